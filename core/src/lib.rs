@@ -1,0 +1,8 @@
+//! The compiler behind wavefit: text in, a report or edits out.
+//!
+//! Data flows one way: `text -> front -> ir -> opt -> analysis -> predict -> report`, and
+//! `ir + request -> rewrite -> edits -> text`. The crate opens no file, reads no clock and knows
+//! no browser, so the command line and the page run the same code.
+
+pub mod options;
+pub mod source;

@@ -1,0 +1,43 @@
+//! What the user chose, apart from the text: the command line's flags and the page's fields.
+//!
+//! Links store this type, so a field keeps its name and meaning, and a new one has a default.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    /// A processor (`gfx1100`, `sm_90`) or a product (`RX 7900`).
+    pub target: Option<String>,
+    /// Lanes in a wave, on targets that offer a choice.
+    pub wave: Option<u32>,
+    /// RDNA only: a workgroup stays on one compute unit, not on a pair of them.
+    pub cu_mode: bool,
+    /// A plain or mangled name, or a template with its arguments: `gemm<float, 8>`.
+    pub kernel: Option<String>,
+    /// Threads in a workgroup.
+    pub workgroup: Option<u32>,
+    /// Bytes of LDS that the launch adds to the kernel's own.
+    pub dynamic_lds: Option<u32>,
+    /// Recognised from the text when absent.
+    pub language: Option<Language>,
+    /// `NAME` or `NAME=VALUE`, as after `-D`.
+    pub defines: Vec<String>,
+    pub include_dirs: Vec<String>,
+    /// Files to read before the main one.
+    pub includes: Vec<String>,
+    pub fast_math: bool,
+    /// Keeps a multiply and the add after it apart, as `-ffp-contract=off` does.
+    pub no_contraction: bool,
+    pub flush_denormals: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    Hip,
+    Cuda,
+    OpenCl,
+    Ptx,
+    Amdgcn,
+}

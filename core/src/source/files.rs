@@ -1,0 +1,154 @@
+//! The files of one analysis, and spans of their bytes.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(u32);
+entity_impl!(FileId, "file");
+
+impl FileId {
+    /// The file that the user asked about: the first one of its [`Sources`].
+    pub const MAIN: FileId = FileId(0);
+}
+
+/// The bytes `start..end` of a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, range: Range<usize>) -> Span {
+        Span { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    /// The span that covers both, or `self` where they lie in different files.
+    pub fn to(self, other: Span) -> Span {
+        if self.file != other.file {
+            return self;
+        }
+        Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub fn contains(self, other: Span) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+}
+
+pub struct File {
+    pub name: String,
+    pub text: Cow<'static, [u8]>,
+    /// One of wavefit's own headers. Reports point at the user's call, never in here.
+    pub builtin: bool,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl File {
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let text = &self.text;
+            let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+            std::iter::once(0).chain(ends.map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    /// The line that holds `offset`, counted from 1.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_starts().partition_point(|&start| start <= offset) as u32
+    }
+
+    /// The bytes of a line, its line end included.
+    pub fn line_range(&self, line: u32) -> Option<Range<usize>> {
+        let starts = self.line_starts();
+        let start = *starts.get(line.checked_sub(1)? as usize)? as usize;
+        Some(start..starts.get(line as usize).map_or(self.text.len(), |&end| end as usize))
+    }
+}
+
+type Loader = Box<dyn Fn(&str) -> Option<Vec<u8>>>;
+
+/// The main file and whatever it includes. The caller's loader stands in for a file system.
+pub struct Sources {
+    files: PrimaryMap<FileId, File>,
+    loader: Loader,
+}
+
+impl Sources {
+    pub fn new(name: &str, text: impl Into<Vec<u8>>) -> Sources {
+        let mut sources = Sources { files: PrimaryMap::new(), loader: Box::new(|_| None) };
+        sources.add(name, Cow::Owned(text.into()), false);
+        sources
+    }
+
+    /// Sets what answers for a path that is not open yet.
+    pub fn with_loader(self, loader: impl Fn(&str) -> Option<Vec<u8>> + 'static) -> Sources {
+        Sources { loader: Box::new(loader), ..self }
+    }
+
+    pub fn add(&mut self, name: &str, text: Cow<'static, [u8]>, builtin: bool) -> FileId {
+        self.files.push(File { name: name.to_owned(), text, builtin, line_starts: OnceCell::new() })
+    }
+
+    /// The user's file at `path`, loaded on first use.
+    pub fn open(&mut self, path: &str) -> Option<FileId> {
+        let known = self.user_files().find(|(_, file)| file.name == path).map(|(id, _)| id);
+        known.or_else(|| Some(self.add(path, Cow::Owned((self.loader)(path)?), false)))
+    }
+
+    pub fn user_files(&self) -> impl Iterator<Item = (FileId, &File)> {
+        self.files.iter().filter(|(_, file)| !file.builtin)
+    }
+
+    pub fn bytes(&self, span: Span) -> &[u8] {
+        &self.files[span.file].text[span.range()]
+    }
+
+    pub fn text(&self, span: Span) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.bytes(span))
+    }
+
+    /// The line on which `span` starts, counted from 1.
+    pub fn line(&self, span: Span) -> u32 {
+        self.files[span.file].line(span.start)
+    }
+}
+
+impl std::ops::Index<FileId> for Sources {
+    type Output = File;
+
+    fn index(&self, id: FileId) -> &File {
+        &self.files[id]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_line_end_counts_once() {
+        let sources = Sources::new("k.hip", "a\nb\r\nc\rd");
+        let file = &sources[FileId::MAIN];
+        assert_eq!([0, 2, 4, 5, 7].map(|offset| file.line(offset)), [1, 2, 2, 3, 4]);
+        assert_eq!([0, 2, 4, 5].map(|line| file.line_range(line)), [None, Some(2..5), Some(7..8), None]);
+    }
+
+    #[test]
+    fn a_file_is_loaded_once() {
+        let mut sources = Sources::new("k.hip", "").with_loader(|path| (path == "a.h").then(Vec::new));
+        let first = sources.open("a.h");
+        assert!(first.is_some());
+        assert_eq!(sources.open("a.h"), first);
+        assert_eq!(sources.open("b.h"), None);
+    }
+}

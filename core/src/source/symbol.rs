@@ -1,0 +1,51 @@
+//! Interned spellings, so that a name compares and hashes as an integer.
+
+use std::rc::Rc;
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Symbol(u32);
+entity_impl!(Symbol, "symbol");
+
+impl Symbol {
+    /// The symbol of the `index`th spelling that a table interns: for keywords, which go in first.
+    pub const fn predefined(index: u32) -> Symbol {
+        Symbol(index)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Symbols {
+    spellings: PrimaryMap<Symbol, Rc<str>>,
+    known: FxHashMap<Rc<str>, Symbol>,
+}
+
+impl Symbols {
+    pub fn intern(&mut self, spelling: &str) -> Symbol {
+        self.find(spelling).unwrap_or_else(|| {
+            let spelling: Rc<str> = spelling.into();
+            let symbol = self.spellings.push(spelling.clone());
+            self.known.insert(spelling, symbol);
+            symbol
+        })
+    }
+
+    pub fn find(&self, spelling: &str) -> Option<Symbol> {
+        self.known.get(spelling).copied()
+    }
+
+    /// The spelling, for keeping beyond the table's borrow.
+    pub fn share(&self, symbol: Symbol) -> Rc<str> {
+        self.spellings[symbol].clone()
+    }
+}
+
+impl std::ops::Index<Symbol> for Symbols {
+    type Output = str;
+
+    fn index(&self, symbol: Symbol) -> &str {
+        &self.spellings[symbol]
+    }
+}
