@@ -4,5 +4,6 @@
 //! `ir + request -> rewrite -> edits -> text`. The crate opens no file, reads no clock and knows
 //! no browser, so the command line and the page run the same code.
 
+pub mod ir;
 pub mod options;
 pub mod source;

@@ -1,0 +1,288 @@
+//! A function: its blocks, instructions, values and variables.
+
+use std::rc::Rc;
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::{Flags, FuncId, Global, Op, Outline, Shape, Space, Type};
+use crate::source::Span;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Inst(u32);
+entity_impl!(Inst, "inst");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot(u32);
+entity_impl!(Slot, "slot");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin(u32);
+entity_impl!(Origin, "origin");
+
+impl Block {
+    /// Where a function starts. Its parameters are the function's, and no edge leads to it.
+    pub const ENTRY: Block = Block(0);
+}
+
+pub type Args = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ValueData {
+    pub ty: Type,
+    pub def: Def,
+}
+
+/// Where a value comes from. Only results and parameters belong to a place in the function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Def {
+    Result(Inst),
+    Param(Block),
+    /// Its bits, with those above the type's width clear.
+    Const(u64),
+    /// What a variable holds before it is written.
+    Undef,
+    /// The address of a local variable.
+    Slot(Slot),
+    Global(Global),
+    Function(FuncId),
+}
+
+#[derive(Clone, Debug)]
+pub struct InstData {
+    pub op: Op,
+    pub flags: Flags,
+    pub args: Args,
+    pub results: Args,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockData {
+    pub params: Vec<Value>,
+    pub insts: Vec<Inst>,
+    pub exit: Exit,
+    /// The source of the exit.
+    pub origin: Origin,
+    /// On a loop's header: what `#pragma unroll` asks.
+    pub unroll: Unroll,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unroll {
+    #[default]
+    Unstated,
+    Fully,
+    /// `By(1)` forbids unrolling.
+    By(u32),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Exit {
+    Jump(Edge),
+    /// Takes the first edge where the condition holds.
+    Branch(Value, [Edge; 2]),
+    Return(Args),
+    #[default]
+    Unreachable,
+}
+
+/// A way into a block, with a value for each of its parameters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub to: Block,
+    pub args: Args,
+}
+
+impl From<Block> for Edge {
+    fn from(to: Block) -> Edge {
+        Edge { to, args: Args::new() }
+    }
+}
+
+impl Exit {
+    pub fn edges(&self) -> &[Edge] {
+        match self {
+            Exit::Jump(edge) => std::slice::from_ref(edge),
+            Exit::Branch(_, edges) => edges,
+            Exit::Return(_) | Exit::Unreachable => &[],
+        }
+    }
+
+    pub fn edges_mut(&mut self) -> &mut [Edge] {
+        match self {
+            Exit::Jump(edge) => std::slice::from_mut(edge),
+            Exit::Branch(_, edges) => edges,
+            Exit::Return(_) | Exit::Unreachable => &mut [],
+        }
+    }
+
+    /// The condition or the returned values: what the exit reads, its edges aside.
+    pub fn operands(&self) -> &[Value] {
+        match self {
+            Exit::Branch(condition, _) => std::slice::from_ref(condition),
+            Exit::Return(values) => values,
+            Exit::Jump(_) | Exit::Unreachable => &[],
+        }
+    }
+
+    /// Every value that the exit reads.
+    pub fn args(&self) -> impl Iterator<Item = Value> {
+        self.operands().iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
+    }
+
+    pub fn args_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let (operands, edges): (&mut [Value], &mut [Edge]) = match self {
+            Exit::Jump(edge) => (&mut [], std::slice::from_mut(edge)),
+            Exit::Branch(condition, edges) => (std::slice::from_mut(condition), edges),
+            Exit::Return(values) => (values, &mut []),
+            Exit::Unreachable => (&mut [], &mut []),
+        };
+        operands.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.args))
+    }
+}
+
+/// A local variable, or a temporary that needs an address.
+#[derive(Clone, Debug)]
+pub struct SlotData {
+    pub name: Option<Rc<str>>,
+    pub shape: Rc<Shape>,
+    pub span: Span,
+    /// Scopes around the declaration. A value that several variables hold is named for the outermost.
+    pub depth: u32,
+}
+
+/// The source of an instruction. For macro text that is the invocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OriginData {
+    pub span: Span,
+    /// The call through which this text was inlined.
+    pub caller: Option<Origin>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Inline {
+    #[default]
+    Unstated,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// As the source would name it: `ns::gemm<float, 8>`.
+    pub name: String,
+    /// The name in its definition.
+    pub span: Span,
+    pub inline: Inline,
+    pub returns: Vec<Type>,
+    /// Blocks that the entry does not reach, and instructions in no block, are garbage.
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub insts: PrimaryMap<Inst, InstData>,
+    pub values: PrimaryMap<Value, ValueData>,
+    /// What the source calls a value: `acc[3][2]`.
+    pub names: SecondaryMap<Value, Option<Rc<str>>>,
+    pub slots: PrimaryMap<Slot, SlotData>,
+    pub origins: PrimaryMap<Origin, OriginData>,
+    /// Holds for the as-written form alone.
+    pub outline: Rc<Outline>,
+    pool: FxHashMap<ValueData, Value>,
+}
+
+impl Function {
+    /// A function with an empty entry block.
+    pub fn new(name: String, span: Span) -> Function {
+        let mut function = Function {
+            name,
+            span,
+            inline: Inline::default(),
+            returns: Vec::new(),
+            blocks: PrimaryMap::new(),
+            insts: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            names: SecondaryMap::new(),
+            slots: PrimaryMap::new(),
+            origins: PrimaryMap::new(),
+            outline: Rc::default(),
+            pool: FxHashMap::default(),
+        };
+        let origin = function.origins.push(OriginData { span, caller: None });
+        function.add_block(origin);
+        function
+    }
+
+    pub fn add_block(&mut self, origin: Origin) -> Block {
+        let (params, insts) = (Vec::new(), Vec::new());
+        self.blocks.push(BlockData { params, insts, exit: Exit::Unreachable, origin, unroll: Unroll::Unstated })
+    }
+
+    pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
+        let param = self.values.push(ValueData { ty, def: Def::Param(block) });
+        self.blocks[block].params.push(param);
+        param
+    }
+
+    /// Makes an instruction and its results. The caller puts it in a block.
+    pub fn add_inst(&mut self, op: Op, flags: Flags, args: &[Value], results: &[Type], origin: Origin) -> Inst {
+        let def = Def::Result(self.insts.next_key());
+        let results = results.iter().map(|&ty| self.values.push(ValueData { ty, def })).collect();
+        self.insts.push(InstData { op, flags, args: Args::from_slice(args), results, origin })
+    }
+
+    /// Makes a variable and gives its address.
+    pub fn add_slot(&mut self, slot: SlotData) -> Value {
+        let slot = self.slots.push(slot);
+        self.values.push(ValueData { ty: Type::Ptr(Space::Private), def: Def::Slot(slot) })
+    }
+
+    /// The one value of this function for a constant, `Undef`, or the address of a global or function.
+    pub fn pooled(&mut self, ty: Type, def: Def) -> Value {
+        let data = ValueData { ty, def };
+        *self.pool.entry(data).or_insert_with(|| self.values.push(data))
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.pooled(ty, Def::Const(bits & ty.mask()))
+    }
+
+    pub fn params(&self) -> &[Value] {
+        &self.blocks[Block::ENTRY].params
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    pub fn def(&self, value: Value) -> Def {
+        self.values[value].def
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<u64> {
+        match self.def(value) {
+            Def::Const(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The instruction that gives `value`, if one does.
+    pub fn producer(&self, value: Value) -> Option<&InstData> {
+        match self.def(value) {
+            Def::Result(inst) => Some(&self.insts[inst]),
+            _ => None,
+        }
+    }
+
+    /// The text at `origin`, then each call that it was inlined through, outwards.
+    pub fn call_chain(&self, origin: Origin) -> impl Iterator<Item = Span> {
+        std::iter::successors(Some(origin), |&origin| self.origins[origin].caller).map(|at| self.origins[at].span)
+    }
+}

@@ -1,0 +1,33 @@
+//! The intermediate representation that every source language lowers to.
+//!
+//! It is typed SSA over *scalars*: a `float4` is four values, and the load or texture fetch that
+//! brings it in has four results. Registers are spent a dword at a time, so this is the grain at
+//! which things live and die. Blocks take parameters in place of phis, as in Cranelift.
+//!
+//! A function passes through two forms. A front end leaves it *as written*: every variable is a
+//! [`Slot`] that is loaded and stored, nothing is folded, and an [`Outline`] ties instructions to
+//! statements. Rewrites decide legality on that form. The optimiser then promotes slots to values,
+//! and the figures come from the result.
+
+mod builder;
+mod cfg;
+mod dom;
+mod function;
+mod loops;
+mod module;
+mod op;
+mod outline;
+mod print;
+mod types;
+mod verify;
+
+pub use builder::Builder;
+pub use cfg::Cfg;
+pub use dom::Dominators;
+pub use function::*;
+pub use loops::{Loop, LoopData, Loops};
+pub use module::*;
+pub use op::*;
+pub use outline::*;
+pub use types::{Field, Shape, Space, Type};
+pub use verify::verify;
