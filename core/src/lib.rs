@@ -5,5 +5,6 @@
 //! no browser, so the command line and the page run the same code.
 
 pub mod ir;
+pub mod limits;
 pub mod options;
 pub mod source;

@@ -1,0 +1,3 @@
+//! The core's integration tests, in one binary so that they link once.
+
+mod graphs;
