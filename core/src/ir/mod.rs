@@ -12,6 +12,7 @@
 mod builder;
 mod cfg;
 mod dom;
+pub mod eval;
 mod function;
 mod loops;
 mod module;
