@@ -8,3 +8,4 @@ pub mod ir;
 pub mod limits;
 pub mod options;
 pub mod source;
+pub mod target;

@@ -1,0 +1,84 @@
+//! Finds a GPU by whatever people call it: `gfx90a:xnack-`, `sm_90a`, `Radeon RX 7900 XTX`, `mi300`.
+
+use super::{GPUS, Gpu};
+
+/// Words on the box that tell no two GPUs apart.
+const BRANDS: [&str; 8] = ["amd", "nvidia", "radeon", "instinct", "geforce", "tesla", "pro", "rx"];
+
+/// How alike a name must be to be offered in place of an unknown one, from 0 to 1.
+const SUGGESTION_LIKENESS: f64 = 0.6;
+
+impl Gpu {
+    pub fn named(name: &str) -> Result<&'static Gpu, String> {
+        // A triple may come before the processor, and features after it.
+        let processor = name.rsplit("--").next().and_then(|rest| rest.split(':').next()).unwrap_or(name);
+        let wanted = key(processor).replace("compute", "sm");
+        let wanted = if wanted.starts_with("sm") { wanted.trim_end_matches(['a', 'f']) } else { &wanted };
+        let find = |matches: &dyn Fn(&str) -> bool| spellings().find(|(_, spelling)| matches(&key(spelling)));
+        find(&|known| known == wanted)
+            .or_else(|| find(&|known| without_edition(known) == without_edition(wanted) && !known.starts_with("gfx")))
+            .map(|(gpu, _)| gpu)
+            .ok_or_else(|| unknown(name, wanted))
+    }
+}
+
+fn spellings() -> impl Iterator<Item = (&'static Gpu, &'static str)> {
+    GPUS.iter().flat_map(|gpu| gpu.products.iter().chain([&gpu.name]).map(move |&spelling| (gpu, spelling)))
+}
+
+/// A name without its case, spacing and brands.
+fn key(name: &str) -> String {
+    let letters: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    BRANDS.iter().fold(letters.as_str(), |rest, brand| rest.strip_prefix(brand).unwrap_or(rest)).to_owned()
+}
+
+/// Editions of one model share their processor: XT, XTX, Ti, the X of MI300X.
+fn without_edition(key: &str) -> &str {
+    ["xtx", "xt", "gre", "super", "ti", "x", "s"].iter().fold(key, |rest, edition| {
+        rest.strip_suffix(edition).filter(|model| model.contains(|c: char| c.is_ascii_digit())).unwrap_or(rest)
+    })
+}
+
+fn unknown(name: &str, wanted: &str) -> String {
+    let likeness = |spelling: &str| strsim::normalized_damerau_levenshtein(&key(spelling), wanted);
+    let nearest = spellings().map(|(_, spelling)| (likeness(spelling), spelling)).min_by(|a, b| b.0.total_cmp(&a.0));
+    match nearest.filter(|&(likeness, _)| likeness >= SUGGESTION_LIKENESS) {
+        Some((_, spelling)) => format!("unknown target `{name}`; did you mean `{spelling}`?"),
+        None => format!("unknown target `{name}`; give gfx803 to gfx1201, sm_75 to sm_120, or a product like RX 7900"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_finds_its_own_row() {
+        for (gpu, spelling) in spellings() {
+            assert_eq!(Gpu::named(spelling).map(|found| found.name), Ok(gpu.name), "{spelling}");
+        }
+    }
+
+    #[test]
+    fn case_spacing_brands_and_suffixes_do_not_matter() {
+        for (name, processor) in [
+            ("GFX90A:sramecc+:xnack-", "gfx90a"),
+            ("amdgcn-amd-amdhsa--gfx1030", "gfx1030"),
+            ("AMD Radeon RX 7900 XTX", "gfx1100"),
+            ("rx7900", "gfx1100"),
+            ("7800xt", "gfx1101"),
+            ("Instinct MI-300", "gfx942"),
+            ("sm90a", "sm_90"),
+            ("compute_86", "sm_86"),
+            ("GeForce RTX 4070 Ti Super", "sm_89"),
+        ] {
+            assert_eq!(Gpu::named(name).map(|gpu| gpu.name), Ok(processor), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_misspelt_name_gets_a_suggestion() {
+        assert_eq!(Gpu::named("gxf1100").unwrap_err(), "unknown target `gxf1100`; did you mean `gfx1100`?");
+        assert!(Gpu::named("").unwrap_err().contains("gfx803 to gfx1201"));
+    }
+}
