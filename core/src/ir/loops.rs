@@ -36,8 +36,9 @@ impl Loops {
     pub fn new(cfg: &Cfg) -> Loops {
         let place = SecondaryMap::with_default(u32::MAX);
         let mut loops = Loops { all: PrimaryMap::new(), layout: Vec::new(), innermost: SecondaryMap::new(), place };
+        let mut outermost = SecondaryMap::new();
         for &header in cfg.order.iter().rev() {
-            loops.discover(cfg, header);
+            loops.discover(cfg, header, &mut outermost);
         }
         for id in loops.all.keys().rev() {
             loops.all[id].depth = 1 + loops.all[id].parent.map_or(0, |parent| loops.all[parent].depth);
@@ -47,22 +48,19 @@ impl Loops {
         loops
     }
 
-    /// Walks back from the edges that return to `header`, taking in whole the loops found so far.
-    fn discover(&mut self, cfg: &Cfg, header: Block) {
+    /// Walks back from the edges that return to `header`, taking in the loops found so far.
+    fn discover(&mut self, cfg: &Cfg, header: Block, outermost: &mut SecondaryMap<Block, Option<Loop>>) {
         let not_above = |block: &&Block| cfg.rank(**block) >= cfg.rank(header);
         let mut pending: Vec<Block> = cfg.predecessors(header).iter().filter(not_above).copied().collect();
         if pending.is_empty() {
             return;
         }
         let id = self.all.push(LoopData { header, parent: None, depth: 0, natural: true, places: 0..0 });
-        self.innermost[header] = Some(id);
-        while let Some(mut block) = pending.pop() {
-            match self.around(block).last() {
-                Some(outermost) if outermost == id => continue,
-                Some(inner) => {
-                    self.all[inner].parent = Some(id);
-                    block = self.all[inner].header;
-                }
+        (self.innermost[header], outermost[header]) = (Some(id), Some(id));
+        while let Some(block) = pending.pop() {
+            match outermost[block].replace(id) {
+                Some(seen) if seen == id => continue,
+                Some(inner) => self.all[inner].parent = Some(id),
                 None => self.innermost[block] = Some(id),
             }
             pending.extend(cfg.predecessors(block).iter().filter(not_above));
@@ -120,6 +118,12 @@ impl Loops {
 
     pub fn contains(&self, id: Loop, block: Block) -> bool {
         self.all[id].places.contains(&self.place(block))
+    }
+
+    /// The blocks that the loop's edges leave it for, once for each edge.
+    pub fn exits(&self, cfg: &Cfg, id: Loop) -> impl Iterator<Item = Block> {
+        let targets = self.blocks(id).iter().flat_map(|&block| cfg.successors(block));
+        targets.copied().filter(move |&target| !self.contains(id, target))
     }
 
     /// The block's index in [`Loops::layout`].
