@@ -281,6 +281,17 @@ impl Function {
         }
     }
 
+    /// The instructions of `blocks`, in order.
+    pub fn insts_in<'a>(&'a self, blocks: &'a [Block]) -> impl Iterator<Item = &'a InstData> {
+        blocks.iter().flat_map(|&block| &self.blocks[block].insts).map(|&inst| &self.insts[inst])
+    }
+
+    /// A block's parameters, then the results of its instructions.
+    pub fn defined_in(&self, block: Block) -> impl Iterator<Item = Value> {
+        let data = &self.blocks[block];
+        data.params.iter().chain(data.insts.iter().flat_map(|&inst| &self.insts[inst].results)).copied()
+    }
+
     /// The text at `origin`, then each call that it was inlined through, outwards.
     pub fn call_chain(&self, origin: Origin) -> impl Iterator<Item = Span> {
         std::iter::successors(Some(origin), |&origin| self.origins[origin].caller).map(|at| self.origins[at].span)

@@ -1,0 +1,346 @@
+//! Live ranges and register demand, for SSA values and physical registers alike.
+//!
+//! The caller describes its code as a [`Flow`]: blocks in layout order, made of steps that read and
+//! write registers. Each register is then followed back from its reads to its writes (path
+//! exploration: Brandner et al., "Computing Liveness Sets for SSA-Form Programs", 2011), so the cost
+//! is the size of the answer and no set is kept for each block.
+//!
+//! As in Mesa's ACO, a vector register follows the edges that a lane can take, and a scalar one also
+//! those that the wave takes when it runs both arms of a divergent branch. A write replaces the whole
+//! register; a caller models a partial one as a read and a write.
+
+use std::ops::{AddAssign, SubAssign};
+
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Reg(u32);
+entity_impl!(Reg, "reg");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    Vector,
+    Accumulator,
+    Scalar,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Register {
+    pub class: Class,
+    pub dwords: u32,
+}
+
+/// Dwords in each register file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Demand {
+    pub vgprs: u32,
+    pub agprs: u32,
+    pub sgprs: u32,
+}
+
+impl Demand {
+    /// The larger figure for each file.
+    pub fn max(self, other: Demand) -> Demand {
+        Demand {
+            vgprs: self.vgprs.max(other.vgprs),
+            agprs: self.agprs.max(other.agprs),
+            sgprs: self.sgprs.max(other.sgprs),
+        }
+    }
+
+    fn file(&mut self, class: Class) -> &mut u32 {
+        match class {
+            Class::Vector => &mut self.vgprs,
+            Class::Accumulator => &mut self.agprs,
+            Class::Scalar => &mut self.sgprs,
+        }
+    }
+}
+
+impl AddAssign<Register> for Demand {
+    fn add_assign(&mut self, register: Register) {
+        let file = self.file(register.class);
+        *file = file.wrapping_add(register.dwords);
+    }
+}
+
+/// Wraps, so that a `Demand` can also hold a change.
+impl SubAssign<Register> for Demand {
+    fn sub_assign(&mut self, register: Register) {
+        let file = self.file(register.class);
+        *file = file.wrapping_sub(register.dwords);
+    }
+}
+
+/// A moment in the code. Each step has two: its operands are read at the first, and its results
+/// appear at the second. So a result can take the register of an operand that dies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Point(u32);
+
+impl Point {
+    pub fn before(step: u32) -> Point {
+        Point(2 * step)
+    }
+
+    pub fn after(step: u32) -> Point {
+        Point(2 * step + 1)
+    }
+
+    pub fn step(self) -> u32 {
+        self.0 / 2
+    }
+
+    fn next(self) -> Point {
+        Point(self.0 + 1)
+    }
+}
+
+/// An unbroken stretch of the layout, `start..end`, in which a register is live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub reg: Reg,
+    pub start: Point,
+    pub end: Point,
+    /// It ends at a last read, or at a write that nobody reads; otherwise at the end of a block.
+    pub dies: bool,
+}
+
+impl Range {
+    pub fn contains(&self, point: Point) -> bool {
+        (self.start..self.end).contains(&point)
+    }
+
+    /// The step that writes it; `None` where it flows in at the start of a block.
+    pub fn birth(&self) -> Option<u32> {
+        (self.start == Point::after(self.start.step())).then_some(self.start.step())
+    }
+
+    pub fn last_step(&self) -> u32 {
+        Point(self.end.0 - 1).step()
+    }
+
+    pub fn death(&self) -> Option<u32> {
+        self.dies.then(|| self.last_step())
+    }
+}
+
+struct FlowBlock {
+    first_step: u32,
+    predecessors: SmallVec<[u32; 2]>,
+    wave_falls_in: bool,
+}
+
+/// A read or a write. Those of one register are chained from the last to the first.
+#[derive(Clone, Copy)]
+struct Event {
+    at: Point,
+    writes: bool,
+    block: u32,
+    earlier: Option<u32>,
+}
+
+/// Code as liveness sees it. Within a step, give the reads before the writes.
+#[derive(Default)]
+pub struct Flow {
+    /// Every register has one write, which dominates its reads. It is then never live above that
+    /// write, whichever way the wave falls through.
+    pub ssa: bool,
+    registers: PrimaryMap<Reg, Register>,
+    last_event: SecondaryMap<Reg, Option<u32>>,
+    events: Vec<Event>,
+    blocks: Vec<FlowBlock>,
+    steps: u32,
+}
+
+impl Flow {
+    pub fn register(&mut self, class: Class, dwords: u32) -> Reg {
+        self.registers.push(Register { class, dwords })
+    }
+
+    /// Starts the next block. Predecessors go by their place in the layout. `wave_falls_in` says that
+    /// the wave comes here from the block before even though no lane does.
+    pub fn block(&mut self, predecessors: impl IntoIterator<Item = usize>, wave_falls_in: bool) {
+        let predecessors = predecessors.into_iter().map(|place| place as u32).collect();
+        self.blocks.push(FlowBlock { first_step: self.steps, predecessors, wave_falls_in });
+    }
+
+    /// Starts the next step, and gives its number.
+    pub fn step(&mut self) -> u32 {
+        self.steps += 1;
+        self.steps - 1
+    }
+
+    pub fn read(&mut self, reg: Reg) {
+        self.event(reg, Point::before(self.steps - 1), false);
+    }
+
+    /// A read that lasts until the results are written, so that none of them can share its register.
+    pub fn read_late(&mut self, reg: Reg) {
+        self.event(reg, Point::after(self.steps - 1), false);
+    }
+
+    pub fn write(&mut self, reg: Reg) {
+        self.event(reg, Point::after(self.steps - 1), true);
+    }
+
+    fn event(&mut self, reg: Reg, at: Point, writes: bool) {
+        let earlier = self.last_event[reg].replace(self.events.len() as u32);
+        self.events.push(Event { at, writes, block: self.blocks.len() as u32 - 1, earlier });
+    }
+
+    /// From the last to the first.
+    fn events_of(&self, reg: Reg) -> impl Iterator<Item = Event> {
+        let event = |index: Option<u32>| index.map(|index| self.events[index as usize]);
+        std::iter::successors(event(self.last_event[reg]), move |later| event(later.earlier))
+    }
+
+    fn bounds(&self, block: u32) -> (Point, Point) {
+        let start = |block: u32| self.blocks.get(block as usize).map_or(self.steps, |block| block.first_step);
+        (Point::before(start(block)), Point::before(start(block + 1)))
+    }
+
+    pub fn solve(self) -> Liveness {
+        let mut walk =
+            Walk { flow: &self, marks: vec![Marks::default(); self.blocks.len()], scratch: Scratch::default() };
+        let mut ranges = Vec::with_capacity(self.registers.len());
+        for reg in self.registers.keys() {
+            walk.follow(reg, &mut ranges);
+        }
+        let mut points = vec![Demand::default(); 2 * self.steps as usize + 1];
+        for range in &ranges {
+            points[range.start.0 as usize] += self.registers[range.reg];
+            points[range.end.0 as usize] -= self.registers[range.reg];
+        }
+        let mut running = Demand::default();
+        for change in &mut points {
+            running.vgprs = running.vgprs.wrapping_add(change.vgprs);
+            running.agprs = running.agprs.wrapping_add(change.agprs);
+            running.sgprs = running.sgprs.wrapping_add(change.sgprs);
+            *change = running;
+        }
+        Liveness { registers: self.registers, ranges, points }
+    }
+}
+
+/// For one block: the last register that had each property there.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    mentions: Option<Reg>,
+    live_out: Option<Reg>,
+}
+
+#[derive(Default)]
+struct Scratch {
+    events: Vec<Event>,
+    live_in: Vec<u32>,
+    pieces: Vec<Range>,
+}
+
+struct Walk<'a> {
+    flow: &'a Flow,
+    marks: Vec<Marks>,
+    scratch: Scratch,
+}
+
+impl Walk<'_> {
+    fn follow(&mut self, reg: Reg, ranges: &mut Vec<Range>) {
+        self.scratch.events.clear();
+        self.scratch.events.extend(self.flow.events_of(reg));
+        self.cross_blocks(reg);
+        self.cut_blocks(reg);
+        self.scratch.pieces.sort_unstable_by_key(|piece| piece.start);
+        for piece in self.scratch.pieces.drain(..).filter(|piece| piece.start < piece.end) {
+            match ranges.last_mut() {
+                Some(last) if last.reg == reg && last.end == piece.start && !last.dies => {
+                    (last.end, last.dies) = (piece.end, piece.dies);
+                }
+                _ => ranges.push(piece),
+            }
+        }
+    }
+
+    /// Marks the blocks that `reg` is live out of, and covers those that it only passes through.
+    fn cross_blocks(&mut self, reg: Reg) {
+        let Scratch { events, live_in, pieces } = &mut self.scratch;
+        for events in events.chunk_by(|a, b| a.block == b.block) {
+            let first = events[events.len() - 1];
+            self.marks[first.block as usize].mentions = Some(reg);
+            live_in.extend((!first.writes).then_some(first.block));
+        }
+        let written = events.iter().find(|event| event.writes && self.flow.ssa);
+        let topmost = written.map_or(0, |event| event.block);
+        let scalar = self.flow.registers[reg].class == Class::Scalar;
+        while let Some(block) = live_in.pop() {
+            let data = &self.flow.blocks[block as usize];
+            let fallen_from = block.checked_sub(1).filter(|_| scalar && data.wave_falls_in);
+            for from in data.predecessors.iter().copied().chain(fallen_from).filter(|&from| from >= topmost) {
+                let marks = &mut self.marks[from as usize];
+                if marks.live_out.replace(reg) != Some(reg) && marks.mentions != Some(reg) {
+                    let (start, end) = self.flow.bounds(from);
+                    pieces.push(Range { reg, start, end, dies: false });
+                    live_in.push(from);
+                }
+            }
+        }
+    }
+
+    /// Covers the blocks that mention `reg`, walking each from its end.
+    fn cut_blocks(&mut self, reg: Reg) {
+        let Scratch { events, pieces, .. } = &mut self.scratch;
+        for events in events.chunk_by(|a, b| a.block == b.block) {
+            let (start, end) = self.flow.bounds(events[0].block);
+            let live_out = self.marks[events[0].block as usize].live_out == Some(reg);
+            let mut open = live_out.then_some(Range { reg, start, end, dies: false });
+            let mut rewritten = end;
+            for event in events {
+                let range = open.get_or_insert(Range { reg, start, end: event.at.next().min(rewritten), dies: true });
+                range.end = range.end.max(event.at.next().min(rewritten));
+                if event.writes {
+                    pieces.push(Range { start: event.at, ..*range });
+                    (open, rewritten) = (None, event.at);
+                }
+            }
+            pieces.extend(open);
+        }
+    }
+}
+
+pub struct Liveness {
+    pub registers: PrimaryMap<Reg, Register>,
+    /// By register, then by start.
+    pub ranges: Vec<Range>,
+    points: Vec<Demand>,
+}
+
+impl Liveness {
+    pub fn steps(&self) -> u32 {
+        self.points.len() as u32 / 2
+    }
+
+    pub fn at(&self, point: Point) -> Demand {
+        self.points[point.0 as usize]
+    }
+
+    /// What a step needs: results that nobody reads and operands that outlast it included.
+    pub fn demand(&self, step: u32) -> Demand {
+        self.at(Point::before(step)).max(self.at(Point::after(step)))
+    }
+
+    /// The most that each file needs anywhere.
+    pub fn peak(&self) -> Demand {
+        self.points.iter().copied().fold(Demand::default(), Demand::max)
+    }
+
+    /// The first point with the most vector and accumulator registers.
+    pub fn peak_point(&self) -> Point {
+        let height = |&index: &usize| self.points[index].vgprs + self.points[index].agprs;
+        Point((0..self.points.len()).rev().max_by_key(height).unwrap_or(0) as u32)
+    }
+
+    pub fn live_at(&self, point: Point) -> impl Iterator<Item = &Range> {
+        self.ranges.iter().filter(move |range| range.contains(point))
+    }
+}
