@@ -8,5 +8,6 @@ pub mod analysis;
 pub mod ir;
 pub mod limits;
 pub mod options;
+pub mod report;
 pub mod source;
 pub mod target;

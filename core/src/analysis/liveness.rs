@@ -221,7 +221,7 @@ impl Flow {
             running.sgprs = running.sgprs.wrapping_add(change.sgprs);
             *change = running;
         }
-        Liveness { registers: self.registers, ranges, points }
+        Liveness { flow: self, ranges, points }
     }
 }
 
@@ -309,7 +309,7 @@ impl Walk<'_> {
 }
 
 pub struct Liveness {
-    pub registers: PrimaryMap<Reg, Register>,
+    flow: Flow,
     /// By register, then by start.
     pub ranges: Vec<Range>,
     points: Vec<Demand>,
@@ -317,7 +317,21 @@ pub struct Liveness {
 
 impl Liveness {
     pub fn steps(&self) -> u32 {
-        self.points.len() as u32 / 2
+        self.flow.steps
+    }
+
+    pub fn registers(&self) -> &PrimaryMap<Reg, Register> {
+        &self.flow.registers
+    }
+
+    /// The steps that read `reg`, from the last to the first.
+    pub fn reads(&self, reg: Reg) -> impl Iterator<Item = u32> {
+        self.flow.events_of(reg).filter(|event| !event.writes).map(|event| event.at.step())
+    }
+
+    /// The steps that write `reg`, from the last to the first.
+    pub fn writes(&self, reg: Reg) -> impl Iterator<Item = u32> {
+        self.flow.events_of(reg).filter(|event| event.writes).map(|event| event.at.step())
     }
 
     pub fn at(&self, point: Point) -> Demand {

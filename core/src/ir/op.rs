@@ -199,6 +199,20 @@ pub enum Id {
     Lane,
 }
 
+impl Id {
+    /// What HIP and CUDA call it.
+    pub fn spelling(self, axis: u8) -> String {
+        let variable = match self {
+            Id::Thread => "threadIdx",
+            Id::Group => "blockIdx",
+            Id::GroupSize => "blockDim",
+            Id::GroupCount => "gridDim",
+            Id::Lane => return "__lane_id()".to_owned(),
+        };
+        format!("{variable}.{}", char::from(b'x' + axis))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access {
     /// Bytes past the pointer.

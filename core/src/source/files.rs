@@ -117,6 +117,15 @@ impl Sources {
         String::from_utf8_lossy(self.bytes(span))
     }
 
+    /// The start of the text, on one line, for a message or a table's cell.
+    pub fn excerpt(&self, span: Span) -> String {
+        const LONGEST: usize = 60;
+        let head = Span { end: span.end.min(span.start + 4 * LONGEST as u32), ..span };
+        let words = self.text(head).split_whitespace().collect::<Vec<_>>().join(" ");
+        let cut = words.chars().count() > LONGEST || head != span;
+        if cut { words.chars().take(LONGEST - 1).chain(['…']).collect() } else { words }
+    }
+
     /// The line on which `span` starts, counted from 1.
     pub fn line(&self, span: Span) -> u32 {
         self.files[span.file].line(span.start)

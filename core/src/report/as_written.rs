@@ -1,0 +1,114 @@
+//! The table of an optimised function, in the order of its source and with the source's names.
+
+use cranelift_entity::{PrimaryMap, SecondaryMap};
+use smallvec::SmallVec;
+
+use super::{Because, Label, Line, Row, Table};
+use crate::analysis::liveness::{Point, Reg};
+use crate::analysis::pressure::{Pressure, Step};
+use crate::analysis::{Cause, Uniformity};
+use crate::ir::*;
+use crate::source::Sources;
+
+pub fn table(sources: &Sources, module: &Module, function: &Function, outline: &Outline, wave: u32) -> Table {
+    let cfg = Cfg::of(function);
+    let loops = Loops::new(&cfg);
+    let uniformity = Uniformity::new(module, function, true, &cfg, &loops);
+    let Pressure { liveness, steps, values } = Pressure::new(function, &cfg, &loops, &uniformity, wave);
+
+    let mut lines = Lines { sources, function, known: SecondaryMap::new() };
+    let labels = values.values().map(|&value| label(function, &mut lines, value)).collect();
+    let mut table = Table::new(liveness, labels, |step| match steps[step as usize] {
+        Step::Entry(Block::ENTRY) => SmallVec::from_elem(Line::of(sources, function.span), 1),
+        Step::Inst(inst) => lines.of(function.insts[inst].origin),
+        Step::Exit(block) if matches!(function.blocks[block].exit, Exit::Branch(..)) => {
+            lines.of(function.blocks[block].origin)
+        }
+        Step::Entry(_) | Step::Exit(_) => SmallVec::new(),
+    });
+    table.causes = causes(function, &uniformity, &values, &mut lines);
+    add_free_statements(&mut table, sources, outline);
+    table
+}
+
+/// The lines of the user's files that an origin lies on, from the inlined text outwards.
+struct Lines<'a> {
+    sources: &'a Sources,
+    function: &'a Function,
+    known: SecondaryMap<Origin, Option<Line>>,
+}
+
+impl Lines<'_> {
+    fn of(&mut self, origin: Origin) -> SmallVec<[Line; 4]> {
+        let (sources, origins) = (self.sources, &self.function.origins);
+        let chain = std::iter::successors(Some(origin), |&origin| origins[origin].caller);
+        let visible = chain.filter(|&origin| !sources[origins[origin].span.file].builtin);
+        visible
+            .map(|origin| *self.known[origin].get_or_insert_with(|| Line::of(sources, origins[origin].span)))
+            .collect()
+    }
+
+    fn innermost(&mut self, origin: Origin) -> Line {
+        self.of(origin).first().copied().unwrap_or_default()
+    }
+}
+
+fn label(function: &Function, lines: &mut Lines, value: Value) -> Label {
+    if let Some(name) = &function.names[value] {
+        return Label::Name(name.clone());
+    }
+    let Some(inst) = function.producer(value) else {
+        let Def::Param(block) = function.def(value) else { return Label::Temporary(0) };
+        return Label::Temporary(lines.innermost(function.blocks[block].origin).number);
+    };
+    let span = function.origins[inst.origin].span;
+    match inst.op {
+        Op::Id(id, axis) => Label::Name(id.spelling(axis).into()),
+        Op::Load(_) | Op::Image { .. } | Op::Call(_) if !lines.sources[span.file].builtin => Label::Expression(span),
+        _ => Label::Temporary(lines.innermost(inst.origin).number),
+    }
+}
+
+fn causes(
+    function: &Function,
+    uniformity: &Uniformity,
+    values: &PrimaryMap<Reg, Value>,
+    lines: &mut Lines,
+) -> PrimaryMap<Reg, Option<Because>> {
+    let mut regs = SecondaryMap::<Value, Option<Reg>>::new();
+    values.iter().for_each(|(reg, &value)| regs[value] = Some(reg));
+    let because = |&value: &Value| match uniformity.per_lane(value)? {
+        Cause::Operand(operand) => regs[operand].map(Because::Operand),
+        Cause::Branch(block) => Some(Because::Branch(lines.innermost(function.blocks[block].origin))),
+        Cause::Source => Some(Because::Nature(match function.producer(value)?.op {
+            Op::Id(..) => "is the thread's own index",
+            Op::Atomic(_) => "comes from an atomic, which gives each lane its own answer",
+            Op::Load(_) => "may come from private memory, of which each lane has its own",
+            Op::Matrix { .. } => "is this lane's part of a matrix",
+            _ => "comes from a call or asm, which may give each lane its own answer",
+        })),
+    };
+    values.values().map(because).collect()
+}
+
+/// A copy or a constant leaves no instruction. Its line still gets a row: what is live on the way
+/// into the statement after it.
+fn add_free_statements(table: &mut Table, sources: &Sources, outline: &Outline) {
+    let mut ahead = SecondaryMap::<Stmt, Option<u32>>::new();
+    let mut added = Vec::new();
+    for statement in outline.statements.values().rev().filter(|it| it.insts.start < it.insts.end) {
+        let Some(parent) = statement.parent else { continue };
+        let plain = matches!(statement.kind, StatementKind::Simple | StatementKind::Declaration);
+        let line = Line::of(sources, statement.span);
+        match (table.row(line), ahead[parent]) {
+            (Some(row), _) => ahead[parent] = (statement.kind != StatementKind::Loop).then_some(row.steps.start),
+            (None, Some(step)) if plain => {
+                added.push(Row { line, demand: table.liveness.at(Point::before(step)), steps: step..step });
+            }
+            (None, _) => ahead[parent] = None,
+        }
+    }
+    table.rows.extend(added.into_iter().rev());
+    table.rows.sort_by_key(|row| row.line);
+    table.rows.dedup_by_key(|row| row.line);
+}

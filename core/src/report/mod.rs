@@ -1,0 +1,10 @@
+//! What the page and the command line both show. They format it and compute none of it.
+
+pub mod as_written;
+mod summary;
+mod table;
+mod variables;
+
+pub use summary::*;
+pub use table::{Label, Line, Row, RowDetail, Table};
+pub use variables::{Because, Live, Reason, Variable};

@@ -1,0 +1,160 @@
+//! The figures of each kernel, in the shape of the JSON report.
+
+use serde::{Deserialize, Serialize};
+
+use super::Live;
+use crate::analysis::liveness::Demand;
+use crate::source::{Assumption, Diagnostic, FileId, Fix, Severity, Sources, Span};
+use crate::target::Occupancy;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    pub target: String,
+    pub wave: u32,
+    pub kernels: Vec<KernelReport>,
+    pub diagnostics: Vec<Message>,
+}
+
+impl Report {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(|message| message.severity == Severity::Error)
+    }
+
+    /// The index of the kernel with the fewest waves, then the most registers.
+    pub fn heaviest(&self) -> Option<usize> {
+        let weight = |kernel: &KernelReport| (kernel.occupancy.waves_per_simd, u32::MAX - kernel.vgprs - kernel.agprs);
+        (0..self.kernels.len()).min_by_key(|&index| weight(&self.kernels[index]))
+    }
+}
+
+/// Where a kernel's figures come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    /// Counted in a listing.
+    Exact,
+    /// From source, by a model of the compiler.
+    Predicted,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KernelReport {
+    /// The compiler's name for it, mangled where that is.
+    pub name: String,
+    /// The source's name for it.
+    pub source_name: String,
+    #[serde(flatten)]
+    pub at: Location,
+    pub basis: Basis,
+    /// The compiler that a prediction models.
+    pub compiler: Option<String>,
+    /// Without the AGPRs.
+    pub vgprs: u32,
+    pub vgprs_range: [u32; 2],
+    pub agprs: u32,
+    pub sgprs: u32,
+    pub lds_bytes: u32,
+    pub scratch_bytes: u32,
+    pub vgpr_spills: u32,
+    /// The threads in a workgroup that the occupancy is for.
+    pub workgroup: u32,
+    #[serde(flatten)]
+    pub occupancy: Occupancy,
+    pub round_trips: u32,
+    /// One load for each round trip, each waited for before the next is issued.
+    pub chain: Vec<Excerpt>,
+    /// The most that is live at once, in the order of the text.
+    pub peak: Peak,
+    /// What was taken where neither the kernel nor an option says.
+    pub defaults: Vec<String>,
+    pub assumptions: Vec<Assumed>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Peak {
+    #[serde(flatten)]
+    pub at: Location,
+    #[serde(flatten)]
+    pub demand: Demand,
+    pub live: Vec<Live>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    /// Absent for the main file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    pub line: u32,
+}
+
+impl Location {
+    pub fn new(sources: &Sources, file: FileId, line: u32) -> Location {
+        Location { file: (file != FileId::MAIN).then(|| sources[file].name.clone()), line }
+    }
+
+    pub fn of(sources: &Sources, span: Span) -> Location {
+        Location::new(sources, span.file, sources.line(span))
+    }
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "line {}", self.line)?;
+        self.file.iter().try_for_each(|file| write!(out, " of {file}"))
+    }
+}
+
+/// A piece of the source, short enough for a table's cell.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Excerpt {
+    #[serde(flatten)]
+    pub at: Location,
+    pub text: String,
+}
+
+impl Excerpt {
+    pub fn of(sources: &Sources, span: Span) -> Excerpt {
+        Excerpt { at: Location::of(sources, span), text: sources.excerpt(span) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message {
+    pub severity: Severity,
+    #[serde(flatten)]
+    pub at: Location,
+    /// Byte offsets in the file.
+    pub start: u32,
+    pub end: u32,
+    pub message: String,
+}
+
+impl Message {
+    pub fn new(sources: &Sources, diagnostic: &Diagnostic) -> Message {
+        let Diagnostic { severity, span, ref message } = *diagnostic;
+        Message {
+            severity,
+            at: Location::of(sources, span),
+            start: span.start,
+            end: span.end,
+            message: message.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Assumed {
+    #[serde(flatten)]
+    pub at: Location,
+    pub message: String,
+    pub fix: Fix,
+    /// The fix in words.
+    pub advice: Option<String>,
+}
+
+impl Assumed {
+    pub fn new(sources: &Sources, assumption: &Assumption) -> Assumed {
+        let Assumption { span, message, fix } = assumption.clone();
+        Assumed { at: Location::of(sources, span), message, advice: fix.advice(), fix }
+    }
+}

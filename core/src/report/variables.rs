@@ -1,0 +1,128 @@
+//! One register at a time: where it is written and read, the lines that it spans, and why it is per lane.
+
+use std::cmp::Reverse;
+
+use cranelift_entity::{EntityRef, SecondaryMap};
+use serde::{Deserialize, Serialize};
+
+use super::{Line, Location, Table};
+use crate::analysis::liveness::{Class, Point, Reg};
+use crate::source::{FileId, Sources};
+
+/// Why a register differs between lanes.
+#[derive(Clone, Copy, Debug)]
+pub enum Because {
+    /// Completes "`x` ...".
+    Nature(&'static str),
+    Operand(Reg),
+    Branch(Line),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Live {
+    /// For [`Table::variable`].
+    pub id: u32,
+    pub name: String,
+    pub class: Class,
+    pub dwords: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Variable {
+    #[serde(flatten)]
+    pub live: Live,
+    pub written: Vec<Location>,
+    pub read: Vec<Location>,
+    /// The first and last line of each stretch of the chosen file in which it is live.
+    pub spans: Vec<[u32; 2]>,
+    /// From this value back to the source of its divergence. Empty for a uniform one.
+    pub why: Vec<Reason>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reason {
+    #[serde(flatten)]
+    pub at: Location,
+    pub text: String,
+}
+
+/// Links of a chain of causes that are shown from each end.
+const REASONS_SHOWN: usize = 4;
+
+impl Table {
+    pub(super) fn live(&self, sources: &Sources, reg: Reg) -> Live {
+        let register = self.liveness.registers()[reg];
+        let name = self.name(sources, reg).to_string();
+        Live { id: reg.as_u32(), name, class: register.class, dwords: register.dwords }
+    }
+
+    /// The `count` registers that are live for the most steps, among those live in any of `steps`.
+    pub fn longest(&self, steps: std::ops::Range<u32>, count: usize) -> Vec<u32> {
+        let (mut length, mut found) = (SecondaryMap::<Reg, u32>::new(), Vec::new());
+        for range in &self.liveness.ranges {
+            length[range.reg] += range.last_step() - range.start.step();
+            if range.start.step() < steps.end && steps.start <= range.last_step() {
+                found.push(range.reg);
+            }
+        }
+        found.dedup();
+        found.sort_by_key(|&reg| Reverse(length[reg]));
+        found.into_iter().take(count).map(Reg::as_u32).collect()
+    }
+
+    pub fn variable(&self, sources: &Sources, id: u32, file: FileId) -> Option<Variable> {
+        let reg = Some(Reg::new(id as usize)).filter(|&reg| self.labels.is_valid(reg))?;
+        let locate = |steps: &mut dyn Iterator<Item = u32>| {
+            let lines: std::collections::BTreeSet<Line> = steps.map(|step| self.step_lines[step as usize]).collect();
+            lines.into_iter().map(|line| line.locate(sources)).collect()
+        };
+        Some(Variable {
+            live: self.live(sources, reg),
+            written: locate(&mut self.liveness.writes(reg)),
+            read: locate(&mut self.liveness.reads(reg)),
+            spans: self.spans(reg, file),
+            why: self.why(sources, reg),
+        })
+    }
+
+    fn spans(&self, reg: Reg, file: FileId) -> Vec<[u32; 2]> {
+        let all = &self.liveness.ranges;
+        let own = &all[all.partition_point(|range| range.reg < reg)..all.partition_point(|range| range.reg <= reg)];
+        let (mut spans, mut open) = (Vec::<[u32; 2]>::new(), false);
+        for row in self.rows.iter().filter(|row| row.line.file == file) {
+            let next = own.partition_point(|range| range.end <= Point::before(row.steps.start));
+            let last = Point::before(row.steps.end.max(row.steps.start + 1));
+            let live = own.get(next).is_some_and(|range| range.start < last);
+            match spans.last_mut() {
+                Some(span) if live && open => span[1] = row.line.number,
+                _ => spans.extend(live.then_some([row.line.number; 2])),
+            }
+            open = live;
+        }
+        spans
+    }
+
+    fn why(&self, sources: &Sources, reg: Reg) -> Vec<Reason> {
+        let cause = |reg: Reg| self.causes.get(reg).copied().flatten();
+        let operand = |&reg: &Reg| if let Some(Because::Operand(operand)) = cause(reg) { Some(operand) } else { None };
+        let mut chain: Vec<Reg> = std::iter::successors(Some(reg), operand).take(self.labels.len()).collect();
+        // Temporaries between the ends say nothing that the source does not.
+        let ends = [reg, chain[chain.len() - 1]];
+        chain.retain(|reg| ends.contains(reg) || !matches!(self.labels[*reg], super::Label::Temporary(_)));
+        if chain.len() > 2 * REASONS_SHOWN {
+            chain.drain(REASONS_SHOWN..chain.len() - REASONS_SHOWN);
+        }
+        let explain = |(index, &reg): (usize, &Reg)| {
+            let written = self.liveness.writes(reg).next().map(|step| self.step_lines[step as usize])?;
+            let (line, reason) = match cause(reg)? {
+                Because::Nature(reason) => (written, reason.to_owned()),
+                Because::Operand(_) => {
+                    (written, format!("depends on `{}`", self.name(sources, *chain.get(index + 1)?)))
+                }
+                Because::Branch(line) => (line, "depends on a branch that lanes take differently".to_owned()),
+            };
+            Some(Reason { at: line.locate(sources), text: format!("`{}` {reason}", self.name(sources, reg)) })
+        };
+        chain.iter().enumerate().filter_map(explain).collect()
+    }
+}
