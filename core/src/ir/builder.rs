@@ -66,13 +66,15 @@ impl Builder {
         self.at(span);
         let next = self.function.insts.next_key();
         let (parent, entry, exit) = (self.open, self.block, self.block);
-        let statement = Statement { kind, parent, span, insts: next..next, mentions, entry, exit };
+        let blocks = self.function.blocks.next_key()..self.function.blocks.next_key();
+        let statement = Statement { kind, parent, span, insts: next..next, mentions, blocks, entry, exit };
         *self.open.insert(self.outline.statements.push(statement))
     }
 
     pub fn end_statement(&mut self, stmt: Stmt) {
         let statement = &mut self.outline.statements[stmt];
         (statement.insts.end, statement.exit) = (self.function.insts.next_key(), self.block);
+        statement.blocks.end = self.function.blocks.next_key();
         self.open = statement.parent;
     }
 

@@ -4,6 +4,7 @@
 //! text lies, which instructions are its own, and which names it declares and mentions.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
@@ -18,10 +19,41 @@ entity_impl!(Stmt, "stmt");
 pub struct Outline {
     /// In source order, each before those inside it. The first is the function's body.
     pub statements: PrimaryMap<Stmt, Statement>,
-    /// Every identifier in the body after macro expansion, in order.
+    /// Every identifier in the body after macro expansion, in order, but for members after `.` or `->`.
     pub mentions: Vec<Symbol>,
     /// Every name declared in the body (variables, constants, types), with the statement that does it.
     pub declarations: Vec<(Stmt, Symbol)>,
+    /// The condition of each `if`, and of each loop that has one.
+    pub conditions: Vec<(Stmt, Phrase)>,
+    /// Each call, and each value read through `[]`, `*` or `->` (with any members after it).
+    pub reads: Vec<Read>,
+    /// Each operand of `?:`, `&&` and `||` that is evaluated only sometimes.
+    pub operands: Vec<ConditionalOperand>,
+}
+
+/// A part of a statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Phrase {
+    pub span: Span,
+    pub insts: Range<Inst>,
+    pub mentions: Range<u32>,
+    /// The span expands to this phrase and nothing more. Not so for part of a macro's body or arguments.
+    pub exact: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub phrase: Phrase,
+    /// Its type as the language spells it, without qualifiers. A variable of this type can stand in for it.
+    pub ty: Rc<str>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ConditionalOperand {
+    pub insts: Range<Inst>,
+    pub condition: Phrase,
+    /// The value of the condition for which the operand is evaluated.
+    pub when: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,6 +68,8 @@ pub struct Statement {
     pub insts: Range<Inst>,
     /// Its part of [`Outline::mentions`].
     pub mentions: Range<u32>,
+    /// The blocks made for it, which tells what a `break` or `continue` belongs to.
+    pub blocks: Range<Block>,
     /// The block that is running when it starts, and the one when it has ended in the ordinary way.
     pub entry: Block,
     pub exit: Block,
