@@ -1,0 +1,113 @@
+// Installs what the page's build and tests need, skipping whatever is already there.
+// Packages go to node_modules and programs to .tools.
+
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fail, firstOnPath, output, root, run, which } from "./shell.js";
+
+export const WASM = "wasm32-unknown-unknown";
+const TRUNK = "0.21.14";
+/** The Rust that is taken from conda-forge where the machine's own cannot build for the browser. */
+const CONDA_RUST = "1.96.0";
+const CONDA = ".tools/conda";
+
+/**
+ * @param {string} path
+ * @returns {string}
+ */
+function read(path) {
+  return readFileSync(join(root, path), "utf8");
+}
+
+/** @returns {void} */
+export function installPackages() {
+  const { dependencies, devDependencies } = JSON.parse(read("package.json"));
+  const installed = Object.entries({ ...dependencies, ...devDependencies }).every(([name, version]) => {
+    const manifest = `node_modules/${name}/package.json`;
+    return existsSync(join(root, manifest)) && JSON.parse(read(manifest)).version === version;
+  });
+  if (!installed) run(["npm", "ci", "--ignore-scripts", "--include=dev"]);
+}
+
+/**
+ * @param {NodeJS.ProcessEnv} env
+ * @returns {boolean}
+ */
+function buildsWasm(env) {
+  return existsSync(output(["rustc", "--print", "target-libdir", "--target", WASM], env));
+}
+
+/**
+ * An environment whose Rust has the wasm target. micromamba goes before rustup because it brings
+ * Trunk ready built, which saves several minutes.
+ * @returns {NodeJS.ProcessEnv}
+ */
+function installWasmRust() {
+  const conda = firstOnPath(`${CONDA}/bin`, process.env);
+  if (buildsWasm(conda)) return conda;
+  if (which("micromamba")) {
+    const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM}=${CONDA_RUST}`, `trunk=${TRUNK}`];
+    run([
+      "micromamba",
+      "create",
+      "-qy",
+      "-p",
+      join(root, CONDA),
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      ...packages,
+    ]);
+  } else if (which("rustup")) {
+    run(["rustup", "target", "add", WASM]);
+  } else {
+    fail("the page needs Rust with its WebAssembly target: install rustup or micromamba, then try again");
+  }
+  return conda;
+}
+
+/**
+ * Builds a tool from its crate. It is a debug build, which compiles in a fraction of the time.
+ * @param {{ program: string, crate: string, version: string, flags?: string[] }} tool
+ * @param {NodeJS.ProcessEnv} env
+ * @returns {void}
+ */
+function installCrate({ program, crate, version, flags = [] }, env) {
+  if (output([program, "--version"], env).split(" ").includes(version)) return;
+  const where = ["--root", ".tools", "--bin", program];
+  run(["cargo", "install", `${crate}@${version}`, ...where, "--debug", "--locked", "--force", ...flags], env);
+}
+
+/**
+ * Installs Rust for wasm, Trunk and wasm-bindgen, and gives the environment to run them in.
+ * @returns {NodeJS.ProcessEnv}
+ */
+export function installWasmTools() {
+  const env = firstOnPath(".tools/bin", installWasmRust());
+  // The tool and the crate must be of the same version.
+  const bindgen = read("Cargo.lock").match(/name = "wasm-bindgen"\s+version = "(.+)"/)?.[1];
+  if (!bindgen) fail("Cargo.lock does not list wasm-bindgen");
+  installCrate({ program: "trunk", crate: "trunk", version: TRUNK }, env);
+  installCrate(
+    { program: "wasm-bindgen", crate: "wasm-bindgen-cli", version: bindgen, flags: ["--no-default-features"] },
+    env,
+  );
+  // Trunk looks online for updates unless told twice, and takes only `true` for NO_COLOR.
+  const colour = env.NO_COLOR ? { NO_COLOR: "true" } : {};
+  return { ...env, ...colour, TRUNK_OFFLINE: "true", TRUNK_SKIP_VERSION_CHECK: "true" };
+}
+
+/** @returns {string | undefined} */
+export function findBrowser() {
+  return process.env.WAVEFIT_BROWSER ?? which("chromium", "chromium-browser", "google-chrome");
+}
+
+/** @returns {void} */
+export function installBrowser() {
+  if (findBrowser()) return;
+  if (process.getuid?.() !== 0 || !which("apt-get")) {
+    fail("the browser tests need Chromium or Chrome: install one, or set WAVEFIT_BROWSER to its path");
+  }
+  run(["apt-get", "update"]);
+  run(["apt-get", "install", "-y", "chromium"], { ...process.env, DEBIAN_FRONTEND: "noninteractive" });
+}

@@ -1,0 +1,75 @@
+// What the npm scripts do. Each installs what it lacks first.
+//
+//   npm start                   build the page and serve it, rebuilding on a change
+//   npm run build               write the page to dist/
+//   npm run lint                formatting, lints and types, of Rust and of scripts
+//   npm run test:browser        the browser tests, on what is in dist/
+//   npm test                    all of the checks and tests
+//
+// `start` and `build` take `--quick` for a build that is not optimised. Other arguments go to Trunk
+// (`npm start -- --port 9000`) or to Playwright (`npm run test:browser -- links`).
+
+import { installBrowser, installPackages, installWasmTools, WASM } from "./install.js";
+import { fail, firstOnPath, run, which } from "./shell.js";
+
+const DENY_WARNINGS = ["--all-targets", "--locked", "--", "-D", "warnings"];
+
+/**
+ * The machine's own Rust where it has one, so that `target/` is shared with plain `cargo` commands.
+ * @returns {NodeJS.ProcessEnv}
+ */
+function nativeRust() {
+  return which("cargo") ? process.env : installWasmTools();
+}
+
+/**
+ * @param {"build" | "serve"} command
+ * @param {string[]} args
+ * @returns {void}
+ */
+function trunk(command, args) {
+  const quick = args.includes("--quick");
+  const profile = quick ? ["--cargo-profile", "wasm-dev"] : ["--release", "--cargo-profile", "wasm-release"];
+  run(["trunk", command, ...profile, ...args.filter((arg) => arg !== "--quick")], installWasmTools());
+}
+
+/** @returns {void} */
+function lint() {
+  run(["biome", "ci", "--error-on-warnings"]);
+  for (const project of ["scripts", "www", "www/workers"]) run(["tsc", "--project", project]);
+  run(["cargo", "fmt", "--all", "--check"], nativeRust());
+  run(["cargo", "clippy", "--workspace", "--exclude", "wavefit-web", ...DENY_WARNINGS], nativeRust());
+  const web = ["--package", "wavefit-web", "--target", WASM, "--profile", "wasm-dev"];
+  run(["cargo", "clippy", ...web, ...DENY_WARNINGS], installWasmTools());
+}
+
+/**
+ * @param {string[]} args
+ * @returns {void}
+ */
+function browser(args) {
+  installBrowser();
+  // The tests compare the page with the command line.
+  run(["cargo", "build", "--locked", "--package", "wavefit"], nativeRust());
+  run(["playwright", "test", "--config", "tests/browser", ...args]);
+}
+
+/** @type {Record<string, (args: string[]) => void>} */
+const tasks = {
+  start: (args) => trunk("serve", args),
+  build: (args) => trunk("build", args),
+  lint,
+  browser,
+  test: (args) => {
+    lint();
+    run(["cargo", "test", "--locked"], nativeRust());
+    trunk("build", []);
+    browser(args);
+  },
+};
+
+const [name = "", ...args] = process.argv.slice(2);
+const task = tasks[name] ?? fail(`the tasks are ${Object.keys(tasks).join(", ")}`);
+process.env.PATH = firstOnPath("node_modules/.bin", process.env).PATH;
+installPackages();
+task(args);

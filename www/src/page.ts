@@ -1,0 +1,32 @@
+// Starts the page: compiles the wasm module, offers it the editor and the worker, and runs it.
+
+import start from "wavefit-wasm";
+import { droppedFiles } from "./dropped";
+import { Editor } from "./editor";
+import { standaloneSvg } from "./svg";
+
+const SCRIPT = import.meta.url;
+
+async function boot(): Promise<void> {
+  const response = await fetch(new URL("wavefit.wasm", SCRIPT));
+  if (!response.ok) throw new Error(`its code could not be fetched (${response.status})`);
+  const module = await WebAssembly.compile(await response.arrayBuffer());
+
+  // The worker runs this very module, so a restart downloads and compiles nothing.
+  const spawnWorker = (): Worker => {
+    const worker = new Worker(new URL("worker.js", SCRIPT), { type: "module" });
+    worker.postMessage(module);
+    return worker;
+  };
+  Object.assign(globalThis, { wavefit: { Editor, droppedFiles, spawnWorker, standaloneSvg } });
+  await start({ module_or_path: module });
+}
+
+try {
+  await boot();
+  navigator.serviceWorker?.register("offline.js").catch((error: unknown) => {
+    console.warn("wavefit will not work offline:", error);
+  });
+} catch (error) {
+  document.body.textContent = `wavefit could not start: ${error}. Reload the page to try again.`;
+}

@@ -1,0 +1,46 @@
+// What passes between the editor and the Rust side, whose twin types are in web/src/editor/glue.rs.
+// Lines count from 1 and columns from 0, in UTF-16 units.
+
+export type EditorEvent =
+  | { kind: "text"; text: string }
+  | { kind: "cursor"; line: number; word: string }
+  | { kind: "gutter"; line: number }
+  | { kind: "bar"; name: string }
+  | { kind: "viewport"; first: number; last: number };
+
+export interface Problem {
+  line: number;
+  /** Both ends, within the line. Absent for the whole line. */
+  columns?: [number, number];
+  severity: "error" | "warning" | "note";
+  message: string;
+}
+
+/** The figures of the lines in view. */
+export interface Pressure {
+  lines: { line: number; vgprs: number; sgprs: number }[];
+  peak: number;
+  /** What the target calls its vector registers. */
+  unit: string;
+  stale: boolean;
+}
+
+/** A tint on a line, and a word at its end that says the same. */
+export interface Mark {
+  line: number;
+  tone: string;
+  label: string;
+}
+
+/** The runs of lines on which a variable is live. */
+export interface Bar {
+  name: string;
+  class: string;
+  runs: [number, number][];
+  selected: boolean;
+}
+
+export interface Overlay {
+  marks: Mark[];
+  bars: Bar[];
+}
