@@ -8,6 +8,7 @@ pub mod analysis;
 pub mod ir;
 pub mod limits;
 pub mod options;
+pub mod remote;
 pub mod report;
 pub mod source;
 pub mod target;

@@ -5,3 +5,29 @@ pub const FILE_BYTES: usize = 32 << 20;
 
 /// Calls followed in order to learn what a function touches. One that lies deeper may touch anything.
 pub const SUMMARY_DEPTH: usize = 64;
+
+/// Bytes in one message to the runner, and in one answer of a job.
+pub const MESSAGE_BYTES: usize = 64 << 20;
+/// Files in one program for the runner, and bytes in the name of one.
+pub const PROGRAM_FILES: usize = 1024;
+pub const FILE_NAME_BYTES: usize = 1024;
+/// Connections to the runner at one time, and jobs that wait there or run.
+pub const CONNECTIONS: usize = 64;
+pub const QUEUED_JOBS: usize = 8;
+/// Seconds in which a connection must make its request, and then prove that it has the token.
+pub const HANDSHAKE_SECONDS: u64 = 5;
+/// Seconds and MiB of memory for one compile or one timing, unless the runner is told otherwise.
+pub const JOB_SECONDS: u64 = 120;
+pub const JOB_MEBIBYTES: u64 = 8192;
+/// Bytes in one file that a job writes.
+pub const JOB_FILE_BYTES: u64 = 512 << 20;
+/// Compiles of one program, as missing headers are supplied and host code is left out.
+pub const COMPILE_ATTEMPTS: usize = 32;
+/// A compiler's messages that are passed on, and characters in one.
+pub const COMPILER_MESSAGES: usize = 100;
+pub const COMPILER_MESSAGE_CHARS: usize = 1000;
+/// Bytes in all the buffers and images of a launch.
+pub const LAUNCH_BYTES: u64 = 2 << 30;
+/// Timed runs of one program. Fewer than 6 give no 95% interval.
+pub const FEWEST_RUNS: u32 = 6;
+pub const MOST_RUNS: u32 = 10_000;

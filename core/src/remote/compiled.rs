@@ -1,0 +1,89 @@
+//! What goes to a real compiler, and what comes back.
+
+use serde::{Deserialize, Serialize};
+
+use crate::options::Options;
+use crate::source::{Severity, Sources};
+use crate::target::Occupancy;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Program {
+    /// The main file, then those that it may include.
+    pub files: Vec<SourceFile>,
+    pub options: Options,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    pub text: String,
+}
+
+impl Program {
+    /// The files that a front end has opened. A compiler reads UTF-8, so other bytes are replaced.
+    pub fn new(sources: &Sources, options: &Options) -> Program {
+        let files = sources
+            .user_files()
+            .map(|(_, file)| SourceFile { name: file.name.clone(), text: String::from_utf8_lossy(&file.text).into() });
+        Program { files: files.collect(), options: options.clone() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compiled {
+    /// With its version.
+    pub compiler: String,
+    pub target: String,
+    pub kernels: Vec<CompiledKernel>,
+    /// The compiler's warnings, and a note for each thing that was supplied or left out.
+    pub diagnostics: Vec<Message>,
+    /// AMD's assembly or NVIDIA's PTX, with `.loc` lines for the source.
+    pub listing: String,
+    pub milliseconds: u32,
+}
+
+/// The counts are the compiler's own; the occupancy is worked out from them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CompiledKernel {
+    /// As the source has it, where wavefit's front end found the same kernel; else the symbol.
+    pub name: String,
+    pub symbol: String,
+    pub vgprs: u32,
+    pub agprs: u32,
+    pub sgprs: u32,
+    pub lds_bytes: u32,
+    pub scratch_bytes: u32,
+    pub vgpr_spills: u32,
+    pub sgpr_spills: u32,
+    /// The threads that the occupancy is for.
+    pub workgroup: u32,
+    /// Its `compiler_waves_per_simd` is the figure that the compiler printed.
+    #[serde(flatten)]
+    pub occupancy: Occupancy,
+    /// Absent on NVIDIA, whose listing is PTX and shows no waits.
+    pub round_trips: Option<u32>,
+    /// Float multiplies in the listing that are fused with an add, and those that are not.
+    pub fused_multiplies: u32,
+    pub unfused_multiplies: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Message {
+    pub severity: Severity,
+    /// Absent, with `line`, where the message is about no place.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub message: String,
+}
+
+impl Message {
+    pub fn note(message: impl Into<String>) -> Message {
+        Message { severity: Severity::Note, file: None, line: None, message: message.into() }
+    }
+
+    /// `kernel.hip:12`
+    pub fn place(&self) -> Option<String> {
+        Some(format!("{}:{}", self.file.as_ref()?, self.line?))
+    }
+}
