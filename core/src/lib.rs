@@ -7,6 +7,7 @@
 pub mod analysis;
 pub mod ir;
 pub mod limits;
+pub mod opt;
 pub mod options;
 pub mod remote;
 pub mod report;

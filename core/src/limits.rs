@@ -31,3 +31,15 @@ pub const LAUNCH_BYTES: u64 = 2 << 30;
 /// Timed runs of one program. Fewer than 6 give no 95% interval.
 pub const FEWEST_RUNS: u32 = 6;
 pub const MOST_RUNS: u32 = 10_000;
+
+/// Calls within calls that are inlined.
+pub const INLINE_DEPTH: usize = 48;
+
+/// Instructions that inlining and unrolling may add to one kernel.
+pub const ADDED_INSTRUCTIONS: usize = 500_000;
+
+/// Times that the optimiser repeats passes which feed each other.
+pub const OPTIMIZER_ROUNDS: usize = 24;
+
+/// Bytes of a variable that are copied or filled scalar by scalar. A larger one stays in memory.
+pub const SPREAD_BYTES: u64 = 4096;

@@ -53,6 +53,11 @@ impl Dominators {
         self.parent[block]
     }
 
+    /// The block's place in a walk down the tree. Only edges that close a loop go back in that order.
+    pub fn preorder(&self, block: Block) -> u32 {
+        self.subtree[block].start
+    }
+
     /// Whether every path to `b` passes `a`. A block dominates itself; one that is not reached, nothing.
     pub fn dominates(&self, a: Block, b: Block) -> bool {
         !self.subtree[b].is_empty() && self.subtree[a].contains(&self.subtree[b].start)

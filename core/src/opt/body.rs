@@ -1,0 +1,195 @@
+//! A function while it is being optimised: values that stand for others, and who may name a value.
+
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
+
+use crate::ir::*;
+
+/// Added to a scope's depth by inlining, so that any variable of the caller names a value first.
+pub const INLINED: u32 = 1 << 16;
+
+/// Steps taken from a pointer towards its object, so that long chains stay linear.
+const ROOT_STEPS: usize = 32;
+
+pub struct Body {
+    pub function: Function,
+    /// The scope depth of the variable that gave each value its name.
+    depths: SecondaryMap<Value, u32>,
+    replacements: SecondaryMap<Value, PackedOption<Value>>,
+}
+
+impl Deref for Body {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        &self.function
+    }
+}
+
+impl DerefMut for Body {
+    fn deref_mut(&mut self) -> &mut Function {
+        &mut self.function
+    }
+}
+
+impl Body {
+    pub fn new(function: Function) -> Body {
+        Body { function, depths: SecondaryMap::new(), replacements: SecondaryMap::new() }
+    }
+
+    pub fn is_straight(&self) -> bool {
+        self.blocks[Block::ENTRY].exit.edges().is_empty()
+    }
+
+    /// Whether a variable at `depth` has a better claim to name `value` than any so far.
+    pub fn may_name(&self, value: Value, depth: u32) -> bool {
+        matches!(self.def(value), Def::Result(_) | Def::Param(_))
+            && (self.names[value].is_none() || depth < self.depths[value])
+    }
+
+    pub fn set_name(&mut self, value: Value, name: Rc<str>, depth: u32) {
+        (self.function.names[value], self.depths[value]) = (Some(name), depth);
+    }
+
+    pub fn name_depth(&self, value: Value) -> u32 {
+        self.depths[value]
+    }
+
+    pub fn share_name(&mut self, from: Value, to: Value) {
+        if let Some(name) = &self.names[from]
+            && self.may_name(to, self.depths[from])
+        {
+            self.set_name(to, name.clone(), self.depths[from]);
+        }
+    }
+
+    /// From now on `new` stands for `old`. Uses change as they are resolved, and a pass resolves all before it ends.
+    pub fn replace(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        if old != new {
+            self.share_name(old, new);
+            self.replacements[old] = new.into();
+        }
+    }
+
+    pub fn resolve(&self, value: Value) -> Value {
+        follow(&self.replacements, value)
+    }
+
+    pub fn resolve_inst(&mut self, inst: Inst) {
+        for arg in &mut self.function.insts[inst].args {
+            *arg = follow(&self.replacements, *arg);
+        }
+    }
+
+    pub fn resolve_exit(&mut self, block: Block) {
+        for arg in self.function.blocks[block].exit.args_mut() {
+            *arg = follow(&self.replacements, *arg);
+        }
+    }
+
+    pub fn resolve_blocks(&mut self, blocks: &[Block]) {
+        for &block in blocks {
+            for index in 0..self.blocks[block].insts.len() {
+                self.resolve_inst(self.blocks[block].insts[index]);
+            }
+            self.resolve_exit(block);
+        }
+    }
+
+    /// Makes an instruction with one result and appends it to `insts`.
+    pub fn emit(&mut self, insts: &mut Vec<Inst>, op: Op, args: &[Value], ty: Type, origin: Origin) -> Value {
+        let inst = self.add_inst(op, Flags::default(), args, &[ty], origin);
+        insts.push(inst);
+        self.insts[inst].results[0]
+    }
+
+    /// [`Body::emit`] at the end of `block`.
+    pub fn append(&mut self, block: Block, op: Op, args: &[Value], ty: Type) -> Value {
+        let mut insts = std::mem::take(&mut self.blocks[block].insts);
+        let value = self.emit(&mut insts, op, args, ty, self.blocks[block].origin);
+        self.blocks[block].insts = insts;
+        value
+    }
+
+    /// The operands of the instruction that gives `value`, if that is an `op`.
+    pub fn operands<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
+        self.producer(value).filter(|inst| inst.op == op)?.args[..].try_into().ok()
+    }
+
+    /// `value` as `x OP constant`.
+    pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
+        let [x, constant] = self.operands(value, op)?;
+        Some((x, self.as_constant(constant)?))
+    }
+
+    pub fn never_wraps(&self, value: Value) -> bool {
+        self.producer(value).is_some_and(|inst| inst.flags.no_signed_wrap)
+    }
+
+    /// What `pointer` is derived from, and how far past that it lies where the distance is constant.
+    pub fn root(&self, mut pointer: Value) -> (Value, Option<i64>) {
+        let mut distance = Some(0i64);
+        for _ in 0..ROOT_STEPS {
+            match self.producer(pointer) {
+                Some(InstData { op: Op::Offset, args, .. }) => {
+                    distance = distance.zip(self.as_constant(args[1])).map(|(sum, step)| sum.wrapping_add(step as i64));
+                    pointer = args[0];
+                }
+                Some(InstData { op: Op::Convert(Convert::Space), args, .. }) => pointer = args[0],
+                _ => break,
+            }
+        }
+        (pointer, distance)
+    }
+
+    /// The edges that lead to `block`.
+    pub fn incoming<'a>(&'a self, cfg: &'a Cfg, block: Block) -> impl Iterator<Item = (Block, &'a Edge)> {
+        cfg.predecessors(block).chunk_by(Block::eq).flat_map(move |same| {
+            let edges = self.blocks[same[0]].exit.edges().iter();
+            edges.filter(move |edge| edge.to == block).map(move |edge| (same[0], edge))
+        })
+    }
+
+    /// Drops the parameters of `block` that are not marked in `keep`, and their arguments.
+    pub fn retain_params(&mut self, cfg: &Cfg, block: Block, keep: &[bool]) {
+        let mut kept = keep.iter();
+        self.blocks[block].params.retain(|_| kept.next() == Some(&true));
+        for same in cfg.predecessors(block).chunk_by(Block::eq) {
+            for edge in self.blocks[same[0]].exit.edges_mut().iter_mut().filter(|edge| edge.to == block) {
+                let mut kept = keep.iter();
+                edge.args.retain(|_| kept.next() == Some(&true));
+            }
+        }
+    }
+
+    /// In a debug build, checks what `pass` has left.
+    pub fn verify(&self, pass: &str) {
+        if cfg!(debug_assertions) {
+            let faults = verify(self);
+            assert!(faults.is_empty(), "after {pass}:\n{}\n{}", faults.join("\n"), self.function);
+        }
+    }
+}
+
+fn follow(replacements: &SecondaryMap<Value, PackedOption<Value>>, mut value: Value) -> Value {
+    while let Some(next) = replacements[value].expand() {
+        value = next;
+    }
+    value
+}
+
+/// Whether an edge comes back to `block`.
+pub fn is_header(cfg: &Cfg, block: Block) -> bool {
+    cfg.predecessors(block).last().is_some_and(|&latest| cfg.rank(latest) >= cfg.rank(block))
+}
+
+/// The loops of a function that has any.
+pub fn loops_of(function: &Function) -> Option<(Cfg, Loops)> {
+    let cfg = Cfg::of(function);
+    let loops = cfg.order.iter().any(|&block| is_header(&cfg, block)).then(|| Loops::new(&cfg))?;
+    Some((cfg, loops))
+}

@@ -1,0 +1,63 @@
+//! The size of instructions in the units of LLVM's AMDGPU cost model, which its thresholds are stated in.
+
+use super::body::Body;
+use crate::ir::*;
+
+/// A conditional branch, with its handling of the execution mask.
+pub const BRANCH: u32 = 5;
+
+/// Library functions are inlined before loops are measured, so they count at about their body's size.
+fn of_math(function: Math, ty: Type, approximate: bool) -> u32 {
+    use Math::*;
+    let (single, double) = match function {
+        Floor | Ceil | Trunc | RoundEven | Canonicalize | Ldexp | Frexp | Rcp | Saturate => (1, 2),
+        _ if approximate => (2, 2),
+        Round | Sqrt => (2, 2),
+        Rsqrt => (7, 14),
+        Exp | Exp2 | Exp10 | Log | Log2 | Log10 => (2, 70),
+        Cbrt | Hypot | Expm1 | Tanh | Atan | Asin | Acos => (30, 90),
+        SinPi | CosPi | Atan2 | Erf | Fmod => (50, 130),
+        Sinh | Cosh | Asinh | Acosh | Atanh | Log1p | Erfc => (110, 250),
+        Sin | Cos | Tan | Pow | Gamma | LogGamma => (190, 330),
+    };
+    if ty == Type::F64 { double } else { single }
+}
+
+pub fn of(body: &Body, inst: &InstData) -> u32 {
+    let ty = inst.results.first().map_or(Type::I32, |&result| body.ty(result));
+    let wide = if ty.bytes() == 8 { 2 } else { 1 };
+    let by_constant = inst.args.get(1).is_some_and(|&arg| body.as_constant(arg).is_some());
+    match inst.op {
+        Op::Convert(Convert::Bits | Convert::Space | Convert::Truncate) | Op::Pack | Op::Unpack | Op::Arguments => 0,
+        Op::Unary(Unary::FNeg | Unary::FAbs) => 0,
+        Op::Offset if by_constant => 0,
+        // The scaling of an index is part of LLVM's getelementptr.
+        Op::Binary(Binary::Shl | Binary::Mul) if by_constant && ty == Type::I64 => 0,
+        Op::Binary(Binary::Mul) => [2, 12][wide as usize - 1],
+        Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem) => 4,
+        Op::Binary(Binary::FDiv) if inst.flags.approximate => 3,
+        Op::Binary(Binary::FDiv) => [14, 22][wide as usize - 1],
+        // It is fused into the addition that most products feed.
+        Op::Binary(Binary::FMul) if inst.flags.contract => wide - 1,
+        Op::Binary(_) | Op::Fma => wide,
+        Op::Math(function) => of_math(function, ty, inst.flags.approximate),
+        Op::Call(_) | Op::CallIndirect => 1 + inst.args.len() as u32,
+        Op::Barrier => 3,
+        // The descriptors and the scaling of coordinates come with it.
+        Op::Image { .. } => 20,
+        _ => 1,
+    }
+}
+
+/// `None` where the instruction must not run unless the source says so.
+pub fn to_speculate(body: &Body, module: &Module, inst: &InstData) -> Option<u32> {
+    match inst.op {
+        op if module.effects(op) != Effects::NONE => None,
+        Op::Opaque(opaque) if module.opaques[opaque].kind != OpaqueKind::Intrinsic => None,
+        Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem) => {
+            body.as_constant(inst.args[1]).filter(|&divisor| divisor != 0).map(|_| of(body, inst))
+        }
+        // Nothing is free here, so that an arm's length is bounded too.
+        _ => Some(of(body, inst).max(1)),
+    }
+}

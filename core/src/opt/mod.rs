@@ -1,0 +1,226 @@
+//! The middle end: from a function as written to the values that a compiler's back end would see.
+//!
+//! It follows LLVM's `-O3` as far as that decides what is live. Callees are simplified once, bottom
+//! up, and then inlined; variables become values; loops are unrolled by the AMDGPU back end's
+//! thresholds. Instructions keep their source order, because liveness is shown on the result:
+//! hoisting, sinking and scheduling are the predictor's.
+//!
+//! Every pass is a sweep or two over the function, and is repeated only after a change that can
+//! give it more to do. No rewrite's legality rests on the result.
+
+mod accesses;
+mod arithmetic;
+mod body;
+mod branches;
+mod cells;
+mod conversions;
+mod copy;
+mod cost;
+mod counter;
+mod dead;
+mod inline;
+mod loads;
+mod offsets;
+mod params;
+mod promote;
+mod ranges;
+mod reshape;
+mod rotate;
+mod simplify;
+mod spaces;
+mod speculate;
+mod ssa;
+mod thresholds;
+mod unroll;
+
+use std::rc::Rc;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use crate::ir::{FuncId, Function, Inline, Kernel, Module, Op};
+use crate::limits;
+use crate::source::{Diagnostic, Span};
+use body::Body;
+
+/// What bounds the ids. A kernel's own launch bounds narrow it further.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub max_threads: u32,
+    pub wave: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { max_threads: 1024, wave: 64 }
+    }
+}
+
+/// Functions here hold no garbage: every block, instruction and slot in their tables is in use, and
+/// they are numbered in layout order. Every natural loop is entered by one plain jump.
+pub struct Optimized {
+    pub function: Function,
+    /// Those that are still called by name, directly or not.
+    pub callees: Vec<(FuncId, Function)>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub fn optimize(module: &Module, id: FuncId, settings: &Settings) -> Optimized {
+    let kernel = module.kernels.iter().find(|kernel| kernel.function == id);
+    let bound = kernel.and_then(|kernel| kernel.bounds.max_threads).unwrap_or(u32::MAX);
+    let mut optimizer = Optimizer {
+        module,
+        settings: Settings { max_threads: settings.max_threads.min(bound), ..*settings },
+        simplified: SecondaryMap::new(),
+        open: Vec::new(),
+        growth: Growth { left: limits::ADDED_INSTRUCTIONS, refused: None },
+        warnings: Vec::new(),
+    };
+    let body = optimizer.simplify(id);
+    let function = optimizer.finish(body, kernel);
+    let callees = optimizer.remaining_callees(&function);
+    let mut warnings = optimizer.warnings;
+    warnings.extend(optimizer.growth.refused.map(|span| {
+        let limit = limits::ADDED_INSTRUCTIONS;
+        Diagnostic::warning(
+            span,
+            format!("inlining and unrolling stop here, at the limit of {limit} added instructions"),
+        )
+    }));
+    warnings.sort_by_key(|warning| warning.span);
+    warnings.dedup_by_key(|warning| warning.span);
+    Optimized { function, callees, warnings }
+}
+
+/// The instructions that inlining and unrolling may still add, and where they first could not.
+struct Growth {
+    left: usize,
+    refused: Option<Span>,
+}
+
+impl Growth {
+    fn allows(&mut self, instructions: usize, at: Span) -> bool {
+        let left = self.left.checked_sub(instructions);
+        match left {
+            Some(left) => self.left = left,
+            None => _ = self.refused.get_or_insert(at),
+        }
+        left.is_some()
+    }
+}
+
+struct Optimizer<'a> {
+    module: &'a Module,
+    settings: Settings,
+    simplified: SecondaryMap<FuncId, Option<Rc<Function>>>,
+    /// The functions being simplified, each waiting for the next.
+    open: Vec<FuncId>,
+    growth: Growth,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Optimizer<'_> {
+    /// What is worth doing before a function is inlined.
+    fn simplify(&mut self, id: FuncId) -> Body {
+        self.open.push(id);
+        let mut body = Body::new(self.module.functions[id].clone());
+        promote::run(&mut body, &mut self.warnings);
+        self.inline(&mut body);
+        for _ in 0..limits::OPTIMIZER_ROUNDS {
+            let found_callee = self.settle(&mut body);
+            let inlined = found_callee && self.inline(&mut body);
+            if !inlined && !unroll::fully(&mut body, self.module, &mut self.growth) {
+                break;
+            }
+        }
+        self.open.pop();
+        body
+    }
+
+    /// What is done only to a function that stays one.
+    fn finish(&mut self, mut body: Body, kernel: Option<&Kernel>) -> Function {
+        spaces::infer(&mut body, kernel.is_some());
+        let rotated = rotate::run(&mut body, self.module);
+        if rotated {
+            promote::run(&mut body, &mut self.warnings);
+            self.settle(&mut body);
+        }
+        if unroll::partly(&mut body, self.module, &mut self.growth) {
+            promote::run(&mut body, &mut self.warnings);
+        }
+        simplify::run(&mut body, self.module, self.settings, simplify::Stage::Late);
+        if loads::run(&mut body, self.module, kernel) {
+            self.settle(&mut body);
+            // A forwarded store may have given a loop its count, or a pointer its space.
+            if unroll::fully(&mut body, self.module, &mut self.growth) {
+                self.settle(&mut body);
+            }
+            spaces::infer(&mut body, kernel.is_some());
+        }
+        dead::run(&mut body, self.module);
+        if branches::run(&mut body, self.module) {
+            self.settle(&mut body);
+        }
+        reshape::give_all_loops_preheaders(&mut body);
+        copy::compact(&body)
+    }
+
+    /// Runs the passes that feed each other until they are done. Says whether an indirect call became direct.
+    fn settle(&mut self, body: &mut Body) -> bool {
+        let mut found_callee = false;
+        for _ in 0..limits::OPTIMIZER_ROUNDS {
+            let folded = simplify::run(body, self.module, self.settings, simplify::Stage::Early);
+            found_callee |= folded.call;
+            let has_slots = dead::run(body, self.module);
+            let reshaped = branches::run(body, self.module);
+            let promoted = has_slots && promote::run(body, &mut self.warnings);
+            if !(reshaped || promoted || folded.branch && !body.is_straight()) {
+                break;
+            }
+        }
+        found_callee
+    }
+
+    fn inline(&mut self, body: &mut Body) -> bool {
+        inline::run(body, |id, at| {
+            let wanted = self.module.functions[id].inline != Inline::Never;
+            let callee = wanted.then(|| self.callee(id, at)).flatten()?;
+            self.growth
+                .allows((callee.insts.len() + callee.blocks.len()).saturating_sub(inline::FREE), at)
+                .then_some(callee)
+        })
+    }
+
+    /// `None` for a recursive call.
+    fn callee(&mut self, id: FuncId, at: Span) -> Option<Rc<Function>> {
+        if self.simplified[id].is_none() && !self.open.contains(&id) {
+            if self.open.len() >= limits::INLINE_DEPTH {
+                let message = format!("calls are inlined {} deep at most; this one stays a call", limits::INLINE_DEPTH);
+                self.warnings.push(Diagnostic::warning(at, message));
+                return None;
+            }
+            self.simplified[id] = Some(Rc::new(copy::compact(&self.simplify(id))));
+        }
+        self.simplified[id].clone()
+    }
+
+    fn remaining_callees(&mut self, root: &Function) -> Vec<(FuncId, Function)> {
+        let called = |function: &Function| -> Vec<FuncId> {
+            function
+                .insts
+                .values()
+                .filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None })
+                .collect()
+        };
+        let (mut pending, mut seen, mut callees) = (called(root), EntitySet::new(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if seen.insert(id)
+                && let Some(callee) = self.callee(id, root.span)
+            {
+                let callee = self.finish(Body::new(Function::clone(&callee)), None);
+                pending.extend(called(&callee));
+                callees.push((id, callee));
+            }
+        }
+        callees
+    }
+}

@@ -1,0 +1,86 @@
+//! If-conversion: cheap arms run whatever the condition, and selects or logic replace the branch.
+//!
+//! The bounds are those of LLVM's SpeculativeExecution, which runs on targets with divergent
+//! branches, and of simplifycfg's folding of two-entry phis and of branches to a common destination.
+
+use super::branches::Graph;
+use super::cost;
+use crate::ir::*;
+
+/// What one arm may cost.
+const ARM_COST: u32 = 7;
+/// The selects that may stand for one branch.
+const SELECTS: usize = 3;
+/// What a second test may cost, its comparison included.
+const TEST_COST: u32 = 3;
+
+impl Graph<'_> {
+    /// Whether the target of `edge` is reached no other way, and is harmless to run for at most `budget`.
+    fn can_speculate(&self, edge: &Edge, budget: u32) -> bool {
+        let block = &self.body.blocks[edge.to];
+        let mut costs =
+            block.insts.iter().map(|&inst| cost::to_speculate(self.body, self.module, &self.body.insts[inst]));
+        self.ways_in[edge.to] == 1
+            && block.params.is_empty()
+            && costs.try_fold(budget, |left, cost| left.checked_sub(cost?)).is_some()
+    }
+
+    fn hoist(&mut self, arm: Block, into: Block) {
+        let insts = std::mem::take(&mut self.body.blocks[arm].insts);
+        self.body.blocks[into].insts.extend(insts);
+    }
+
+    /// `if (c) x = a; else x = b;` becomes `x = c ? a : b`.
+    pub fn convert_branch(&mut self, block: Block) -> bool {
+        let Exit::Branch(condition, edges) = &self.body.blocks[block].exit else { return false };
+        let ends = edges.each_ref().map(|edge| match &self.body.blocks[edge.to].exit {
+            Exit::Jump(next) if self.can_speculate(edge, ARM_COST) => (Some(edge.to), next),
+            _ => (None, edge),
+        });
+        let [(_, yes), (_, no)] = ends;
+        if yes.to != no.to {
+            return false;
+        }
+        let pairs = yes.args.iter().zip(&no.args).map(|(&a, &b)| (self.body.resolve(a), self.body.resolve(b)));
+        let pairs: Vec<(Value, Value)> = pairs.collect();
+        if pairs.iter().filter(|(a, b)| a != b).count() > SELECTS {
+            return false;
+        }
+        let (condition, to) = (*condition, yes.to);
+        for arm in ends.map(|(arm, _)| arm).into_iter().flatten() {
+            self.hoist(arm, block);
+        }
+        let mut args = Args::new();
+        for (place, (yes, no)) in pairs.into_iter().enumerate() {
+            let ty = self.body.ty(yes);
+            args.push(if yes == no { yes } else { self.body.append(block, Op::Select, &[condition, yes, no], ty) });
+            if yes != no {
+                self.body.share_name(self.body.blocks[to].params[place], args[place]);
+            }
+        }
+        self.set_exit(block, Exit::Jump(Edge { to, args }));
+        true
+    }
+
+    /// `if (a) if (b)` becomes `if (a & b)`, and likewise for `||`.
+    pub fn join_tests(&mut self, block: Block) -> bool {
+        let Exit::Branch(first, edges) = &self.body.blocks[block].exit else { return false };
+        let found = (0..2).find_map(|side| {
+            let Exit::Branch(second, further) = &self.body.blocks[edges[side].to].exit else { return None };
+            let shared = further.iter().position(|edge| *edge == edges[1 - side])?;
+            self.can_speculate(&edges[side], TEST_COST).then(|| (side, *second, shared, further[1 - shared].clone()))
+        });
+        let Some((side, mut second, shared, onward)) = found else { return false };
+        let (first, mut edges) = (*first, edges.clone());
+        self.hoist(edges[side].to, block);
+        if shared == side {
+            let one = self.body.constant(Type::Bool, 1);
+            second = self.body.append(block, Op::Binary(Binary::Xor), &[second, one], Type::Bool);
+        }
+        let logic = if side == 0 { Binary::And } else { Binary::Or };
+        let both = self.body.append(block, Op::Binary(logic), &[first, second], Type::Bool);
+        edges[side] = onward;
+        self.set_exit(block, Exit::Branch(both, edges));
+        true
+    }
+}
