@@ -11,5 +11,6 @@ pub mod opt;
 pub mod options;
 pub mod remote;
 pub mod report;
+pub mod rewrite;
 pub mod source;
 pub mod target;

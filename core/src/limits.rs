@@ -43,3 +43,6 @@ pub const OPTIMIZER_ROUNDS: usize = 24;
 
 /// Bytes of a variable that are copied or filled scalar by scalar. A larger one stays in memory.
 pub const SPREAD_BYTES: u64 = 4096;
+
+/// Results of one load that a hoist out of a loop keeps in an array.
+pub const HOISTED_ITERATIONS: u64 = 256;

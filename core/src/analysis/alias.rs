@@ -35,6 +35,11 @@ impl Place {
     pub const EVERYTHING: Place = Place { space: Space::Generic, root: None, extent: None };
     pub const IMAGES: Place = Place { space: Space::Global, root: Some(Root::Unknown), extent: None };
 
+    /// The variable that it lies in, where that is known.
+    pub fn slot(self) -> Option<Slot> {
+        if let Some(Root::Slot(slot)) = self.root { Some(slot) } else { None }
+    }
+
     /// All of the object that this is part of.
     pub fn whole(self) -> Place {
         Place { extent: None, ..self }
@@ -53,6 +58,8 @@ pub type Touches = SmallVec<[Touch; 2]>;
 pub struct Summary {
     touches: Vec<Touch>,
     captured: Vec<bool>,
+    /// It may fault or never return, given arguments that it was not meant for.
+    partial: bool,
     /// Its instructions that do more than compute, its callees' included, each kind once.
     pub ops: Vec<Op>,
 }
@@ -111,7 +118,7 @@ impl Aliases {
         let (mut touches, mut ops) = (Vec::new(), Vec::new());
         for inst in function.insts_in(&self.blocks) {
             let all = self.touches(module, function, inst);
-            let outside = all.iter().filter(|touch| !matches!(touch.place.root, Some(Root::Slot(_))));
+            let outside = all.iter().filter(|touch| touch.place.slot().is_none());
             let before = touches.len();
             touches.extend(outside.map(|touch| Touch { place: touch.place.whole(), ..*touch }));
             let effects = module.effects(inst.op);
@@ -123,7 +130,9 @@ impl Aliases {
         }
         let params = 0..function.params().len() as u32;
         let captured = params.map(|index| self.provenance.has_escaped(Root::Param(index))).collect();
-        Summary { touches: distinct(touches), captured, ops: distinct(ops) }
+        let has_loops = !Loops::new(&Cfg::of(function)).all.is_empty();
+        let partial = has_loops || function.insts_in(&self.blocks).any(|inst| self.may_fault(module, function, inst));
+        Summary { touches: distinct(touches), captured, partial, ops: distinct(ops) }
     }
 
     /// What the function that `inst` calls does, where that is known.
@@ -182,6 +191,26 @@ impl Aliases {
                 let reads = effects.reads.then(|| read(Place::EVERYTHING));
                 reads.into_iter().chain(effects.writes.then(|| write(Place::EVERYTHING))).collect()
             }
+        }
+    }
+
+    /// Whether `inst` may do harm or be undefined for some operands. A texture read clamps its coordinates.
+    pub fn may_fault(&self, module: &Module, function: &Function, inst: &InstData) -> bool {
+        let within_a_variable = |touch: &Touch| match touch.place.extent.map(|extent| function.def(extent.base)) {
+            Some(Def::Slot(_)) => true,
+            Some(Def::Global(_)) => !touch.writes,
+            _ => false,
+        };
+        match inst.op {
+            Op::Call(_) => self.callee(inst).is_none_or(|callee| callee.partial),
+            Op::Image { kind, .. } => kind == Image::Store,
+            Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem) => {
+                function.as_constant(inst.args[1]).is_none_or(|bits| function.ty(inst.args[1]).signed(bits) <= 0)
+            }
+            Op::Copy | Op::Fill => {
+                !inst.args[..2].iter().all(|&arg| matches!(function.def(arg), Def::Slot(_) | Def::Const(_)))
+            }
+            _ => !self.touches(module, function, inst).iter().all(within_a_variable),
         }
     }
 

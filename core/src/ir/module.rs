@@ -5,6 +5,7 @@ use std::rc::Rc;
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use super::{Def, Directive, Effects, Function, Op, Opaque, OpaqueData, Shape, Space, Type};
+use crate::options::Language;
 use crate::source::{Assumption, Diagnostic, Span, Symbols};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,6 +18,7 @@ entity_impl!(Global, "global");
 
 #[derive(Default)]
 pub struct Module {
+    pub language: Language,
     /// The kernels, and the functions that they reach.
     pub functions: PrimaryMap<FuncId, Function>,
     pub globals: PrimaryMap<Global, GlobalData>,

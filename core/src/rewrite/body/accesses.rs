@@ -1,0 +1,248 @@
+//! Who reads and writes each variable, and everything else that happens to memory, in source order.
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::{Body, just, within};
+use crate::analysis::alias::{Place, Root, Touch};
+use crate::ir::*;
+use crate::source::Fix;
+
+/// A read or write of a variable whose address stays in sight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Use {
+    pub inst: Inst,
+    pub slot: Slot,
+    pub writes: bool,
+    start: u32,
+    end: u32,
+}
+
+impl Use {
+    pub fn overlaps(&self, other: &Use) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    pub fn covers(&self, other: &Use) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    /// Whether the bytes are known; otherwise it stands for the whole variable.
+    pub fn is_exact(&self) -> bool {
+        self.end != u32::MAX
+    }
+
+    /// Where it starts in the variable; 0 where that is not known.
+    pub fn offset(&self) -> u32 {
+        self.start
+    }
+}
+
+/// An access to any other memory. Constant memory has none.
+#[derive(Clone, Copy, Debug)]
+pub struct Event {
+    pub inst: Inst,
+    pub place: Place,
+    pub writes: bool,
+}
+
+/// What limits the moving of an instruction, its operands aside. Later ones are stricter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Nature {
+    Free,
+    /// Lanes run it together, so it must stay under the same branches.
+    Convergent,
+    /// It synchronises, is volatile or is not understood, so it stays where it is.
+    Fixed,
+    /// Fixed, and what follows it may not run at all.
+    MayExit,
+}
+
+#[derive(Default)]
+pub struct Accesses {
+    all: Vec<Use>,
+    by_slot: SecondaryMap<Slot, SmallVec<[Use; 2]>>,
+    events: Vec<Event>,
+    exits: Vec<Inst>,
+}
+
+impl Accesses {
+    pub fn new(body: &Body) -> Accesses {
+        let mut found = Accesses::default();
+        let by_element = body.indices_are_settled();
+        for (id, inst) in body.insts(&body.all_insts()) {
+            for Touch { place, writes } in body.aliases.touches(body.module, body.function, inst) {
+                match place.root {
+                    Some(root @ Root::Slot(slot)) if !body.aliases.has_escaped(root) => {
+                        let exact = place.extent.filter(|it| body.function.def(it.base) == Def::Slot(slot));
+                        let exact = exact.filter(|_| by_element || !has_array(&body.function.slots[slot].shape));
+                        let (start, end) = exact.map_or((0, u32::MAX), |it| (it.start as u32, it.end as u32));
+                        let access = Use { inst: id, slot, writes, start, end };
+                        found.all.push(access);
+                        found.by_slot[slot].push(access);
+                    }
+                    _ if place.space == Space::Constant => {}
+                    // Neighbouring lanes may reach each other's elements, so offsets prove nothing.
+                    _ => found.events.push(Event { inst: id, place: place.whole(), writes }),
+                }
+            }
+            found.events.extend(body.signalled_space(inst).map(|space| Event {
+                inst: id,
+                place: Place { space, root: Some(Root::Unknown), extent: None },
+                writes: true,
+            }));
+            found.exits.extend((body.nature(inst) == Nature::MayExit).then_some(id));
+        }
+        found
+    }
+}
+
+fn has_array(shape: &Shape) -> bool {
+    match shape {
+        Shape::Scalar(_) => false,
+        Shape::Array { .. } => true,
+        Shape::Record { fields, .. } => fields.iter().any(|field| has_array(&field.shape)),
+    }
+}
+
+impl Body<'_> {
+    /// The uses of variables by the instructions in `range`.
+    pub fn uses(&self, range: &Range<Inst>) -> &[Use] {
+        within(&self.accesses.all, range, |it| it.inst)
+    }
+
+    pub fn uses_of(&self, slot: Slot, range: &Range<Inst>) -> &[Use] {
+        within(&self.accesses.by_slot[slot], range, |it| it.inst)
+    }
+
+    pub fn events(&self, range: &Range<Inst>) -> &[Event] {
+        within(&self.accesses.events, range, |it| it.inst)
+    }
+
+    /// The instructions in `range` after which the thread may be gone.
+    pub fn exits(&self, range: &Range<Inst>) -> &[Inst] {
+        within(&self.accesses.exits, range, |&inst| inst)
+    }
+
+    /// The writes whose value `read` may get, nearest first, leaving out those that come round a loop.
+    pub fn reaching(&self, read: Use) -> impl Iterator<Item = &Use> {
+        let earlier = self.uses_of(read.slot, &(self.all_insts().start..read.inst)).iter().rev();
+        let mut settled = false;
+        earlier.filter(move |it| it.writes && it.overlaps(&read)).take_while(move |write| {
+            !std::mem::replace(
+                &mut settled,
+                write.is_exact() && write.covers(&read) && self.precedes(write.inst, read.inst),
+            )
+        })
+    }
+
+    /// The value that `write` puts at the start of what `read` takes, where it is a plain store.
+    pub fn stored_value(&self, write: &Use, read: &Use) -> Option<Value> {
+        let store = Some(&self.function.insts[write.inst]).filter(|it| matches!(it.op, Op::Store(_)))?;
+        let mut end = write.start;
+        store.args[1..].iter().copied().find(|&value| {
+            let start = end;
+            end += self.function.ty(value).bytes();
+            start == read.start || !read.is_exact() || !write.is_exact()
+        })
+    }
+
+    /// The variable that a plain load reads.
+    pub fn variable_read(&self, inst: Inst) -> Option<Use> {
+        self.uses(&just(inst)).first().copied().filter(|_| matches!(self.function.insts[inst].op, Op::Load(_)))
+    }
+
+    /// Whether a constant index is the same in every build. Where a define or a template argument may
+    /// lie behind it, arrays are taken whole, so that no decision rests on its value.
+    fn indices_are_settled(&self) -> bool {
+        let assumed = self.module.kernels.iter().flat_map(|kernel| &kernel.assumptions);
+        let conditional = self.module.directives.iter().filter(|it| it.kind == DirectiveKind::Conditional);
+        !self.is_template()
+            && self.analysis.options.defines.is_empty()
+            && !assumed.into_iter().any(|assumption| matches!(assumption.fix, Fix::Define(_)))
+            && !conditional.into_iter().any(|directive| directive.span.file == self.function.span.file)
+    }
+
+    /// The operation itself, or those of the function that it calls.
+    fn ops<'s>(&'s self, inst: &'s InstData) -> &'s [Op] {
+        self.aliases.callee(inst).map_or(std::slice::from_ref(&inst.op), |callee| &callee.ops)
+    }
+
+    /// An atomic or a volatile access may tell this thread that others have written: in LDS, if it is
+    /// in LDS itself, and otherwise anywhere.
+    fn signalled_space(&self, inst: &InstData) -> Option<Space> {
+        let signals = |op: &Op| matches!(op, Op::Atomic(_) | Op::Load(Access { volatile: true, .. }));
+        self.ops(inst).iter().any(signals).then(|| match inst.op {
+            Op::Call(_) => Space::Generic,
+            _ if self.aliases.object(self.module, self.function, inst.args[0]).space == Space::Shared => Space::Shared,
+            _ => Space::Generic,
+        })
+    }
+
+    pub fn nature(&self, inst: &InstData) -> Nature {
+        let of = |&op: &Op| {
+            let effects = self.module.effects(op);
+            let touches_memory = effects.reads || effects.writes;
+            match op {
+                Op::SchedBarrier | Op::Prefetch => Nature::Free,
+                Op::Opaque(id) => {
+                    let opaque = &self.module.opaques[id];
+                    let has_operands = !inst.args.is_empty() || !inst.results.is_empty();
+                    match opaque.kind {
+                        OpaqueKind::Asm if !touches_memory && opaque.name.trim().is_empty() => Nature::Free,
+                        // Its text may exchange between lanes, which no constraint shows.
+                        OpaqueKind::Asm if !touches_memory && has_operands => Nature::Convergent,
+                        OpaqueKind::Intrinsic if effects.is_removable() && effects.convergent => Nature::Convergent,
+                        OpaqueKind::Intrinsic if effects.is_removable() => Nature::Free,
+                        _ => Nature::MayExit,
+                    }
+                }
+                Op::Call(_) | Op::CallIndirect => Nature::MayExit,
+                _ if effects.volatile => Nature::Fixed,
+                _ if effects.convergent => Nature::Convergent,
+                _ => Nature::Free,
+            }
+        };
+        self.ops(inst).iter().map(of).max().unwrap_or(Nature::Free)
+    }
+
+    /// Whether `inst` reads a texture, itself or in a function that it calls.
+    pub fn reads_image(&self, inst: &InstData) -> bool {
+        self.ops(inst).iter().any(|op| matches!(op, Op::Image { kind, .. } if *kind != Image::Store))
+    }
+
+    /// Whether `inst` fetches from a texture, global memory or LDS: what a hoist can be asked to move.
+    pub fn is_fetch(&self, inst: Inst) -> bool {
+        let data = &self.function.insts[inst];
+        let events = self.events(&just(inst));
+        let outside =
+            |event: &Event| !event.writes && event.place.root.is_some() && event.place.space != Space::Private;
+        !matches!(data.op, Op::Atomic(_)) && events.iter().any(outside)
+    }
+
+    pub fn fetches_in(&self, range: &Range<Inst>) -> impl Iterator<Item = Inst> {
+        let by_inst = self.events(range).chunk_by(|a, b| a.inst == b.inst);
+        by_inst.map(|events| events[0].inst).filter(|&inst| self.is_fetch(inst))
+    }
+
+    /// Whether the order of the two matters.
+    ///
+    /// A texture is not coherent with stores through pointers while a kernel runs, so no valid kernel
+    /// depends on their order, unless it stores through the very handle. Surface stores do count.
+    pub fn conflict(&self, a: &Event, b: &Event) -> bool {
+        let texture_and_pointer = |read: &Event, write: &Event| {
+            let (fetch, store) = (&self.function.insts[read.inst], &self.function.insts[write.inst]);
+            matches!(fetch.op, Op::Image { .. })
+                && !read.writes
+                && matches!(store.op, Op::Store(_) | Op::Atomic(_) | Op::Copy | Op::Fill)
+                && self.source(fetch.args[0]).is_some()
+                && self.source(fetch.args[0]) != self.source(store.args[0])
+        };
+        (a.writes || b.writes)
+            && self.aliases.may_alias(a.place, b.place)
+            && !texture_and_pointer(a, b)
+            && !texture_and_pointer(b, a)
+    }
+}

@@ -1,0 +1,79 @@
+//! Float products that the compiler may fuse with an add.
+//!
+//! A fused multiply-add rounds once and a separate pair twice, so a rewrite that parts or joins the
+//! two changes the last bit of a result. The compiler fuses within a block only.
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::{Body, just};
+use crate::ir::*;
+use crate::limits;
+
+/// Products followed into one value; more come only from a variable with very many writes.
+type Products = SmallVec<[Inst; 2]>;
+
+impl Body<'_> {
+    /// Each product, with an add that takes it. A call counts as whichever of the two its callee holds.
+    pub fn fusions(&self) -> &[[Inst; 2]] {
+        self.fusions.get_or_init(|| {
+            let (mut products, mut pairs) = (SecondaryMap::<Value, Products>::new(), Vec::new());
+            let mut callees = SecondaryMap::new();
+            for (id, inst) in self.insts(&self.all_insts()) {
+                let variables = self.uses(&just(id)).iter().filter(|it| !it.writes);
+                let writes = variables.flat_map(|&read| self.reaching(read)).map(|it| &self.function.insts[it.inst]);
+                let stored = writes.flat_map(|store| store.args.iter().chain(&store.results));
+                let mut incoming: Products =
+                    inst.args.iter().chain(stored).flat_map(|&it| products[it].clone()).collect();
+                incoming.sort_unstable();
+                incoming.dedup();
+                let role = role(self.module, inst, &mut callees, 0);
+                if role.adds {
+                    pairs.extend(incoming.iter().map(|&product| [product, id]));
+                }
+                let passes =
+                    matches!(inst.op, Op::Load(_) | Op::Unary(Unary::FNeg) | Op::Pack | Op::Unpack | Op::Call(_));
+                incoming.retain(|_| passes && !role.adds);
+                incoming.extend(role.multiplies.then_some(id));
+                if !incoming.is_empty() {
+                    inst.results.iter().for_each(|&result| products[result] = incoming.clone());
+                }
+            }
+            pairs
+        })
+    }
+
+    /// For each fusable pair with one half in `insts`: that half, then the other.
+    pub fn fusions_across(&self, insts: &Range<Inst>) -> impl Iterator<Item = [Inst; 2]> {
+        self.fusions().iter().filter_map(|&[product, add]| match (insts.contains(&product), insts.contains(&add)) {
+            (true, false) => Some([product, add]),
+            (false, true) => Some([add, product]),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Role {
+    multiplies: bool,
+    adds: bool,
+}
+
+fn role(module: &Module, inst: &InstData, callees: &mut SecondaryMap<FuncId, Option<Role>>, depth: usize) -> Role {
+    let both = Role { multiplies: true, adds: true };
+    match inst.op {
+        Op::Binary(Binary::FMul) => Role { multiplies: inst.flags.contract, adds: false },
+        Op::Binary(Binary::FAdd | Binary::FSub) => Role { multiplies: false, adds: inst.flags.contract },
+        Op::Call(_) if depth >= limits::SUMMARY_DEPTH => both,
+        Op::Call(callee) => callees[callee].unwrap_or_else(|| {
+            callees[callee] = Some(both);
+            let roles = module.functions[callee].insts.values().map(|inst| role(module, inst, callees, depth + 1));
+            let all = roles
+                .fold(Role::default(), |a, b| Role { multiplies: a.multiplies | b.multiplies, adds: a.adds | b.adds });
+            *callees[callee].insert(all)
+        }),
+        _ => Role::default(),
+    }
+}

@@ -1,0 +1,173 @@
+//! Which names a piece of text depends on, and what else could change their meaning.
+
+use std::ops::Range;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::{Body, Gap, Part, each, just, within};
+use crate::ir::*;
+use crate::rewrite::Refusal;
+use crate::rewrite::text::words;
+use crate::source::{Fix, Span, Symbol};
+
+pub struct Names<'a> {
+    declarations: Vec<(Stmt, Symbol)>,
+    declarers: SecondaryMap<Symbol, SmallVec<[Stmt; 1]>>,
+    /// Statements that nothing may cross.
+    fences: Vec<Stmt>,
+    /// By where they end, inner ones first.
+    reads: Vec<&'a Read>,
+    pub(super) conditions: SecondaryMap<Stmt, Option<u32>>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(outline: &'a Outline) -> Names<'a> {
+        let mut declarations = outline.declarations.clone();
+        declarations.sort_by_key(|&(stmt, _)| stmt);
+        let (mut declarers, mut conditions) = (SecondaryMap::<_, SmallVec<_>>::new(), SecondaryMap::new());
+        declarations.iter().for_each(|&(stmt, name)| declarers[name].push(stmt));
+        outline.conditions.iter().zip(0..).for_each(|((stmt, _), index)| conditions[*stmt] = Some(index));
+        let is_fence = |it: &Statement| matches!(it.kind, StatementKind::Unread | StatementKind::Context);
+        let fences = outline.statements.iter().filter(|(_, it)| is_fence(it)).map(|(stmt, _)| stmt).collect();
+        let mut reads: Vec<&Read> = outline.reads.iter().collect();
+        reads.sort_by_key(|read| {
+            (read.phrase.insts.end, std::cmp::Reverse(read.phrase.insts.start), read.phrase.span.range().len())
+        });
+        Names { declarations, declarers, fences, reads, conditions }
+    }
+}
+
+impl<'a> Body<'a> {
+    pub fn mentions(&self, range: &Range<u32>) -> &[Symbol] {
+        &self.outline.mentions[range.start as usize..range.end as usize]
+    }
+
+    pub fn declared_in(&self, stmts: &Range<Stmt>) -> &[(Stmt, Symbol)] {
+        within(&self.names.declarations, stmts, |&(stmt, _)| stmt)
+    }
+
+    /// The innermost phrase that stands for the value that `inst` reads.
+    pub fn read_around(&self, inst: Inst) -> Option<&'a Read> {
+        let later = &self.names.reads[self.names.reads.partition_point(|read| read.phrase.insts.end <= inst)..];
+        let end = self.statement(self.owner(inst)?).insts.end;
+        later
+            .iter()
+            .take_while(|read| read.phrase.insts.end <= end)
+            .find(|read| read.phrase.insts.start <= inst)
+            .copied()
+    }
+
+    /// The statement to whose end the names that `declarer` declares are visible.
+    pub fn scope_of(&self, declarer: Stmt) -> Stmt {
+        match self.statement(declarer) {
+            Statement { kind: StatementKind::Declaration, parent: Some(parent), .. } => *parent,
+            _ => declarer,
+        }
+    }
+
+    /// The statements that declare a `name` whose scope holds `stmt`, from the innermost out.
+    pub fn declarers(&self, name: Symbol, stmt: Stmt) -> impl Iterator<Item = Stmt> {
+        let earlier = self.names.declarers[name].iter().rev().copied().filter(move |&declarer| declarer <= stmt);
+        earlier.filter(move |&declarer| self.contains(self.scope_of(declarer), stmt))
+    }
+
+    /// For `p[...]`, the type that the declaration of `p` says it points to: `T` in `const T* p`.
+    pub fn pointee_spelling(&self, part: &Part) -> Option<String> {
+        let text = self.sources.text(part.span);
+        let name = text.strip_suffix(']')?.split_once('[')?.0.trim();
+        let slot = self.uses(&part.insts).iter().map(|it| it.slot).find(|&slot| self.slot_name(slot) == name)?;
+        let declared = self.function.slots[slot].span;
+        let ahead = &self.sources[declared.file].text[..declared.start as usize];
+        let start = ahead.iter().rposition(|byte| b"(,;{}\n".contains(byte))? + 1;
+        let specifiers = std::str::from_utf8(&ahead[start..]).ok()?;
+        let (pointee, qualifiers) = specifiers.split_once('*')?;
+        let pointee: Vec<&str> =
+            pointee.split_whitespace().filter(|word| !["const", "volatile"].contains(word)).collect();
+        let pointee = pointee.join(" ");
+        let plain = !qualifiers.contains('*') && text.matches('[').count() == 1 && !pointee.is_empty();
+        (plain && !pointee.contains(['>', '/', ')']) && pointee != "auto").then_some(pointee)
+    }
+
+    /// Refuses to lift a declaration to `gap` where its names would then hide or clash with others.
+    pub fn check_wider_scope(&self, declaration: Stmt, gap: &Gap) -> Result<(), Refusal> {
+        let (own, scope) = (self.statement(declaration), self.statement(gap.scope));
+        let old_end = self.statement(self.scope_of(declaration)).mentions.end;
+        for &(_, name) in self.declared_in(&just(declaration)) {
+            let spelling = &self.module.symbols[name];
+            // A block shares its scope with the parameters or the `for` variable ahead of it.
+            let outer = self.declarers(name, gap.scope).any(|it| Some(self.scope_of(it)) == scope.parent);
+            let parameter = scope.parent.is_none() && self.parameter(spelling).is_some();
+            let sibling =
+                self.names.declarers[name].iter().any(|&it| it != declaration && self.scope_of(it) == gap.scope);
+            let gained = [gap.mention..own.mentions.start, old_end..scope.mentions.end];
+            if outer || parameter || sibling || gained.iter().any(|range| self.mentions(range).contains(&name)) {
+                return Err(self.refuse(own.span, format_args!("would clash with another `{spelling}` if it moved up")));
+            }
+        }
+        Ok(())
+    }
+
+    /// The variable that holds the parameter called `name`.
+    pub fn parameter(&self, name: &str) -> Option<Slot> {
+        let start = self.outline.statements.values().next()?.span.start;
+        let mut slots = self.function.slots.iter().take_while(|(_, slot)| slot.span.start < start);
+        slots.find(|(_, slot)| slot.name.as_deref() == Some(name)).map(|(slot, _)| slot)
+    }
+
+    /// Refuses to carry `part` over `stmts` and the text `crossed` where those hold something that the
+    /// instructions do not show: code that was not read, or the preprocessor at work.
+    pub fn check_crossing(&self, part: &Part, stmts: &Range<Stmt>, crossed: Span) -> Result<(), Refusal> {
+        if part.span.file != crossed.file {
+            return Err(self.refuse(part.span, "is in another file"));
+        }
+        if let Some(&fence) = within(&self.names.fences, stmts, |&stmt| stmt).first() {
+            let reason = match self.kind(fence) {
+                StatementKind::Context => "changes what the names after it mean",
+                _ => "was not read, so nothing can move across it",
+            };
+            return Err(self.refuse(self.statement(fence).span, reason));
+        }
+        for directive in self.module.directives.iter().filter(|directive| crossed.contains(directive.span)) {
+            let reason = match directive.kind {
+                DirectiveKind::LoopHint => continue,
+                DirectiveKind::Macro(name)
+                    if !part.span.contains(directive.span) && !self.may_expand(part.span, name) =>
+                {
+                    continue;
+                }
+                DirectiveKind::Macro(_) => "changes a macro that the moved text may use",
+                DirectiveKind::Conditional => "is in the way: another build may have other code there",
+                DirectiveKind::Other => "is in the way",
+            };
+            return Err(self.refuse(directive.span, reason));
+        }
+        self.check_nothing_assumed(stmts, crossed)
+    }
+
+    /// Whether the text has the word `name`, or any macro's definition does.
+    fn may_expand(&self, text: Span, name: Symbol) -> bool {
+        let others =
+            self.module.directives.iter().filter(|it| matches!(it.kind, DirectiveKind::Macro(other) if other != name));
+        let mut texts = std::iter::once(text).chain(others.map(|directive| directive.span));
+        texts.any(|span| words(self.sources.bytes(span)).any(|word| word == self.module.symbols[name].as_bytes()))
+    }
+
+    fn check_nothing_assumed(&self, stmts: &Range<Stmt>, crossed: Span) -> Result<(), Refusal> {
+        for assumption in self.module.kernels.iter().flat_map(|kernel| &kernel.assumptions) {
+            let Fix::Declare(name) = &assumption.fix else { continue };
+            let Some(symbol) = self.module.symbols.find(name.rsplit("::").next().unwrap_or(name)) else { continue };
+            let uses_it = |it: &&Statement| crossed.contains(it.span) && self.mentions(&it.mentions).contains(&symbol);
+            if let Some(user) = each(stmts).map(|stmt| self.statement(stmt)).rfind(uses_it) {
+                return Err(self.refuse(user.span, format_args!("uses `{name}`, which is not defined here")));
+            }
+        }
+        Ok(())
+    }
+
+    /// `stem`, or `stem` with a number, such that neither the input nor `taken` has that name.
+    pub fn fresh_name(&self, stem: &str, taken: &[String]) -> String {
+        let is_free = |name: &String| self.module.symbols.find(name).is_none() && !taken.contains(name);
+        std::iter::once(stem.to_owned()).chain((2..).map(|n| format!("{stem}{n}"))).find(is_free).unwrap_or_default()
+    }
+}

@@ -1,0 +1,139 @@
+//! Pieces of text that can be cut out, and the places between statements where text can go.
+
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+
+use super::{Body, just};
+use crate::ir::*;
+use crate::source::Span;
+
+/// A run of neighbouring statements, or a phrase inside one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// With those inside them. For a phrase, the range is empty and starts at its statement.
+    pub stmts: Range<Stmt>,
+    pub span: Span,
+    pub insts: Range<Inst>,
+    pub mentions: Range<u32>,
+}
+
+impl Part {
+    pub fn of_phrase(stmt: Stmt, phrase: &Phrase) -> Part {
+        Part { stmts: stmt..stmt, span: phrase.span, insts: phrase.insts.clone(), mentions: phrase.mentions.clone() }
+    }
+
+    pub fn first(&self) -> Stmt {
+        self.stmts.start
+    }
+}
+
+/// A place between two statements of a block, or at one of its ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub scope: Stmt,
+    /// Absent at the start of the block.
+    pub after: Option<Stmt>,
+    /// The first statement, instruction and mention below it.
+    pub stmt: Stmt,
+    pub inst: Inst,
+    pub mention: u32,
+    pub block: Block,
+    /// Empty, at the end of the text above.
+    pub span: Span,
+}
+
+impl Body<'_> {
+    pub fn part(&self, first: Stmt, last: Stmt) -> Part {
+        let (from, to) = (self.statement(first), self.statement(last));
+        Part {
+            stmts: first..self.subtree(last).end,
+            span: from.span.to(to.span),
+            insts: from.insts.start..to.insts.end,
+            mentions: from.mentions.start..to.mentions.end,
+        }
+    }
+
+    /// The least text around `stmt` that stands by itself. That takes in whole macro invocations, the
+    /// loop around a `for`'s first clause, and the braces around a fetch and the copies out of it.
+    pub fn unit(&self, mut stmt: Stmt) -> Part {
+        loop {
+            let Some(parent) = self.statement(stmt).parent else { return self.part(stmt, stmt) };
+            let overlap = |a: Stmt, b: Stmt| self.statement(a).span.end > self.statement(b).span.start;
+            let (mut first, mut last) = (stmt, stmt);
+            while let Some(previous) = self.previous_sibling(first).filter(|&it| overlap(it, first)) {
+                first = previous;
+            }
+            while let Some(next) = self.next_sibling(last).filter(|&it| overlap(last, it)) {
+                last = next;
+            }
+            let (part, around) = (self.part(first, last), self.statement(parent).span);
+            let separable = around.start < part.span.start
+                && around.file == part.span.file
+                && match self.kind(parent) {
+                    StatementKind::Block => part.span.end < around.end && !self.is_fetch_block(parent),
+                    StatementKind::If | StatementKind::Loop => {
+                        first == last
+                            && self.arms(parent).contains(&stmt)
+                            && self
+                                .condition(parent)
+                                .is_none_or(|it| it.span.end <= part.span.start || it.span.start >= part.span.end)
+                    }
+                    _ => false,
+                };
+            if separable {
+                return part;
+            }
+            stmt = parent;
+        }
+    }
+
+    /// `{ T t = ...; a = t[0]; b = t[1]; }`: braces whose one purpose is to scope a temporary.
+    pub fn is_fetch_block(&self, block: Stmt) -> bool {
+        let bare = self.statement(block).parent.is_some_and(|parent| self.kind(parent) == StatementKind::Block);
+        let mut children = self.children(block);
+        let Some(first) = children.next().filter(|_| bare && self.kind(block) == StatementKind::Block) else {
+            return false;
+        };
+        let &[(_, temporary)] = self.declared_in(&just(first)) else { return false };
+        children.all(|child| {
+            let statement = self.statement(child);
+            statement.kind == StatementKind::Simple
+                && self.mentions(&statement.mentions).iter().skip(1).any(|&name| name == temporary)
+                && self.events(&statement.insts).is_empty()
+        })
+    }
+
+    /// The gap after the text that holds `stmt`.
+    pub fn gap_after(&self, stmt: Stmt) -> Option<Gap> {
+        let part = self.unit(stmt);
+        let scope = self.statement(part.first()).parent?;
+        if self.kind(scope) != StatementKind::Block {
+            return self.gap_after(scope);
+        }
+        let last = self.ancestors(Stmt::new(part.stmts.end.index() - 1)).take_while(|&it| it != scope).last()?;
+        let span = Span { start: part.span.end, ..part.span };
+        let (stmt, inst, mention) = (part.stmts.end, part.insts.end, part.mentions.end);
+        Some(Gap { scope, after: Some(last), stmt, inst, mention, block: self.statement(last).exit, span })
+    }
+
+    /// The gap after the `{` of `scope`, unless a macro supplies that.
+    pub fn gap_at_start(&self, scope: Stmt) -> Option<Gap> {
+        let block = self.statement(scope);
+        let span = Span { start: block.span.start + 1, end: block.span.start + 1, ..block.span };
+        let (stmt, inst, mention) = (Stmt::new(scope.index() + 1), block.insts.start, block.mentions.start);
+        let gap = Gap { scope, after: None, stmt, inst, mention, block: block.entry, span };
+        (block.kind == StatementKind::Block && self.sources.bytes(block.span).starts_with(b"{")).then_some(gap)
+    }
+
+    /// The gap before the text that holds `stmt`.
+    pub fn gap_before(&self, stmt: Stmt) -> Option<Gap> {
+        let first = self.unit(stmt).first();
+        let scope = self.statement(first).parent?;
+        match self.previous_sibling(first) {
+            _ if self.kind(scope) != StatementKind::Block => self.gap_before(scope),
+            Some(previous) => self.gap_after(previous),
+            None => self.gap_at_start(scope),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! What decides, between the anchor and a piece of text, whether and how often that text runs.
+
+use std::ops::Range;
+
+use crate::ir::*;
+use crate::rewrite::Refusal;
+use crate::rewrite::body::{Body, Counted, Gap, Jump, Part, each};
+use crate::source::Span;
+
+/// A construct that can be written again at the anchor, around what moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Frame {
+    /// `if (test)`, or `if (!(test))` where it must not hold.
+    Guard {
+        test: Part,
+        holds: bool,
+    },
+    Loop(Counted),
+}
+
+impl Frame {
+    /// Where it starts in the text.
+    pub fn start(&self) -> u32 {
+        match self {
+            Frame::Guard { test, .. } => test.span.start,
+            Frame::Loop(counted) => counted.head.start,
+        }
+    }
+}
+
+/// A construct that cannot be written again: only what is harmless to run regardless can pass it.
+pub struct Obstacle {
+    pub span: Span,
+    pub reason: &'static str,
+}
+
+#[derive(Default)]
+pub struct Context {
+    /// Outermost first.
+    pub frames: Vec<Frame>,
+    pub obstacles: Vec<Obstacle>,
+    /// The conditions of both.
+    pub tests: Vec<Range<Inst>>,
+    /// Where a cycle that is no frame leads back to the text: all that may run on the way to it.
+    pub hull: Option<Range<Inst>>,
+}
+
+impl Context {
+    pub fn new(body: &Body, gap: &Gap, part: &Part) -> Result<Context, Refusal> {
+        let stmt = part.first();
+        let block =
+            body.insts(&part.insts).next().and_then(|(inst, _)| body.home(inst)).unwrap_or(body.statement(stmt).entry);
+        let block = if part.stmts.is_empty() { block } else { body.statement(stmt).entry };
+        let between = gap.stmt..stmt;
+        if body.cfg.rank(block).is_some() && !body.dominators.dominates(gap.block, block) {
+            let jump = body.side_entry(&between).map_or(gap.span, |jump| body.statement(jump.stmt).span);
+            return Err(body.refuse(jump, format_args!("can skip the anchor and still reach {}", body.line(part.span))));
+        }
+        // A loop made of gotos is no block, so the anchor can be in it while the text is not.
+        let in_written_loop = body.ancestors(gap.scope).any(|around| body.kind(around) == StatementKind::Loop);
+        if !in_written_loop
+            && body.cfg.rank(block).is_some()
+            && body.loops.around(gap.block).any(|id| !body.loops.contains(id, block))
+        {
+            return Err(body.refuse(
+                part.span,
+                format_args!("is outside the loop that holds the anchor on {}", body.line(gap.span)),
+            ));
+        }
+
+        let mut context = Context::default();
+        let mut cyclic = body.side_entry(&between).is_some();
+        let mut inner = (!part.stmts.is_empty()).then_some(stmt);
+        for around in body.ancestors(stmt).skip(inner.iter().len()).take_while(|&around| around != gap.scope) {
+            cyclic |= context.enter(body, around, inner, part);
+            inner = Some(around);
+        }
+        let sometimes =
+            |it: &&ConditionalOperand| it.insts.contains(&part.insts.start) && part.insts.end <= it.insts.end;
+        for operand in body.outline.operands.iter().filter(|_| part.stmts.is_empty()).filter(sometimes) {
+            context.guard(stmt, Some(&operand.condition), operand.when, part.span);
+        }
+        for jump in body.jumps_in(&between) {
+            let switch = body.kind(jump.stmt) == StatementKind::Switch;
+            if !switch && !body.stays_in(jump, &between) && !exclusive(body, jump.stmt, stmt) {
+                context.skipped_by(body, jump, &between, block);
+            }
+        }
+        for &exit in body.exits(&(gap.inst..part.insts.start)) {
+            context
+                .obstacles
+                .push(Obstacle { span: body.span_of(exit), reason: "may end the thread before it reaches" });
+        }
+        if cyclic {
+            let span = body.side_entry(&between).map_or(part.span, |jump| body.statement(jump.stmt).span);
+            context.obstacles.push(Obstacle { span, reason: "leads back to" });
+            context.hull = body.hull(gap.block, block);
+        }
+        context.frames.sort_by_key(Frame::start);
+        context.frames.dedup();
+        Ok(context)
+    }
+
+    /// Takes in a statement around the text, which lies in its child `inner` or in its own clauses.
+    /// Says whether that makes a cycle.
+    fn enter(&mut self, body: &Body, around: Stmt, inner: Option<Stmt>, part: &Part) -> bool {
+        let span = body.statement(around).span;
+        let arm = || inner.and_then(|inner| body.arms(around).iter().position(|&arm| arm == inner));
+        match body.kind(around) {
+            StatementKind::If => {
+                if let Some(arm) = arm() {
+                    let entered =
+                        body.side_entry(&body.subtree(around)).is_some() || has_label(body, around..part.first());
+                    self.guard(around, body.condition(around).filter(|_| !entered), arm == 0, span);
+                }
+            }
+            StatementKind::Loop if inner.is_none() || arm().is_some() => match inner.and_then(|_| body.counted(around))
+            {
+                Some(counted) => self.frames.push(Frame::Loop(counted)),
+                None => {
+                    self.obstacles.push(Obstacle { span, reason: "does not run a fixed number of times, and holds" });
+                    return true;
+                }
+            },
+            StatementKind::Switch if inner.is_some() => {
+                self.tests.push(body.statement(around).insts.start..part.insts.start);
+                self.obstacles.push(Obstacle { span, reason: "may skip" });
+            }
+            _ => {}
+        }
+        false
+    }
+
+    fn guard(&mut self, stmt: Stmt, condition: Option<&Phrase>, holds: bool, span: Span) {
+        self.tests.extend(condition.map(|it| it.insts.clone()));
+        match condition.filter(|it| it.exact) {
+            Some(condition) => self.frames.push(Frame::Guard { test: Part::of_phrase(stmt, condition), holds }),
+            None => self.obstacles.push(Obstacle { span, reason: "may skip" }),
+        }
+    }
+
+    /// `if (test) { ...; jump; }` on the way to the text is a guard that must not hold.
+    fn skipped_by(&mut self, body: &Body, jump: &Jump, between: &Range<Stmt>, block: Block) {
+        let span = body.statement(jump.stmt).span;
+        let own = body.ancestors(jump.stmt).take_while(|&around| !body.contains(around, between.end));
+        let outermost = own.last().unwrap_or(jump.stmt);
+        let ends_with_jump = |arm: Stmt| {
+            let last = if body.kind(arm) == StatementKind::Block { body.children(arm).last() } else { Some(arm) };
+            last.is_some_and(|last| body.kind(last) == StatementKind::Jump)
+        };
+        let always_skips = body.kind(outermost) == StatementKind::If
+            && matches!(body.arms(outermost)[..], [arm] if ends_with_jump(arm))
+            && body.jumps_in(&body.subtree(outermost)).iter().all(|jump| !body.stays_in(jump, between))
+            && !has_label(body, body.subtree(outermost))
+            && body.dominators.dominates(body.statement(outermost).entry, block);
+        if always_skips {
+            self.guard(outermost, body.condition(outermost), false, span);
+        } else {
+            self.tests.push(body.statement(outermost).insts.clone());
+            self.obstacles.push(Obstacle { span, reason: "may skip" });
+        }
+    }
+}
+
+fn has_label(body: &Body, stmts: Range<Stmt>) -> bool {
+    each(&stmts).any(|stmt| body.kind(stmt) == StatementKind::Label)
+}
+
+/// Whether the two lie in different arms of one `if`, with no way from the first to the second.
+pub fn exclusive(body: &Body, earlier: Stmt, later: Stmt) -> bool {
+    let Some(common) = body.ancestors(earlier).find(|&around| body.contains(around, later)) else { return false };
+    body.kind(common) == StatementKind::If
+        && matches!(body.arms(common)[..], [yes, no] if body.contains(yes, earlier) && body.contains(no, later))
+        && !has_label(body, body.subtree(common))
+}

@@ -1,0 +1,177 @@
+//! Whether one piece of text may run at the anchor, given that what it depends on goes with it.
+
+use std::ops::Range;
+
+use super::context::{Context, Frame, exclusive};
+use super::slice::{Action, loops};
+use crate::analysis::alias::Root;
+use crate::ir::*;
+use crate::rewrite::Refusal;
+use crate::rewrite::body::{Body, Event, Gap, Nature, Part, Use, each};
+
+/// What runs between the anchor and a piece of text.
+pub struct Way {
+    /// The text between the two.
+    pub straight: Range<Inst>,
+    /// What a loop or a jump back adds.
+    pub cyclic: Option<Range<Inst>>,
+}
+
+/// What no other choice can mend. Only a statement that the user `asked` for may store to memory.
+pub fn check_movable(body: &Body, gap: &Gap, part: &Part, asked: bool) -> Result<(), Refusal> {
+    let crossed = gap.stmt..part.stmts.end.max(part.first());
+    body.check_crossing(part, &crossed, gap.span.to(part.span))?;
+    if part.first() < gap.stmt {
+        return Err(body.refuse(part.span, "holds the anchor"));
+    }
+    if let Some((inst, _)) = body.insts(&part.insts).find(|(_, inst)| body.nature(inst) >= Nature::Fixed) {
+        return Err(
+            body.refuse(body.span_of(inst), "synchronises or has effects that are not known, so it cannot move")
+        );
+    }
+    if let Some(store) = body.events(&part.insts).iter().find(|it| it.writes && it.place.slot().is_none() && !asked) {
+        return Err(body.refuse(body.span_of(store.inst), "writes to memory, so it stays"));
+    }
+    let leaving = body.jumps_in(&part.stmts).iter().find(|jump| !body.stays_in(jump, &part.stmts));
+    if let Some(jump) = leaving.or_else(|| body.side_entry(&part.stmts)) {
+        return Err(body.refuse(body.statement(jump.stmt).span, "jumps, so it cannot move"));
+    }
+    Ok(())
+}
+
+pub fn check_action(body: &Body, gap: &Gap, part: &Part, action: Action, frames: &[Frame]) -> Result<(), Refusal> {
+    let declarations =
+        || each(&part.stmts).filter(|&it| body.statement(it).parent == body.statement(part.first()).parent);
+    let declarations = || declarations().filter(|&stmt| body.kind(stmt) == StatementKind::Declaration);
+    match action {
+        Action::Move if loops(frames).next().is_some() => {
+            Err(body.refuse(part.span, "sets a variable that outlives its iteration"))
+        }
+        Action::Move if !frames.is_empty() && declarations().next().is_some() => {
+            Err(body.refuse(part.span, "declares a variable under a condition that it cannot leave"))
+        }
+        Action::Move => declarations().try_for_each(|declaration| {
+            body.check_wider_scope(declaration, gap)?;
+            match body.side_entry(&(gap.stmt..body.subtree(gap.scope).end)) {
+                Some(jump) => Err(body.refuse(body.statement(jump.stmt).span, "would jump past a declaration")),
+                None => Ok(()),
+            }
+        }),
+        Action::Copy => Ok(()),
+        Action::Extract(_) | Action::Test => {
+            let named = |slot: Slot| body.function.slots[slot].name.is_some();
+            let assigns = body.uses(&part.insts).iter().any(|it| it.writes && named(it.slot))
+                || body.events(&part.insts).iter().any(|it| it.writes && it.place.slot().is_none_or(named));
+            if assigns {
+                Err(body.refuse(part.span, "assigns a variable, so it cannot be taken out of its statement"))
+            } else {
+                Ok(())
+            }
+        }
+    }
+}
+
+/// Whether the statements set only variables declared after `start`, so that a copy has its own.
+pub fn is_local_to(body: &Body, part: &Part, start: u32) -> bool {
+    let is_local =
+        |slot: Slot| body.function.slots[slot].name.is_none() || body.function.slots[slot].span.start >= start;
+    body.uses(&part.insts).iter().all(|it| !it.writes || is_local(it.slot))
+        && body.events(&part.insts).iter().all(|it| !it.writes)
+        && !body.module.globals.values().any(|global| part.span.contains(global.span))
+        && !each(&part.stmts).any(|stmt| body.kind(stmt) == StatementKind::Label)
+}
+
+/// Whether nobody can tell if the text runs where it would not have. When `trusting`, loads count as safe.
+pub fn is_harmless(body: &Body, gap: &Gap, part: &Part, context: &Context, trusting: bool) -> bool {
+    let optional_texture = || !trusting && context.tests.iter().any(|test| body.tests_the_launch(test));
+    let runs_safely = |(id, inst): (Inst, &InstData)| {
+        let trusted = trusting && matches!(inst.op, Op::Load(_) | Op::Image { .. }) && body.is_fetch(id);
+        body.nature(inst) == Nature::Free
+            && (trusted || body.can_speculate(inst) && !(body.reads_image(inst) && optional_texture()))
+    };
+    body.insts(&part.insts).all(runs_safely)
+        && !each(&part.stmts).any(|stmt| matches!(body.kind(stmt), StatementKind::Loop | StatementKind::Label))
+        && body.events(&part.insts).iter().all(|event| !event.writes)
+        && body.uses(&part.insts).iter().all(|it| !it.writes || goes_unseen(body, gap, part, it))
+}
+
+/// Whether an extra run of this write changes nothing that is read.
+fn goes_unseen(body: &Body, gap: &Gap, part: &Part, write: &Use) -> bool {
+    let slot = &body.function.slots[write.slot];
+    if slot.name.is_none() || part.span.contains(slot.span) {
+        return true;
+    }
+    let once = body.loops.depth(gap.block) == 0;
+    let behind = |it: &Use| {
+        once && it.inst < gap.inst
+            && body.home(it.inst).is_some_and(|home| body.loops.place(home) <= body.loops.place(gap.block))
+    };
+    let others =
+        || body.uses_of(write.slot, &body.all_insts()).iter().filter(|it| it.overlaps(write) && it.inst != write.inst);
+    // Either every reader comes by way of the write, or the variable is unset wherever it does not.
+    others().all(|it| it.writes || behind(it) || body.precedes(write.inst, it.inst))
+        || once && others().all(|it| !it.writes)
+}
+
+/// Refuses where memory that the text touches may be changed, or needed, on the way. Gives the
+/// conflicts that ordering can settle: with variables whose address is out, and with what `moves` too.
+pub fn memory_conflicts(
+    body: &Body,
+    part: &Part,
+    way: &Way,
+    moves: impl Fn(Inst) -> bool,
+) -> Result<Vec<Inst>, Refusal> {
+    let mut ordered = Vec::new();
+    for own in body.events(&part.insts) {
+        let around =
+            way.cyclic.iter().flat_map(|cyclic| body.events(cyclic)).filter(|it| !way.straight.contains(&it.inst));
+        for other in body.events(&way.straight).iter().chain(around).filter(|other| body.conflict(own, other)) {
+            let straight = way.straight.contains(&other.inst);
+            let elsewhere = || body.owner(other.inst).is_some_and(|stmt| exclusive(body, stmt, part.first()));
+            if way.cyclic.is_none() && elsewhere() || is_idle_barrier(body, own, other) {
+                continue;
+            }
+            if !straight || !moves(other.inst) && own.place.slot().and(other.place.slot()).is_none() {
+                return Err(explain(body, own, other));
+            }
+            ordered.push(other.inst);
+        }
+    }
+    Ok(ordered)
+}
+
+/// A barrier matters to a load only where some thread may have written its memory on the way there.
+fn is_idle_barrier(body: &Body, load: &Event, barrier: &Event) -> bool {
+    let is_barrier = |event: &Event| body.function.insts[event.inst].op == Op::Barrier;
+    let Some(block) = body.home(barrier.inst).filter(|_| is_barrier(barrier) && !load.writes && body.kernel.is_some())
+    else {
+        return false;
+    };
+    let may_precede = |write: &&Event| match body.home(write.inst) {
+        _ if body.loops.depth(block) > 0 => true,
+        Some(home) if home == block => write.inst < barrier.inst,
+        // Other threads may be in the other arm of a branch, wherever that is laid out.
+        home => home.is_some_and(|home| !body.dominators.dominates(block, home)),
+    };
+    let writes = body.events(&body.all_insts()).iter().filter(|it| it.writes && !is_barrier(it));
+    !writes.filter(may_precede).any(|write| body.conflict(load, write))
+}
+
+fn explain(body: &Body, own: &Event, other: &Event) -> Refusal {
+    let ours = body.cite(body.span_of(own.inst));
+    let pointer = |event: &Event| match event.place.root? {
+        Root::Param(index) => Some(format!("`{}`", body.kernel?.params.get(index as usize)?.name)),
+        Root::Global(global) => Some(format!("`{}`", body.module.globals[global].name)),
+        Root::Slot(_) | Root::Unknown => None,
+    };
+    let verb = if other.writes { "write" } else { "read" };
+    let text = match (body.function.insts[other.inst].op, pointer(own).zip(pointer(other))) {
+        (Op::Barrier | Op::Fence, _) => format!("orders memory between threads, so {ours} must stay below it"),
+        (_, _) if other.place.root.is_none() => format!("may {verb} any memory, so {ours} must stay below it"),
+        (_, Some((a, b))) if a != b => {
+            format!("may {verb} the memory of {ours}: {b} and {a} may alias, unless one of them is `__restrict__`")
+        }
+        _ => format!("may {verb} the memory of {ours}"),
+    };
+    body.refuse(body.span_of(other.inst), text)
+}

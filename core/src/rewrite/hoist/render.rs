@@ -1,0 +1,304 @@
+//! From a slice to edits: the lines at the anchor, and what becomes of the places that they came from.
+
+use std::collections::BTreeSet;
+
+use super::context::Frame;
+use super::slice::{Action, Item, Slice, loops};
+use crate::ir::*;
+use crate::rewrite::body::{Body, each};
+use crate::rewrite::text::{Cut, Lines, words};
+use crate::rewrite::{Refusal, spell};
+use crate::source::{self, Edit, Span};
+
+const BARRIER_COMMENT: &str = "// keeps the hoisted fetches up here";
+
+/// `taken` holds the names that other hoists of the same plan have made, and gains this one's.
+pub fn edits(body: &Body, slice: &Slice, taken: &mut Vec<String>) -> Result<Vec<Edit>, Refusal> {
+    if !check_worthwhile(body, slice)? {
+        return Ok(Vec::new());
+    }
+    let names = slice.items.iter().map(|item| new_name(body, item, taken)).collect();
+    let renderer = Renderer { body, slice, names };
+    let mut lines = Lines::new(body, &slice.gap);
+    let levels = renderer.levels();
+    let barrier = spell::barrier(body).map(|barrier| format!("{barrier} {BARRIER_COMMENT}"));
+    for (index, level) in levels.iter().enumerate() {
+        renderer.declare(&mut lines, level)?;
+        renderer.write(&mut lines, level);
+        // One barrier after loads that wait for each other would let the compiler wait for each in turn.
+        let (last, between) = (index + 1 == levels.len(), levels.len() > 1 && body.analysis.target.gpu.is_amd());
+        if let Some(barrier) = barrier.as_ref().filter(|_| last != between) {
+            lines.line(barrier);
+        }
+    }
+    spell::use_of(body, &renderer.trusted_values()).into_iter().for_each(|line| lines.line(line));
+    Ok([vec![lines.finish()], renderer.removals()].concat())
+}
+
+/// False where an earlier hoist has done this already. Refuses where there is nothing to get ahead of.
+pub fn check_worthwhile(body: &Body, slice: &Slice) -> Result<bool, Refusal> {
+    let gap = &slice.gap;
+    let Some(last) = slice.items.iter().map(|item| &item.part).max_by_key(|part| part.span.end) else {
+        return Ok(false);
+    };
+    let top = body.ancestors(last.first()).take_while(|&stmt| stmt != gap.scope).last().unwrap_or(last.first());
+    let end = body.subtree(top).end.max(last.stmts.end);
+    let is_barrier = |stmt: Stmt| {
+        body.contains(gap.scope, stmt)
+            && spell::barrier(body).is_some_and(|it| body.sources.bytes(body.statement(stmt).span) == it.as_bytes())
+    };
+    let covered: BTreeSet<Stmt> = slice.items.iter().flat_map(|item| each(&item.part.stmts)).collect();
+    let frames_only = |stmt| matches!(body.kind(stmt), StatementKind::Block | StatementKind::If);
+    if !each(&(gap.stmt..end)).all(|stmt| covered.contains(&stmt) || frames_only(stmt) || is_barrier(stmt)) {
+        return Ok(true);
+    }
+    let idle_arms = each(&(gap.stmt..end)).filter(|it| body.kind(*it) == StatementKind::If && !covered.contains(it));
+    let kept = |stmt| slice.items.iter().any(|item| item.action == Action::Test && item.part.first() == stmt);
+    if idle_arms.into_iter().any(|stmt| !kept(stmt))
+        || slice.items.iter().any(|it| matches!(it.action, Action::Extract(_)))
+    {
+        return Ok(true);
+    }
+    match spell::barrier(body).is_none() || each(&(gap.stmt..end)).chain([end]).any(is_barrier) {
+        true => Ok(false),
+        false => {
+            Err(body.refuse(last.span, "depends on all that lies between it and the anchor, so nothing would move"))
+        }
+    }
+}
+
+/// `albedo_early` for `albedo[i]`.
+fn new_name(body: &Body, item: &Item, taken: &mut Vec<String>) -> Option<String> {
+    let Action::Extract(_) = item.action else { return None };
+    let text = body.sources.bytes(item.part.span);
+    let is_variable = |word: &&[u8]| {
+        let is = |name: &str| name.as_bytes() == *word;
+        body.uses(&item.part.insts).iter().any(|it| is(body.slot_name(it.slot)))
+            || body.module.globals.values().any(|it| is(&it.name))
+    };
+    let stem = String::from_utf8_lossy(words(text).find(is_variable).unwrap_or(b"fetch"));
+    taken.push(body.fresh_name(&format!("{}_early", stem.trim_end_matches('_')), taken));
+    taken.last().cloned()
+}
+
+struct Renderer<'a> {
+    body: &'a Body<'a>,
+    slice: &'a Slice,
+    /// The new variable of each extracted item.
+    names: Vec<Option<String>>,
+}
+
+impl Renderer<'_> {
+    fn item(&self, index: usize) -> &Item {
+        &self.slice.items[index]
+    }
+
+    /// Text order, with a phrase ahead of the text around it.
+    fn order(&self, index: usize) -> (Inst, u32, u32) {
+        let part = &self.item(index).part;
+        (part.insts.end, part.span.end, u32::MAX - part.span.start)
+    }
+
+    /// The items to write, grouped so that no load waits for another of its group. Texture fetches
+    /// outside loops all go in one group, in their own order.
+    fn levels(&self) -> Vec<Vec<usize>> {
+        let (body, items) = (self.body, &self.slice.items);
+        let through_pointer = |&inst: &Inst| !body.reads_image(&body.function.insts[inst]);
+        let by_level =
+            self.slice.chosen.iter().any(through_pointer) || items.iter().any(|it| loops(&it.frames).next().is_some());
+        let mut order: Vec<usize> = (0..items.len()).collect();
+        order.sort_by_key(|&index| self.order(index));
+        let goes_up = |item: &Item| matches!(item.action, Action::Move | Action::Extract(_));
+        let waits = |index: usize| {
+            by_level && goes_up(&items[index]) && body.fetches_in(&items[index].part.insts).next().is_some()
+        };
+        let (mut level, mut levels) = (vec![0; items.len()], Vec::<Vec<usize>>::new());
+        for &index in &order {
+            level[index] = items[index].needs.iter().map(|&it| level[it] + usize::from(waits(it))).max().unwrap_or(0);
+            levels.resize(levels.len().max(level[index] + 1), Vec::new());
+            levels[level[index]].extend(goes_up(&items[index]).then_some(index));
+        }
+        levels.retain(|level| !level.is_empty());
+        levels
+    }
+
+    /// Whether the item's variable can be declared with its value.
+    fn is_constant(&self, item: &Item) -> bool {
+        let gap = &self.slice.gap;
+        item.frames.is_empty() && self.body.side_entry(&(gap.stmt..self.body.subtree(gap.scope).end)).is_none()
+    }
+
+    /// The type of an extracted item as it can be written at the anchor, whatever the template arguments.
+    fn type_of(&self, item: &Item) -> Result<String, Refusal> {
+        let body = self.body;
+        let Action::Extract(fetch) = item.action else { return Ok(String::new()) };
+        let spelled = body.read_around(fetch).map_or("", |read| &*read.ty);
+        let hidden = |word: &[u8]| {
+            let symbol = body.module.symbols.find(&String::from_utf8_lossy(word));
+            let word = String::from_utf8_lossy(word);
+            symbol.is_some_and(|it| body.declarers(it, item.part.first()).next().is_some())
+                || body.parameter(&word).is_some()
+        };
+        let pointee = || body.pointee_spelling(&item.part);
+        match body.is_template() || spelled.is_empty() || words(spelled.as_bytes()).any(hidden) {
+            false => Ok(spelled.to_owned()),
+            true if self.is_constant(item) && spell::is_cpp(body) => Ok("auto".to_owned()),
+            true => {
+                pointee().ok_or_else(|| body.refuse(item.part.span, "has a type that cannot be named at the anchor"))
+            }
+        }
+    }
+
+    fn declare(&self, lines: &mut Lines, level: &[usize]) -> Result<(), Refusal> {
+        for &index in level {
+            let (item, Some(name)) = (self.item(index), &self.names[index]) else { continue };
+            let ty = self.type_of(item)?;
+            if !self.is_constant(item) {
+                let lengths: String = loops(&item.frames).map(|counted| format!("[{}]", counted.length)).collect();
+                lines.line(format!("{ty} {name}{lengths};"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes a level's items, each after the copies that it needs and inside its frames.
+    fn write(&self, lines: &mut Lines, level: &[usize]) {
+        let (mut all, mut pending) = (BTreeSet::new(), level.to_vec());
+        while let Some(index) = pending.pop() {
+            if all.insert((self.order(index), index)) {
+                pending.extend(
+                    self.item(index)
+                        .needs
+                        .iter()
+                        .filter(|&&it| matches!(self.item(it).action, Action::Copy | Action::Test)),
+                );
+            }
+        }
+        let mut open: &[Frame] = &[];
+        for index in all.into_iter().map(|(_, index)| index).filter(|&index| self.item(index).action != Action::Test) {
+            let item = self.item(index);
+            let shared = open.iter().zip(&item.frames).take_while(|(a, b)| a == b).count();
+            open[shared..].iter().for_each(|_| lines.close());
+            item.frames[shared..].iter().for_each(|frame| self.open(lines, frame));
+            open = &item.frames;
+            let text = || self.text(item.part.span, Some(index));
+            match (item.action, self.element(index)) {
+                (Action::Move, _) => {
+                    let reindent = !open.is_empty()
+                        || !matches!(self.body.kind(item.part.first()), StatementKind::Simple | StatementKind::Block);
+                    lines.paste(self.body, &Cut::new(self.body, &item.part), reindent);
+                }
+                (_, Some(name)) if self.is_constant(item) => {
+                    let ty = self.type_of(item).unwrap_or_default();
+                    let head = if ty.ends_with('*') {
+                        format!("{ty} const {name} = ")
+                    } else {
+                        format!("const {ty} {name} = ")
+                    };
+                    lines.line([head.as_bytes(), &text(), b";"].concat());
+                }
+                (_, Some(element)) => lines.line([element.as_bytes(), b" = ", &text(), b";"].concat()),
+                (_, None) => lines.line(text()),
+            }
+        }
+        open.iter().for_each(|_| lines.close());
+    }
+
+    fn open(&self, lines: &mut Lines, frame: &Frame) {
+        match frame {
+            Frame::Guard { test, holds: true } => lines.open([b"if (", &self.text(test.span, None)[..], b")"].concat()),
+            Frame::Guard { test, holds: false } => {
+                lines.open([b"if (!(", &self.text(test.span, None)[..], b"))"].concat())
+            }
+            Frame::Loop(counted) => {
+                lines.directive("#pragma unroll");
+                lines.open(self.body.sources.bytes(counted.head));
+            }
+        }
+    }
+
+    /// What stands for an extracted item: `row[k]`.
+    fn element(&self, index: usize) -> Option<String> {
+        let indices = loops(&self.item(index).frames).map(|counted| format!("[{}]", counted.index));
+        self.names[index].iter().cloned().chain(indices).reduce(|a, b| a + &b).filter(|_| self.names[index].is_some())
+    }
+
+    /// Edits that put each new variable in place of its phrase, for the outermost such phrases that `wanted` picks.
+    fn substitutions(&self, wanted: impl Fn(usize, Span) -> bool) -> Vec<Edit> {
+        let extracted =
+            (0..self.names.len()).filter_map(|index| Some((index, self.item(index).part.span, self.element(index)?)));
+        let mut found: Vec<_> = extracted.filter(|&(index, span, _)| wanted(index, span)).collect();
+        found.sort_by_key(|(_, span, _)| (span.start, u32::MAX - span.end));
+        found.dedup_by(|inner, outer| outer.1.contains(inner.1));
+        found.into_iter().map(|(_, span, element)| Edit { range: span.range(), text: element.into_bytes() }).collect()
+    }
+
+    /// The text of `span` as it reads once the phrases inside it, but for item `own`, are extracted.
+    fn text(&self, span: Span, own: Option<usize>) -> Vec<u8> {
+        let mut edits = self.substitutions(|index, inner| Some(index) != own && span.contains(inner));
+        edits
+            .iter_mut()
+            .for_each(|edit| edit.range = edit.range.start - span.start as usize..edit.range.end - span.start as usize);
+        source::apply(self.body.sources.bytes(span), &edits).unwrap_or_default()
+    }
+
+    /// The scalars that were loaded on trust. Unless they are used here, the compiler sinks them back.
+    fn trusted_values(&self) -> Vec<(String, Type)> {
+        let (body, mut values) = (self.body, Vec::new());
+        for (index, item) in self.slice.items.iter().enumerate().filter(|(_, it)| it.on_trust && it.frames.is_empty()) {
+            if let (Action::Extract(fetch), Some(name)) = (item.action, self.element(index))
+                && let [result] = body.function.insts[fetch].results[..]
+            {
+                values.push((name, body.function.ty(result)));
+            }
+            for write in body.uses(&item.part.insts).iter().filter(|it| it.writes && item.action == Action::Move) {
+                let slot = &body.function.slots[write.slot];
+                let visible =
+                    body.kind(item.part.first()) == StatementKind::Declaration || !item.part.span.contains(slot.span);
+                if let (Some(name), Shape::Scalar(ty), true) = (&slot.name, &*slot.shape, visible) {
+                    values.push((name.to_string(), *ty));
+                }
+            }
+        }
+        values
+    }
+
+    /// Takes out what moved, the declarations that only it needed, and each `if` that that leaves empty.
+    fn removals(&self) -> Vec<Edit> {
+        let (body, items) = (self.body, &self.slice.items);
+        let mut gone: Vec<_> = items.iter().filter(|it| it.action == Action::Move).map(|it| it.part.clone()).collect();
+        let mut copies: Vec<&Item> = items.iter().filter(|it| it.action == Action::Copy).collect();
+        copies.sort_by_key(|it| std::cmp::Reverse(it.part.first()));
+        for copy in copies.into_iter().filter(|it| body.kind(it.part.first()) == StatementKind::Declaration) {
+            let names = body.declared_in(&copy.part.stmts);
+            let rest = copy.part.mentions.end..body.statement(body.scope_of(copy.part.first())).mentions.end;
+            let left = |at: &u32| {
+                !gone.iter().chain(self.slice.emitted().map(|it| &it.part)).any(|part| part.mentions.contains(at))
+            };
+            if !rest
+                .filter(|&at| names.iter().any(|&(_, name)| name == body.outline.mentions[at as usize]))
+                .any(|at| left(&at))
+            {
+                gone.push(copy.part.clone());
+            }
+        }
+        for test in
+            items.iter().filter(|it| it.action == Action::Test && body.kind(it.part.first()) == StatementKind::If)
+        {
+            let whole = body.part(test.part.first(), test.part.first());
+            let mut rest = Span { start: test.part.span.end, ..whole.span }.range();
+            let text = &body.sources[whole.span.file].text;
+            let cuts: Vec<Edit> =
+                gone.iter().filter(|it| whole.span.contains(it.span)).map(|it| Cut::new(body, it).removal()).collect();
+            let is_empty =
+                rest.all(|at| b"(){} \t\r\n".contains(&text[at]) || cuts.iter().any(|cut| cut.range.contains(&at)));
+            if is_empty && body.unit(whole.first()) == whole && body.children(whole.first()).count() == 1 {
+                gone.retain(|part| !whole.span.contains(part.span));
+                gone.push(whole);
+            }
+        }
+        let mut edits = self.substitutions(|_, span| !gone.iter().any(|part| part.span.contains(span)));
+        edits.extend(gone.iter().map(|part| Cut::new(body, part).removal()));
+        edits
+    }
+}

@@ -1,0 +1,82 @@
+//! How much text goes with each chosen fetch: its whole statement, its whole loop, or itself alone.
+
+use cranelift_entity::EntitySet;
+
+use super::select::Chosen;
+use super::slice::{Seed, Slice};
+use crate::ir::*;
+use crate::rewrite::Refusal;
+use crate::rewrite::body::{Body, Gap, Part, just};
+
+/// Whole statements move where they can, since that leaves the text as its author wrote it.
+pub fn slice(body: &Body, gap: Gap, chosen: &[Chosen], speculate: bool) -> Result<Slice, Refusal> {
+    let seeds = |whole: bool| -> Vec<Seed> {
+        let seed = |&chosen: &Chosen| match chosen {
+            Chosen::Statement(stmt) => Seed::Asked(body.unit(stmt)),
+            Chosen::Fetch(inst) => match statement_of(body, &gap, inst).filter(|_| whole) {
+                Some(part) => Seed::Statement(part, inst),
+                None => Seed::Read(inst),
+            },
+        };
+        chosen.iter().map(seed).collect()
+    };
+    let (whole, alone) = (seeds(true), seeds(false));
+    Slice::new(body, gap, &whole, speculate).or_else(|refusal| match whole == alone {
+        true => Err(refusal),
+        false => Slice::new(body, gap, &alone, speculate).map_err(|_| refusal),
+    })
+}
+
+/// The text to move whole for the sake of `fetch`, if there is any.
+fn statement_of(body: &Body, gap: &Gap, fetch: Inst) -> Option<Part> {
+    let owner = body.owner(fetch)?;
+    let loops =
+        body.ancestors(owner).take_while(|&it| it != gap.scope).filter(|&it| body.kind(it) == StatementKind::Loop);
+    let part = body.unit(loops.last().unwrap_or(owner));
+    let extractable = body.read_around(fetch).is_some_and(|read| read.phrase.exact);
+    // Whoever reads the old value of its variable would have to come along, and wait for that value.
+    let mut writes = body.uses(&part.insts).iter().filter(|it| it.writes);
+    let reused = writes.any(|write| {
+        body.uses_of(write.slot, &(gap.inst..part.insts.start)).iter().any(|it| !it.writes && it.overlaps(write))
+    });
+    (!extractable || !reused && (body.is_fetch_block(part.first()) || only_fetches(body, &part))).then_some(part)
+}
+
+/// Whether the text does nothing with what it fetches but keep it, and keeps nothing else.
+fn only_fetches(body: &Body, part: &Part) -> bool {
+    let function = body.function;
+    let (mut fetched, mut holders) = (EntitySet::<Value>::new(), EntitySet::<Slot>::new());
+    let in_loop = body.kind(part.first()) == StatementKind::Loop;
+    if body.kind(part.first()) == StatementKind::If
+        || body.events(&part.insts).iter().any(|it| it.writes && it.place.slot().is_none())
+    {
+        return false;
+    }
+    let reads: Vec<&Phrase> =
+        body.fetches_in(&part.insts).filter_map(|inst| Some(&body.read_around(inst)?.phrase)).collect();
+    for (id, inst) in body.insts(&part.insts) {
+        let takes = inst.args.iter().any(|&arg| fetched.contains(arg));
+        let written = body.uses(&just(id)).iter().find(|it| it.writes);
+        let keeps = match inst.op {
+            // One fetch may feed the address of another, except in a loop, which is then split by level.
+            _ if body.is_fetch(id) => !in_loop || !takes,
+            _ if !in_loop && reads.iter().any(|read| read.insts.contains(&id)) => true,
+            Op::Store(_) if !takes => {
+                let outlives =
+                    |slot: Slot| !part.span.contains(function.slots[slot].span) && function.slots[slot].name.is_some();
+                !in_loop || written.is_none_or(|it| !outlives(it.slot))
+            }
+            Op::Store(_) | Op::Convert(_) | Op::Pack | Op::Unpack => true,
+            Op::Call(_) => !takes || inst.args.len() == 1,
+            _ => !takes,
+        };
+        if !keeps {
+            return false;
+        }
+        holders.extend(written.filter(|_| takes).map(|it| it.slot));
+        if takes || body.is_fetch(id) || body.variable_read(id).is_some_and(|read| holders.contains(read.slot)) {
+            fetched.extend(inst.results.iter().copied());
+        }
+    }
+    true
+}
