@@ -1,1 +1,33 @@
-fn main() {}
+//! The `wavefit` command. It reads files, calls the core and prints; it computes nothing itself.
+
+mod args;
+mod failure;
+mod input;
+mod occupancy;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Register pressure, occupancy and fetch hoisting for GPU kernels, with no compiler and no GPU.
+#[derive(Parser)]
+#[command(version, max_term_width = 110, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 refused, failed or over a limit; 2 a wrong call.";
+
+#[derive(Subcommand)]
+enum Command {
+    Occupancy(occupancy::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Occupancy(args) => occupancy::run(&args),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

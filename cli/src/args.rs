@@ -1,0 +1,123 @@
+//! The flags that several commands share.
+
+use clap::{Args, ValueEnum};
+use wavefit_core::options::{Language, Options};
+use wavefit_core::target::Target;
+
+use crate::failure::{Failure, Outcome};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Target")]
+pub struct TargetArgs {
+    /// A processor or a product: gfx1100, MI300X, "RX 7900 XTX", sm_90 [default: gfx1100]
+    #[arg(long, value_name = "GPU")]
+    pub target: Option<String>,
+    /// Lanes in a wave, on RDNA
+    #[arg(long, value_name = "32|64")]
+    pub wave: Option<u32>,
+    /// Keep each workgroup on one compute unit, on RDNA
+    #[arg(long)]
+    pub cu_mode: bool,
+}
+
+impl TargetArgs {
+    pub fn options(&self) -> Options {
+        Options { target: self.target.clone(), wave: self.wave, cu_mode: self.cu_mode, ..Options::default() }
+    }
+
+    pub fn target(&self) -> Outcome<Target> {
+        Target::from_options(&self.options()).map_err(Failure::Usage)
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Source")]
+pub struct SourceArgs {
+    /// One kernel, by its plain or mangled name, or a template with its arguments: 'gemm<float, 8>'
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
+    /// Threads in a workgroup
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(Target::MAX_WORKGROUP)))]
+    pub workgroup: Option<u32>,
+    /// Bytes of LDS that the launch adds
+    #[arg(long, value_name = "BYTES")]
+    pub dynamic_lds: Option<u32>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// Look for headers here too
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_dirs: Vec<String>,
+    /// Read this file first
+    #[arg(long = "include", value_name = "FILE")]
+    pub includes: Vec<String>,
+    /// The language, where the text does not show it
+    #[arg(long)]
+    pub language: Option<LanguageArg>,
+    /// As with -ffast-math
+    #[arg(long)]
+    pub fast_math: bool,
+    /// Never fuse a multiply with an add, as with -ffp-contract=off
+    #[arg(long)]
+    pub no_contraction: bool,
+    /// Treat denormal floats as zero
+    #[arg(long)]
+    pub flush_denormals: bool,
+    #[command(flatten)]
+    pub target: TargetArgs,
+}
+
+impl SourceArgs {
+    pub fn options(&self) -> Outcome<Options> {
+        self.target.target()?;
+        Ok(Options {
+            kernel: self.kernel.clone(),
+            workgroup: self.workgroup,
+            dynamic_lds: self.dynamic_lds,
+            language: self.language.map(Language::from),
+            defines: self.defines.clone(),
+            include_dirs: self.include_dirs.clone(),
+            includes: self.includes.clone(),
+            fast_math: self.fast_math,
+            no_contraction: self.no_contraction,
+            flush_denormals: self.flush_denormals,
+            ..self.target.options()
+        })
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LanguageArg {
+    Hip,
+    Cuda,
+    Opencl,
+    Ptx,
+    Amdgcn,
+}
+
+impl From<LanguageArg> for Language {
+    fn from(language: LanguageArg) -> Language {
+        match language {
+            LanguageArg::Hip => Language::Hip,
+            LanguageArg::Cuda => Language::Cuda,
+            LanguageArg::Opencl => Language::OpenCl,
+            LanguageArg::Ptx => Language::Ptx,
+            LanguageArg::Amdgcn => Language::Amdgcn,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "Output")]
+pub struct FormatArg {
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}

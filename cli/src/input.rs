@@ -1,0 +1,45 @@
+//! Reads the user's files.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use wavefit_core::limits;
+use wavefit_core::source::Sources;
+
+use crate::failure::{Failure, Outcome};
+
+/// What messages call standard input.
+const STDIN: &str = "<stdin>";
+
+/// The bytes as they are, but that UTF-16 becomes UTF-8. Stops just past the limit, for the core to refuse.
+fn bytes(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(reader);
+    decoded.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut text)?;
+    Ok(text)
+}
+
+/// The file at `path`, or standard input for `-`.
+pub fn read(path: &str) -> Outcome<Vec<u8>> {
+    let text = if path == "-" { bytes(io::stdin()) } else { File::open(path).and_then(bytes) };
+    text.map_err(|error| {
+        Failure::Failed(match error.kind() {
+            io::ErrorKind::NotFound => format!("there is no file {path}"),
+            io::ErrorKind::IsADirectory => format!("{path} is a folder; name a file in it"),
+            _ => format!("cannot read {path}: {error}"),
+        })
+    })
+}
+
+/// `path` as the main file, with its includes read from disk when they are asked for.
+pub fn sources(path: &str) -> Outcome<Sources> {
+    Ok(with_text(path, read(path)?))
+}
+
+/// As [`sources`], with other text in the main file.
+pub fn with_text(path: &str, text: Vec<u8>) -> Sources {
+    let is_file = |path: &&str| std::path::Path::new(path).is_file();
+    let header = move |path: &str| File::open(Some(path).filter(is_file)?).and_then(bytes).ok();
+    Sources::new(if path == "-" { STDIN } else { path }, text).with_loader(header)
+}

@@ -1,0 +1,97 @@
+//! `wavefit occupancy`, and the occupancy part of other commands' reports.
+
+use std::io::{self, Write};
+
+use wavefit_core::target::{Occupancy, Resource, Target, Usage};
+
+use crate::args::{Format, FormatArg, TargetArgs};
+use crate::failure::Outcome;
+use crate::output;
+
+/// How many waves fit, from numbers alone
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wavefit occupancy --vgprs 104 --workgroup 256
+  wavefit occupancy --target MI300X --vgprs 128 --agprs 64 --lds 32768 --workgroup 256")]
+pub struct Args {
+    /// Vector registers of a thread
+    #[arg(long, value_name = "N")]
+    vgprs: u32,
+    /// Accumulator registers, on CDNA
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    agprs: u32,
+    /// Scalar registers, with VCC and the other extras
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    sgprs: u32,
+    /// LDS or shared memory of a workgroup
+    #[arg(long, value_name = "BYTES", default_value_t = 0)]
+    lds: u32,
+    /// Threads in a workgroup
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    workgroup: u32,
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let target = args.target.target()?;
+    let Args { vgprs, agprs, sgprs, workgroup, .. } = *args;
+    let occupancy = target.occupancy(Usage { vgprs, agprs, sgprs, lds_bytes: args.lds, workgroup });
+    match args.output.format {
+        Format::Json => output::json(&occupancy),
+        Format::Text => output::print(|out| {
+            writeln!(out, "{}, wave{}, {workgroup} threads a workgroup", target.gpu.name, target.wave)?;
+            write(out, target, &occupancy)?;
+            writeln!(out)?;
+            occupancy.limits.iter().try_for_each(|limit| row(out, limit.resource.label(target), &limit.arithmetic))
+        }),
+    }
+}
+
+/// A figure under its label.
+pub fn row(out: &mut dyn Write, label: &str, text: impl std::fmt::Display) -> io::Result<()> {
+    writeln!(out, "  {label:<15}{text}")
+}
+
+pub fn write(out: &mut dyn Write, target: Target, occupancy: &Occupancy) -> io::Result<()> {
+    let Occupancy { waves_per_simd: waves, max_waves_per_simd: most, limiter, .. } = *occupancy;
+    let fit = match occupancy.blocks_per_sm.zip(occupancy.warps_per_sm) {
+        _ if occupancy.workgroups == 0 => "cannot launch".to_owned(),
+        Some((blocks, warps)) => {
+            format!("{warps} of {} warps a multiprocessor, in {blocks} blocks", most * target.simds())
+        }
+        None => format!("{waves} of {most} waves a SIMD"),
+    };
+    match limiter {
+        Resource::None => row(out, "occupancy", format_args!("{fit}: full"))?,
+        _ => row(out, "occupancy", format_args!("{fit}, limited by {}", limiter.label(target)))?,
+    }
+    if let Some((figure, reason)) = occupancy.compiler_waves_per_simd.zip(occupancy.compiler_differs.as_ref()) {
+        row(out, "compiler says", format_args!("{figure}: {reason}"))?;
+    }
+    if let Some(next) = &occupancy.next_wave {
+        let cuts: Vec<String> = next
+            .cuts
+            .iter()
+            .map(|cut| format!("{} down by {} to {}", cut.resource.label(target), cut.by, cut.to))
+            .collect();
+        let gain = if target.gpu.is_amd() {
+            format!("{} waves", next.waves_per_simd)
+        } else {
+            format!("{} blocks", next.workgroups)
+        };
+        row(out, "next step", format_args!("{gain} with {}", cuts.join(" and ")))?;
+    }
+    if occupancy.workgroups > 0 {
+        let Occupancy { free_vgprs, free_sgprs, free_lds_bytes, .. } = occupancy;
+        match target.gpu.is_amd() {
+            true => {
+                row(out, "free", format_args!("{free_vgprs} VGPRs, {free_sgprs} SGPRs, {free_lds_bytes} bytes of LDS"))?
+            }
+            false => row(out, "free", format_args!("{free_vgprs} registers, {free_lds_bytes} bytes of shared memory"))?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! Writes results to standard output, and what is said about them to standard error.
+//! Colour appears on a terminal only.
+
+use std::io::{self, BufWriter, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::Serialize;
+use wavefit_core::source::{Severity, Sources, Span};
+
+use crate::failure::{Failure, Outcome};
+
+/// Bytes of a line that an excerpt shows on each side of its mark.
+const EXCERPT_MARGIN: usize = 200;
+
+/// Runs `write` on standard output.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write(&mut out).and_then(|()| out.flush()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => Failure::Failed(format!("cannot write the output: {error}")),
+    })
+}
+
+pub fn json(value: &impl Serialize) -> Outcome {
+    print(|out| {
+        serde_json::to_writer(&mut *out, value)?;
+        writeln!(out)
+    })
+}
+
+/// A line on standard error, where a failure to write leaves nobody to tell.
+pub fn say(text: impl std::fmt::Display) {
+    _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub fn error(message: &str) {
+    say(Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))]));
+}
+
+/// A message with the line that it is about.
+pub fn excerpt(sources: &Sources, severity: Severity, span: Span, message: &str) {
+    let level = match severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let (file, number) = (&sources[span.file], sources.line(span));
+    let line = file.line_range(number).unwrap_or(span.range());
+    let start = (span.start as usize).min(line.end);
+    let end = (span.end as usize).clamp(start, line.end.min(start + EXCERPT_MARGIN));
+    let shown = line.start.max(start.saturating_sub(EXCERPT_MARGIN))..line.end.min(end + EXCERPT_MARGIN);
+    let [before, marked, after] =
+        [shown.start..start, start..end, end..shown.end].map(|it| String::from_utf8_lossy(&file.text[it]));
+    let text = format!("{before}{marked}{after}");
+    let text = text.trim_end();
+    let mark = before.len().min(text.len())..(before.len() + marked.len()).min(text.len());
+    let snippet = Snippet::source(text).path(&file.name).line_start(number as usize).fold(false);
+    say(Renderer::styled()
+        .render(&[level.primary_title(message).element(snippet.annotation(AnnotationKind::Primary.span(mark)))]));
+}
+
+/// The user's text with its control characters spelled out, so that it cannot steer a terminal.
+pub fn plain(text: &str) -> String {
+    text.chars()
+        .map(|it| if it.is_control() && it != '\t' { it.escape_default().to_string() } else { it.to_string() })
+        .collect()
+}
