@@ -3,6 +3,7 @@
 pub mod alias;
 mod joins;
 pub mod liveness;
+pub mod pattern;
 pub mod pressure;
 mod provenance;
 pub mod trips;
