@@ -9,6 +9,7 @@ pub mod ir;
 pub mod limits;
 pub mod opt;
 pub mod options;
+pub mod predict;
 pub mod remote;
 pub mod report;
 pub mod rewrite;

@@ -19,6 +19,8 @@ pub struct Options {
     pub workgroup: Option<u32>,
     /// Bytes of LDS that the launch adds to the kernel's own.
     pub dynamic_lds: Option<u32>,
+    /// A what-if: the registers that the compiler may use, in place of those that the kernel's bounds allow.
+    pub vgpr_budget: Option<u32>,
     /// Recognised from the text when absent.
     pub language: Option<Language>,
     /// `NAME` or `NAME=VALUE`, as after `-D`.

@@ -93,6 +93,11 @@ impl Point {
         self.0 / 2
     }
 
+    /// Points are numbered from zero, with no gaps.
+    pub fn index(self) -> u32 {
+        self.0
+    }
+
     fn next(self) -> Point {
         Point(self.0 + 1)
     }

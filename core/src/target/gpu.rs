@@ -4,6 +4,8 @@
 //! granules come from ROCm's runtime and Mesa. NVIDIA's figures are those of its occupancy
 //! calculator, with a multiprocessor's four partitions in the place of SIMDs.
 
+use super::pipeline::{self, Pipeline};
+
 const KIB: u32 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +74,7 @@ pub struct Gpu {
     pub packed_thread_ids: bool,
     /// Bits in the signed byte offset of a global load or store. With none, there is no scalar base either.
     pub offset_bits: u32,
+    pub pipeline: &'static Pipeline,
 }
 
 impl Gpu {
@@ -112,6 +115,7 @@ const GCN3: Gpu = Gpu {
     aligned_tuples: false,
     packed_thread_ids: false,
     offset_bits: 0,
+    pipeline: &pipeline::GCN,
 };
 const GCN5: Gpu = Gpu { architecture: "GCN 5", generation: 9, reserved_sgprs: 4, offset_bits: 13, ..GCN3 };
 const CDNA1: Gpu = Gpu { architecture: "CDNA 1", agprs: Agprs::Separate, matrix_cores: MatrixCores::Mfma, ..GCN5 };
@@ -124,9 +128,11 @@ const CDNA2: Gpu = Gpu {
     packed_f32: true,
     aligned_tuples: true,
     packed_thread_ids: true,
+    pipeline: &pipeline::CDNA2,
     ..CDNA1
 };
-const CDNA3: Gpu = Gpu { architecture: "CDNA 3", reserved_sgprs: 6, images: false, ..CDNA2 };
+const CDNA3: Gpu =
+    Gpu { architecture: "CDNA 3", reserved_sgprs: 6, images: false, pipeline: &pipeline::CDNA3, ..CDNA2 };
 const CDNA4: Gpu = Gpu { architecture: "CDNA 4", lds_pool: 160 * KIB, lds_granule: 1280, ..CDNA3 };
 const RDNA1: Gpu = Gpu {
     architecture: "RDNA 1",
@@ -136,6 +142,7 @@ const RDNA1: Gpu = Gpu {
     lds_granule: KIB,
     addressable_sgprs: 106,
     offset_bits: 12,
+    pipeline: &pipeline::RDNA1,
     ..GCN3
 };
 const RDNA2: Gpu = Gpu { architecture: "RDNA 2", max_waves: 16, register_granule: 8, ..RDNA1 };
@@ -145,6 +152,7 @@ const RDNA3: Gpu = Gpu {
     matrix_cores: MatrixCores::Wmma,
     packed_thread_ids: true,
     offset_bits: 13,
+    pipeline: &pipeline::RDNA3,
     ..RDNA2
 };
 const RDNA35: Gpu = Gpu { architecture: "RDNA 3.5", scalar_float: true, ..RDNA3 };
@@ -172,6 +180,7 @@ const fn nvidia(architecture: &'static str, generation: u32, warps: u32, blocks:
         matrix_cores: MatrixCores::Mma,
         aligned_tuples: true,
         offset_bits: 24,
+        pipeline: &pipeline::NVIDIA,
         ..GCN3
     }
 }

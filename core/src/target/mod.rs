@@ -7,11 +7,13 @@ mod gpu;
 mod limit;
 mod names;
 mod occupancy;
+mod pipeline;
 mod steps;
 
 pub use gpu::{Agprs, GPUS, Gpu, MatrixCores, Vendor};
 pub use limit::{Limit, Resource};
 pub use occupancy::{Cut, NextWave, Occupancy, Usage};
+pub use pipeline::{Latencies, Pipeline};
 pub use steps::{Step, Steps};
 
 use crate::options::Options;

@@ -1,0 +1,203 @@
+//! Gives each value its VGPRs, in order to learn the highest one that is used.
+//!
+//! LLVM's greedy allocator takes the first registers that are free: for wide tuples first, then for
+//! long ranges, then for the rest in order. It tries no harder while it has room, so gaps that no
+//! tuple fits, and the stripes that survive a call, add to the count.
+
+use std::cmp::Reverse;
+
+use cranelift_entity::SecondaryMap;
+use smallvec::SmallVec;
+
+use super::code::{Class, Code, Effect, Move, Reg};
+use crate::analysis::liveness::{Liveness, Range};
+
+/// A register for each bit. There are more than a wave can have, so that an excess shows.
+type Mask = [u128; 3];
+const REGISTERS: u32 = 384;
+/// Points that share a summary.
+const CHUNK: usize = 32;
+/// A web with this many pieces takes no more, which keeps coalescing linear.
+const LARGEST_WEB: usize = 512;
+/// Steps from which a range inside one block is allocated with those that cross blocks.
+const LONG_RANGE: u32 = 512;
+/// The VGPRs that pass arguments and the thread's ids. Any call takes them.
+pub const ARGUMENT_VGPRS: u32 = 32;
+/// From this register on, the ABI saves every other group of eight.
+const FIRST_SAVED: u32 = 40;
+
+/// A lane of a web, while it is live.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Piece {
+    lane: u32,
+    start: u32,
+    end: u32,
+}
+
+/// Values that get the same registers: a tuple, and all that is coalesced with it.
+#[derive(Clone, Default)]
+struct Web {
+    width: u32,
+    /// In order.
+    pieces: SmallVec<[Piece; 2]>,
+    /// The web that took this one in, and the lane there at which it starts.
+    within: Option<(Reg, u32)>,
+}
+
+/// The number of VGPRs, counted up to the highest that is used.
+pub fn vgprs(code: &Code, liveness: &Liveness, aligned: bool) -> u32 {
+    let mut webs = Webs { code, aligned, webs: SecondaryMap::with_capacity(code.regs.len()) };
+    liveness
+        .ranges
+        .iter()
+        .filter(|range| code.regs[range.reg].class == Class::Vector)
+        .for_each(|range| webs.add(range));
+    webs.webs.values_mut().for_each(|web| web.pieces.sort_unstable());
+    let mut blocks: Vec<_> = code.blocks.iter().collect();
+    blocks.sort_by_key(|block| Reverse(block.depth));
+    code.pins.iter().chain(blocks.iter().flat_map(|block| &block.moves)).for_each(|&it| webs.coalesce(it));
+
+    let mut file = File::new(2 * liveness.steps() as usize);
+    let mut highest = 0;
+    let mut block_of = Vec::with_capacity(liveness.steps() as usize);
+    for (step, at) in code.steps().enumerate() {
+        block_of.push(at.block);
+        if let Some(Effect::Call(callee)) = at.instr.map(|instr| code.instrs[instr].effect) {
+            file.call(step as u32, callee);
+            highest = highest.max(ARGUMENT_VGPRS).max(callee.map_or(0, u32::from));
+        }
+    }
+    let mut order: Vec<&Web> = webs.webs.values().filter(|web| !web.pieces.is_empty()).collect();
+    order.sort_by_cached_key(|web| {
+        let start = web.pieces.iter().map(|piece| piece.start).min().unwrap_or(0) / 2;
+        let end = (web.pieces.iter().map(|piece| piece.end).max().unwrap_or(1) - 1) / 2;
+        let is_local = block_of[start as usize] == block_of[end as usize] && end - start < LONG_RANGE;
+        (Reverse(web.width), is_local, if is_local { start } else { u32::MAX - (end - start) })
+    });
+    order.into_iter().map(|web| file.assign(web, aligned && web.width > 1) + web.width).fold(highest, u32::max)
+}
+
+struct Webs<'a> {
+    code: &'a Code,
+    aligned: bool,
+    /// By the leader of the tuple that each began as.
+    webs: SecondaryMap<Reg, Web>,
+}
+
+impl Webs<'_> {
+    fn add(&mut self, range: &Range) {
+        let data = self.code.regs[range.reg];
+        let web = &mut self.webs[data.leader];
+        web.width = data.width.into();
+        web.pieces.push(Piece { lane: data.lane.into(), start: range.start.index(), end: range.end.index() });
+    }
+
+    fn find(&self, reg: Reg) -> (Reg, u32) {
+        let mut found = (self.code.regs[reg].leader, u32::from(self.code.regs[reg].lane));
+        while let Some((outer, start)) = self.webs[found.0].within {
+            found = (outer, found.1 + start);
+        }
+        found
+    }
+
+    /// Gives both ends of a move one register, where the narrower web fits into the wider.
+    fn coalesce(&mut self, Move { to, from }: Move) {
+        let mut ends = [self.find(to), self.find(from)];
+        ends.sort_by_key(|&(web, _)| (self.webs[web].width, self.webs[web].pieces.len()));
+        let [(narrow, narrow_lane), (wide, wide_lane)] = ends;
+        let (inner, outer) = (&self.webs[narrow], &self.webs[wide]);
+        let Some(start) = wide_lane.checked_sub(narrow_lane) else { return };
+        let fits = start + inner.width <= outer.width && !(self.aligned && inner.width > 1 && start % 2 == 1);
+        if narrow == wide || inner.width == 0 || !fits || inner.pieces.len() + outer.pieces.len() > LARGEST_WEB {
+            return;
+        }
+        let mut pieces = outer.pieces.clone();
+        pieces.extend(inner.pieces.iter().map(|piece| Piece { lane: piece.lane + start, ..*piece }));
+        pieces.sort();
+        if pieces.windows(2).all(|pair| pair[0].lane != pair[1].lane || pair[0].end <= pair[1].start) {
+            self.webs[wide].pieces = pieces;
+            self.webs[narrow] = Web { within: Some((wide, start)), ..Web::default() };
+        }
+    }
+}
+
+/// Which registers are taken at each point.
+struct File {
+    at_point: Vec<Mask>,
+    /// For each chunk of points: what is taken all through it, and anywhere in it.
+    throughout: Vec<Mask>,
+    anywhere: Vec<Mask>,
+    /// The points at which a call's results appear, with the registers that it overwrites.
+    calls: Vec<(u32, Mask)>,
+}
+
+fn bit(register: u32) -> Mask {
+    std::array::from_fn(|word| u128::from(register / 128 == word as u32) << (register % 128))
+}
+
+fn union(a: Mask, b: Mask) -> Mask {
+    std::array::from_fn(|word| a[word] | b[word])
+}
+
+/// Bit `n` of the result is bit `n + count` of `mask`.
+fn shifted_down(mask: Mask, count: u32) -> Mask {
+    let carried = |word: usize| mask.get(word + 1).and_then(|above| above.checked_shl(128 - count)).unwrap_or(0);
+    std::array::from_fn(|word| mask[word] >> count | carried(word))
+}
+
+impl File {
+    fn new(points: usize) -> File {
+        let chunks = vec![Mask::default(); points / CHUNK + 1];
+        File {
+            at_point: vec![Mask::default(); points],
+            throughout: chunks.clone(),
+            anywhere: chunks,
+            calls: Vec::new(),
+        }
+    }
+
+    fn call(&mut self, step: u32, callee_vgprs: Option<u16>) {
+        let overwrites = |&register: &u32| {
+            let saved = register >= FIRST_SAVED && (register - FIRST_SAVED) % 16 < 8;
+            !saved && callee_vgprs.is_none_or(|used| register < used.into() || register == ARGUMENT_VGPRS - 1)
+        };
+        self.calls.push((2 * step + 1, (0..REGISTERS).filter(overwrites).map(bit).fold(Mask::default(), union)));
+    }
+
+    /// The points of `piece` before its whole chunks, those chunks, and the points after them.
+    fn parts(piece: Piece) -> [std::ops::Range<usize>; 3] {
+        let (start, end) = (piece.start as usize, piece.end as usize);
+        let whole = start.div_ceil(CHUNK)..end / CHUNK;
+        if whole.is_empty() {
+            [start..end, 0..0, 0..0]
+        } else {
+            [start..whole.start * CHUNK, whole.clone(), whole.end * CHUNK..end]
+        }
+    }
+
+    fn taken(&self, piece: Piece) -> Mask {
+        let [head, whole, tail] = File::parts(piece);
+        let ends = [piece.start, piece.end - 1].map(|point| self.throughout[point as usize / CHUNK]);
+        let crossed = self.calls[self.calls.partition_point(|call| call.0 <= piece.start)..].iter();
+        let crossed = crossed.take_while(|call| call.0 < piece.end).map(|call| &call.1);
+        let masks = self.at_point[head].iter().chain(&self.anywhere[whole]).chain(&self.at_point[tail]);
+        masks.chain(&ends).chain(crossed).copied().fold(Mask::default(), union)
+    }
+
+    /// Takes the first registers that are free for all of `web`, and gives the first of them.
+    fn assign(&mut self, web: &Web, even: bool) -> u32 {
+        let odd = if even { [u128::MAX / 3 * 2; 3] } else { Mask::default() };
+        let barred = web.pieces.iter().map(|&piece| shifted_down(self.taken(piece), piece.lane % 128)).fold(odd, union);
+        let free = (0..).zip(barred).find(|&(_, word)| word != u128::MAX);
+        let first = free.map_or(REGISTERS, |(index, word)| 128 * index + word.trailing_ones());
+        for &piece in &web.pieces {
+            let ([head, whole, tail], register) = (File::parts(piece), bit(first + piece.lane));
+            let add = |masks: &mut [Mask]| masks.iter_mut().for_each(|mask| *mask = union(*mask, register));
+            add(&mut self.at_point[head]);
+            add(&mut self.at_point[tail]);
+            add(&mut self.throughout[whole]);
+            add(&mut self.anywhere[piece.start as usize / CHUNK..=(piece.end as usize - 1) / CHUNK]);
+        }
+        first
+    }
+}

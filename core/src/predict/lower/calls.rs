@@ -1,0 +1,69 @@
+//! Operations whose operands must be in particular registers: calls, inline asm, exchanges between
+//! lanes, and matrix products.
+
+use super::{Lowering, Regs};
+use crate::ir::*;
+use crate::predict::code::{Class, Effect, Move, Role};
+
+impl Lowering<'_> {
+    fn in_vgprs(&mut self, values: &[Value]) -> Regs {
+        values.iter().flat_map(|&value| self.tuple(&self.dwords(value))).collect()
+    }
+
+    /// Arguments and results pass through the lowest VGPRs, which the callee overwrites.
+    pub(super) fn call(&mut self, callee_vgprs: Option<u16>, inst: &InstData) {
+        let reads = self.registers_of(&inst.args);
+        let returned: Regs = inst.results.iter().flat_map(|&result| self.define(result)).collect();
+        self.emit(Effect::Call(callee_vgprs), self.latency.scalar, &returned, &reads);
+    }
+
+    pub(super) fn opaque(&mut self, opaque: Opaque, inst: &InstData) {
+        let OpaqueData { kind, effects, spread, .. } = self.unit.module.opaques[opaque];
+        let effect = if effects.is_removable() && !effects.reads { Effect::None } else { Effect::Ordered };
+        if kind != OpaqueKind::Asm || spread == Spread::Uniform {
+            return self.plain(effect, self.latency.vector, inst);
+        }
+        let reads = self.in_vgprs(&inst.args);
+        let writes = self.define_all(&inst.results);
+        self.emit(effect, self.latency.scalar, &writes, &reads);
+        // An asm with no text can only hand back the register that it was given.
+        if self.unit.module.opaques[opaque].name.trim().is_empty() {
+            let pins = writes.iter().zip(reads.iter().rev().take(writes.len()).rev());
+            self.code.pins.extend(pins.map(|(&to, &from)| Move { to, from }));
+        }
+    }
+
+    pub(super) fn exchange(&mut self, lane: Lane, inst: &InstData) {
+        if lane != Lane::Shuffle {
+            return self.plain(Effect::None, self.latency.vector, inst);
+        }
+        let source = self.in_vgprs(&inst.args[1..]);
+        let values = self.dwords(inst.args[0]);
+        for (value, result) in values.into_iter().zip(self.define(inst.results[0])) {
+            let reads: Regs = source.iter().copied().chain(self.tuple(&[value])).collect();
+            self.emit(Effect::None, self.latency.near_memory, &[result], &reads);
+        }
+    }
+
+    pub(super) fn matrix(&mut self, a: usize, b: usize, inst: &InstData) {
+        let class = self.banks.class(inst.results[0]);
+        let mut reads = Regs::new();
+        for (class, values) in
+            [(Class::Vector, &inst.args[..a]), (Class::Vector, &inst.args[a..a + b]), (class, &inst.args[a + b..])]
+        {
+            let operands = self.packed(values);
+            if operands.iter().any(|operand| operand.reg().is_some()) {
+                reads.extend(self.tuple_in(class, &operands));
+            }
+        }
+        let writes = self.define_all(&inst.results);
+        writes.iter().for_each(|&reg| self.code.regs[reg].role = Role::Data);
+        self.tie(&writes);
+        self.emit(Effect::None, self.latency.matrix, &writes, &reads);
+        // The sums are updated in place.
+        let sums =
+            reads.iter().rev().zip(writes.iter().rev()).filter(|(from, _)| self.code.regs[**from].class == class);
+        let pins: Vec<_> = sums.map(|(&from, &to)| Move { to, from }).collect();
+        self.code.pins.extend(pins);
+    }
+}

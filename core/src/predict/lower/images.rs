@@ -1,0 +1,76 @@
+//! Texture fetches and surface stores.
+//!
+//! Each needs the image's descriptor in SGPRs. A fetch writes only the channels that are read.
+
+use super::operands::{Operand, Shared};
+use super::{Lowering, Regs};
+use crate::analysis::alias::Place;
+use crate::ir::*;
+use crate::predict::code::{Access, Class, Effect, Path, Reg, Role};
+
+const IMAGE_DESCRIPTOR_DWORDS: u8 = 8;
+const SAMPLER_DWORDS: u8 = 4;
+
+impl Lowering<'_> {
+    pub(super) fn image(&mut self, kind: Image, coordinates: usize, inst: &InstData) {
+        let handle = inst.args[0];
+        let mut reads = self.descriptor(handle, false);
+        if matches!(kind, Image::Sample | Image::Gather) {
+            reads.extend(self.descriptor(handle, true));
+        }
+        let (position, channels) = inst.args[1..].split_at(coordinates);
+        // A level of zero has an instruction of its own.
+        let is_base_level = |level: &Value| coordinates > 2 && self.function.as_constant(*level) == Some(0);
+        let position = position.split_last().filter(|(last, _)| is_base_level(last)).map_or(position, |(_, rest)| rest);
+        let mut operands = self.packed(position);
+        if kind == Image::Sample && position.len() == coordinates && self.unit.target.gpu.is_amd() {
+            (0..coordinates).for_each(|axis| operands[axis] = self.snapped(handle, axis, position[axis], reads[0]));
+        }
+        if self.pipeline.scattered_coordinates {
+            operands.iter().for_each(|&operand| reads.extend(self.tuple(&[operand])));
+        } else if !operands.is_empty() {
+            reads.extend(self.tuple(&operands));
+        }
+        if !channels.is_empty() {
+            let data = self.packed(channels);
+            reads.extend(self.tuple(&data));
+        }
+        let wanted: Args =
+            inst.results.iter().copied().filter(|&it| kind == Image::Gather || self.uses[it] > 0).collect();
+        let results = self.define_all(&wanted);
+        let (writes, dwords) = (kind == Image::Store, results.len() as u8);
+        let (path, place, base) = (Path::Vector, Place::IMAGES, Some(reads[0]));
+        let access = Access { path, place, reads: !writes, writes, ordered: false, ty: None, base, offset: 0, dwords };
+        self.emit_access(access, &results, &reads);
+    }
+
+    fn descriptor(&mut self, handle: Value, sampler: bool) -> Regs {
+        let sources = self.registers_of(&[handle]);
+        self.share(Shared::Descriptor(handle, sampler), &sources, |this| {
+            let reg = this.register(Class::Scalar, Role::Address);
+            this.code.regs[reg].dwords = if sampler { SAMPLER_DWORDS } else { IMAGE_DESCRIPTOR_DWORDS };
+            this.emit(Effect::None, this.latency.near_memory, &[reg], &sources);
+            Regs::from_elem(reg, 1)
+        })
+    }
+
+    /// HIP's `tex2D` moves a coordinate to its texel's corner where the texture is not filtered. That
+    /// takes the image's size and its reciprocal, which stay in VGPRs from fetch to fetch.
+    fn snapped(&mut self, handle: Value, axis: usize, coordinate: Value, descriptor: Reg) -> Operand {
+        let latency = self.latency.vector;
+        let scales = self.share(Shared::Scale(handle, axis), &[descriptor], |this| {
+            let size = this.step(Class::Vector, latency, &[Operand::Reg(descriptor)]);
+            let reciprocal = this.step(Class::Vector, this.latency.transcendental, &[size]);
+            [size, reciprocal].into_iter().filter_map(Operand::reg).collect()
+        });
+        let given = self.dwords(coordinate)[0];
+        let sources: Regs = given.reg().into_iter().chain([scales[0]]).collect();
+        let snapped = self.share(Shared::Coordinate(handle, coordinate), &sources, |this| {
+            let scaled = this.step(Class::Vector, latency, &[given, Operand::Reg(scales[0])]);
+            let floor = this.step(Class::Vector, latency, &[scaled]);
+            let corner = this.step(Class::Vector, latency, &[floor, Operand::Reg(scales[1])]);
+            this.step(Class::Vector, latency, &[given, corner]).reg().into_iter().collect()
+        });
+        Operand::Reg(snapped[0])
+    }
+}

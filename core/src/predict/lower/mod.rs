@@ -1,0 +1,217 @@
+//! Instruction selection: from the IR to [`Code`], a dword at a time.
+//!
+//! Each operation becomes as many instructions as the hardware needs, in the order of the source.
+//! One that folds another into itself just reads that one's operands, and what is then unread goes.
+
+mod arithmetic;
+mod banks;
+mod calls;
+mod expansions;
+mod images;
+mod memory;
+mod operands;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use self::banks::Banks;
+use self::operands::{Dwords, Operand, Shared};
+use super::code::{Class, Code, CodeBlock, Effect, Instr, Move, Reg, RegData, Role};
+use super::prepare::{Bits, Unit};
+use super::storage::Storage;
+use crate::analysis::Uniformity;
+use crate::analysis::alias::Aliases;
+use crate::ir::*;
+use crate::target::{Latencies, Pipeline};
+
+type Regs = SmallVec<[Reg; 8]>;
+
+/// What lowering needs to know besides the function.
+pub struct Context<'a> {
+    pub unit: &'a Unit<'a>,
+    pub aliases: &'a Aliases,
+    pub bits: &'a Bits,
+    pub storage: &'a Storage,
+    /// The VGPRs of the callees that are known.
+    pub callee_vgprs: &'a SecondaryMap<FuncId, Option<u16>>,
+    /// Matrix products accumulate in AGPRs.
+    pub accumulators: bool,
+}
+
+struct Lowering<'a> {
+    context: &'a Context<'a>,
+    unit: &'a Unit<'a>,
+    function: &'a Function,
+    pipeline: &'static Pipeline,
+    latency: &'static Latencies,
+    banks: Banks,
+    uses: SecondaryMap<Value, u32>,
+    code: Code,
+    values: SecondaryMap<Value, Dwords>,
+    /// The block of each value's instruction.
+    blocks: SecondaryMap<Value, Option<Block>>,
+    /// What has been computed for more than one user, by the block that it is in.
+    shared: FxHashMap<(Shared, Block), Regs>,
+    arrays: SecondaryMap<Slot, Regs>,
+    /// The register in which the thread's ids arrive, where they come in one.
+    packed_ids: Option<Reg>,
+    block: Block,
+    origin: Origin,
+}
+
+pub fn lower(context: &Context) -> Code {
+    let Unit { module, kernel, target, function, structure, .. } = context.unit;
+    let uniformity = Uniformity::new(module, function, kernel.is_some(), &structure.cfg, &structure.loops);
+    let mut lowering = Lowering {
+        context,
+        unit: context.unit,
+        function,
+        pipeline: target.gpu.pipeline,
+        latency: &target.gpu.pipeline.latency,
+        banks: Banks::new(context, &uniformity),
+        uses: context.unit.use_counts(),
+        code: Code::default(),
+        values: SecondaryMap::with_capacity(function.values.len()),
+        blocks: SecondaryMap::with_capacity(function.values.len()),
+        shared: FxHashMap::default(),
+        arrays: SecondaryMap::new(),
+        packed_ids: None,
+        block: Block::ENTRY,
+        origin: function.blocks[Block::ENTRY].origin,
+    };
+    for &block in &structure.loops.layout {
+        lowering.open(block, &uniformity);
+    }
+    for &block in &structure.loops.layout {
+        lowering.fill(block);
+    }
+    lowering.code.remove_unread();
+    lowering.code
+}
+
+impl Lowering<'_> {
+    fn place(&self, block: Block) -> usize {
+        self.unit.structure.loops.place(block)
+    }
+
+    /// Makes the block and its parameters, which earlier blocks refer to.
+    fn open(&mut self, block: Block, uniformity: &Uniformity) {
+        let (structure, data) = (&self.unit.structure, &self.function.blocks[block]);
+        (self.block, self.origin) = (block, data.origin);
+        let innermost = structure.loops.around(block).next();
+        let is_loaded = block == Block::ENTRY && self.unit.kernel.is_some();
+        let params = data.params.iter().filter(|_| !is_loaded).flat_map(|&param| self.define(param)).collect();
+        self.code.blocks.push(CodeBlock {
+            params,
+            instrs: Vec::new(),
+            exit_reads: Vec::new(),
+            moves: Vec::new(),
+            predecessors: structure.cfg.predecessors(block).iter().map(|&from| self.place(from)).collect(),
+            wave_falls_in: uniformity.wave_falls_into(self.place(block)),
+            header: innermost.map(|id| self.place(structure.loops.all[id].header) as u32),
+            depth: structure.loops.depth(block),
+            origin: data.origin,
+        });
+    }
+
+    fn fill(&mut self, block: Block) {
+        let data = &self.function.blocks[block];
+        self.block = block;
+        if block == Block::ENTRY && self.unit.kernel.is_some() {
+            self.origin = data.origin;
+            self.load_arguments();
+        }
+        for inst in data.insts.iter().map(|&inst| &self.function.insts[inst]) {
+            self.origin = inst.origin;
+            inst.results.iter().for_each(|&result| self.blocks[result] = Some(block));
+            self.instruction(inst);
+        }
+        let place = self.place(block);
+        self.code.blocks[place].exit_reads = self.registers_of(data.exit.operands()).into_vec();
+        for edge in data.exit.edges() {
+            for (&param, &arg) in self.function.blocks[edge.to].params.iter().zip(&edge.args) {
+                for pair in self.dwords(param).into_iter().zip(self.dwords(arg)) {
+                    if let (Operand::Reg(to), Operand::Reg(from)) = pair {
+                        self.code.blocks[place].moves.push(Move { to, from });
+                    }
+                }
+            }
+        }
+    }
+
+    fn instruction(&mut self, inst: &InstData) {
+        match inst.op {
+            Op::Unary(op) => self.unary(op, inst),
+            Op::Binary(op) => self.binary(op, inst),
+            Op::Fma => self.float(inst, &inst.args),
+            Op::Compare(_) => self.compare(inst),
+            Op::Convert(op) => self.convert(op, inst),
+            Op::Select => self.select(inst),
+            Op::Pack => self.pack(inst),
+            Op::Unpack => self.unpack(inst),
+            Op::Offset => self.offset(inst),
+            Op::Math(math) => self.math(math, inst),
+            Op::Id(id, axis) => self.id(id, axis, inst),
+            Op::Arguments => self.plain(Effect::None, self.latency.scalar, inst),
+            Op::Load(access) => self.load(access, inst),
+            Op::Store(access) => self.store(access, inst),
+            Op::Atomic(atomic) => self.atomic(atomic, inst),
+            Op::Copy | Op::Fill => self.transfer(inst),
+            Op::Image { kind, coordinates } => self.image(kind, coordinates.into(), inst),
+            Op::Lane(lane) => self.exchange(lane, inst),
+            Op::Matrix { a, b } => self.matrix(a.into(), b.into(), inst),
+            Op::Prefetch => self.plain(Effect::Ordered, self.latency.scalar, inst),
+            Op::Barrier | Op::Fence => self.plain(Effect::Fence, self.latency.scalar, inst),
+            Op::SchedBarrier => self.plain(Effect::Boundary, self.latency.scalar, inst),
+            Op::Call(callee) => self.call(self.context.callee_vgprs[callee], inst),
+            Op::CallIndirect => self.call(None, inst),
+            Op::Opaque(opaque) => self.opaque(opaque, inst),
+        }
+    }
+
+    /// One instruction that reads its operands wherever they are.
+    fn plain(&mut self, effect: Effect, latency: u32, inst: &InstData) {
+        let reads = self.registers_of(&inst.args);
+        let writes = self.define_all(&inst.results);
+        self.emit(effect, latency, &writes, &reads);
+    }
+
+    fn emit(&mut self, effect: Effect, latency: u32, writes: &[Reg], reads: &[Reg]) -> Instr {
+        let instr = self.code.add(effect, latency, writes, reads, self.origin);
+        let place = self.place(self.block);
+        self.code.blocks[place].instrs.push(instr);
+        instr
+    }
+
+    fn register(&mut self, class: Class, role: Role) -> Reg {
+        let (leader, block, origin) = (self.code.regs.next_key(), self.place(self.block) as u32, self.origin);
+        self.code.regs.push(RegData { class, dwords: 1, role, value: None, origin, block, leader, lane: 0, width: 1 })
+    }
+
+    /// New registers for `value`, in the file where it belongs.
+    fn define(&mut self, value: Value) -> Regs {
+        let ty = self.function.ty(value);
+        let role = if ty.space().is_some() { Role::Address } else { Role::Data };
+        let regs: Regs = (0..ty.dwords()).map(|_| self.register(self.banks.class(value), role)).collect();
+        if ty == Type::Bool {
+            self.code.regs[regs[0]].dwords = self.unit.target.lane_mask_sgprs() as u8;
+        }
+        self.name(value, &regs);
+        regs
+    }
+
+    fn define_all(&mut self, values: &[Value]) -> Regs {
+        values.iter().flat_map(|&value| self.define(value)).collect()
+    }
+
+    fn name(&mut self, value: Value, regs: &[Reg]) {
+        regs.iter().for_each(|&reg| self.code.regs[reg].value = Some(value));
+        self.values[value] = regs.iter().map(|&reg| Operand::Reg(reg)).collect();
+    }
+
+    /// The instruction that gives `value`, where it is in this block: selection sees no further.
+    fn local_producer(&self, value: Value) -> Option<&InstData> {
+        self.function.producer(value).filter(|_| self.blocks[value] == Some(self.block))
+    }
+}

@@ -1,0 +1,210 @@
+//! What the vendor's compiler will make of a kernel, by a small model of its back end.
+//!
+//! The steps are LLVM's: late passes over the IR (`prepare`), a home for each array (`storage`),
+//! instruction selection (`lower`), scheduling (`schedule`), and register allocation (`allocate`,
+//! `spill`). Each models a cause. None emits code that could run, and where LLVM's heuristics tip
+//! one way or the other on a detail, the model may tip the other way: hence the range.
+
+mod allocate;
+mod budget;
+mod clauses;
+mod code;
+mod lower;
+mod peak;
+mod prepare;
+mod schedule;
+mod spill;
+mod storage;
+mod waits;
+
+use cranelift_entity::SecondaryMap;
+
+pub use self::budget::Budget;
+use self::code::{Code, Effect, Step};
+pub use self::peak::Peak;
+use self::prepare::Unit;
+pub use self::spill::{LoopReloads, Spill};
+use self::storage::Storage;
+pub use self::storage::{Home, PrivateArray};
+use crate::analysis::liveness::{Demand, Liveness};
+use crate::ir::{FuncId, Function, Kernel, Module, Op, Origin};
+use crate::opt::Optimized;
+use crate::options::Options;
+use crate::target::{Agprs, Target};
+
+/// The compiler's count lies within these percentages of the model's on most kernels: see docs/accuracy.md.
+const RANGE_PERCENT: [u32; 2] = [80, 125];
+/// SGPRs that a kernel starts with, before any argument is loaded.
+const PRELOADED_SGPRS: u32 = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prediction {
+    /// The compiler that is modelled.
+    pub compiler: &'static str,
+    /// Without the AGPRs.
+    pub vgprs: u32,
+    pub vgprs_range: [u32; 2],
+    pub agprs: u32,
+    /// With VCC and the other extras.
+    pub sgprs: u32,
+    /// Without what the launch adds.
+    pub lds_bytes: u32,
+    /// For each lane: private arrays, spills and the stack of callees.
+    pub scratch_bytes: u32,
+    /// Dwords that are stored to scratch for want of registers.
+    pub vgpr_spills: u32,
+    /// About how many the kernel has, each counted once.
+    pub instructions: u32,
+    pub budget: Budget,
+    /// The VGPRs that the schedule would take if nothing spilled.
+    pub demand: u32,
+    /// One load for each serial round trip to memory.
+    pub chain: Vec<Origin>,
+    /// What is live at each instruction, in the order of the schedule and before any spill.
+    pub curve: Vec<(Origin, Demand)>,
+    pub peak: Peak,
+    /// The most costly first.
+    pub spills: Vec<Spill>,
+    pub reloads: Vec<LoopReloads>,
+    pub arrays: Vec<PrivateArray>,
+}
+
+impl Prediction {
+    pub fn round_trips(&self) -> u32 {
+        self.chain.len() as u32
+    }
+}
+
+pub fn predict(
+    module: &Module,
+    kernel: &Kernel,
+    optimized: &Optimized,
+    target: Target,
+    options: &Options,
+) -> Prediction {
+    let budget = Budget::new(kernel, target, options);
+    let mut backend = Backend { module, optimized, target, budget, callee_vgprs: SecondaryMap::new() };
+    let mut callees = Callees::default();
+    for (id, function) in optimized.callees.iter().rev() {
+        let compiled = backend.compile(None, function);
+        backend.callee_vgprs[*id] = Some(compiled.vgprs as u16);
+        callees = Callees {
+            vgprs: callees.vgprs.max(compiled.vgprs),
+            stack: callees.stack.max(compiled.storage.scratch_bytes),
+        };
+    }
+    backend.compile(Some(kernel), &optimized.function).account(&backend, callees)
+}
+
+/// The most that any function left as a call needs.
+#[derive(Clone, Copy, Default)]
+struct Callees {
+    vgprs: u32,
+    stack: u32,
+}
+
+struct Backend<'a> {
+    module: &'a Module,
+    optimized: &'a Optimized,
+    target: Target,
+    budget: Budget,
+    callee_vgprs: SecondaryMap<FuncId, Option<u16>>,
+}
+
+/// A function that has been scheduled, and given as many registers as it likes.
+struct Compiled {
+    code: Code,
+    storage: Storage,
+    liveness: Liveness,
+    vgprs: u32,
+}
+
+impl Backend<'_> {
+    fn compile(&self, kernel: Option<&Kernel>, function: &Function) -> Compiled {
+        let (target, budget) = (self.target, self.budget);
+        let mut unit = Unit::new(self.module, kernel, function, target, budget.max_threads);
+        let (aliases, bits) = unit.prepare();
+        let storage = Storage::new(&unit, &aliases, self.optimized.callees.iter().map(|(_, callee)| callee), budget);
+        // Where one file holds both, AGPRs are only worth having beyond the VGPRs that can be named.
+        let has_agprs = target.gpu.agprs == Agprs::Separate || budget.registers > target.addressable_vgprs();
+        let accumulators = has_agprs && unit.insts().any(|inst| matches!(inst.op, Op::Matrix { .. }));
+        let callee_vgprs = &self.callee_vgprs;
+        let mut code = lower::lower(&lower::Context {
+            unit: &unit,
+            aliases: &aliases,
+            bits: &bits,
+            storage: &storage,
+            callee_vgprs,
+            accumulators,
+        });
+
+        let (waves, memory_bound) =
+            (budget.waves_with_lds(target, storage.lds_bytes), schedule::is_memory_bound(&unit));
+        let waves = schedule::schedule(&mut code, &aliases, &schedule::Goal { target, budget, waves, memory_bound });
+        let mut liveness = code.liveness(|_| &[]);
+        if target.gpu.pipeline.replays_loads {
+            let fewest_waves = if memory_bound { waves.min(schedule::MEMORY_BOUND_WAVES) } else { waves };
+            let most_vgprs =
+                target.registers_for_waves(fewest_waves).min(budget.registers.min(target.addressable_vgprs()) / 2);
+            let held = clauses::held_operands(&code, &liveness, most_vgprs);
+            liveness = code.liveness(|instr| &held[instr]);
+        }
+        let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples);
+        Compiled { code, storage, liveness, vgprs }
+    }
+}
+
+impl Compiled {
+    /// Fits the kernel into its budget, and says what comes of that.
+    fn account(self, backend: &Backend, callees: Callees) -> Prediction {
+        let Compiled { code, storage, liveness, vgprs } = &self;
+        let Backend { target, budget, .. } = *backend;
+        let (steps, most): (Vec<Step>, Demand) = (code.steps().collect(), liveness.peak());
+        let calls = code.instrs.values().any(|instr| matches!(instr.effect, Effect::Call(_)));
+        let wanted_sgprs = if target.gpu.is_amd() { most.sgprs + PRELOADED_SGPRS } else { 0 };
+        let sgprs = wanted_sgprs.min(target.gpu.addressable_sgprs);
+        // SGPRs spill into the lanes of a VGPR.
+        let lane_vgprs = (wanted_sgprs - sgprs).div_ceil(target.wave);
+        let demand = (vgprs + lane_vgprs).max(if calls { callees.vgprs } else { 1 });
+
+        let shares_file = target.gpu.agprs == Agprs::Unified;
+        let room = budget
+            .registers
+            .saturating_sub(if shares_file { most.agprs } else { 0 })
+            .clamp(1, target.addressable_vgprs());
+        let spare_agprs = match target.gpu.agprs {
+            Agprs::None => 0,
+            Agprs::Separate => budget.registers.saturating_sub(most.agprs),
+            Agprs::Unified => budget.registers.saturating_sub(room + most.agprs),
+        };
+        let parked = (most.vgprs + lane_vgprs).saturating_sub(room).min(spare_agprs);
+        let spilling = spill::choose(code, liveness, &steps, (room + parked).saturating_sub(lane_vgprs));
+        let (vgprs, agprs, vgpr_spills) = (demand.min(room), most.agprs + parked, spilling.regs.len() as u32);
+        let [low, high] = RANGE_PERCENT.map(|percent| demand * percent);
+        let is_instruction = |(_, step): &(u32, &Step)| step.instr.is_some();
+        let curve: Vec<_> = (0..)
+            .zip(&steps)
+            .filter(is_instruction)
+            .map(|(index, &step)| (code.origin(step), liveness.demand(index)))
+            .collect();
+        Prediction {
+            compiler: if target.gpu.is_amd() { "LLVM 19 (ROCm 6.3)" } else { "ptxas" },
+            vgprs,
+            vgprs_range: [(low / 100).clamp(1, room), high.div_ceil(100).min(room)],
+            agprs,
+            sgprs: sgprs + target.extra_sgprs(true, false),
+            lds_bytes: storage.lds_bytes,
+            scratch_bytes: storage.scratch_bytes.saturating_add(callees.stack).saturating_add(4 * vgpr_spills),
+            vgpr_spills,
+            instructions: curve.len() as u32,
+            budget,
+            demand,
+            chain: waits::chain(code, &steps, &spilling.reloads),
+            curve,
+            peak: Peak::new(code, liveness, &steps, vgprs + agprs),
+            spills: spilling.values(code, &backend.optimized.function, &steps),
+            reloads: spilling.by_loop(code, &steps),
+            arrays: storage.arrays.clone(),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The back end's own passes over the IR, which come between the optimiser and instruction selection.
+//!
+//! They work on a copy that is only ever priced: it keeps the kernel's dataflow, and need not run.
+
+mod bits;
+mod editor;
+mod invariants;
+mod merge;
+mod offsets;
+mod sink;
+mod writes;
+
+use cranelift_entity::SecondaryMap;
+
+pub use self::bits::Bits;
+use self::editor::Editor;
+pub use self::writes::{Writes, alias_type, types_may_alias};
+
+use crate::analysis::alias::Aliases;
+use crate::ir::*;
+use crate::target::Target;
+
+/// The control flow of a function, which no pass here changes.
+pub struct Structure {
+    pub cfg: Cfg,
+    pub loops: Loops,
+    pub dominators: Dominators,
+}
+
+impl Structure {
+    pub fn of(function: &Function) -> Structure {
+        let cfg = Cfg::of(function);
+        Structure { loops: Loops::new(&cfg), dominators: Dominators::new(&cfg), cfg }
+    }
+
+    /// Where code for `block` runs once it is hoisted out of the loops that hold none of `sources`.
+    pub fn hoisted(&self, block: Block, sources: &[Block]) -> Block {
+        let invariant = |&id: &Loop| sources.iter().all(|&source| !self.loops.contains(id, source));
+        let outermost = self.loops.around(block).take_while(invariant).map_while(|id| self.preheader(id)).last();
+        outermost.unwrap_or(block)
+    }
+
+    pub fn preheader(&self, id: Loop) -> Option<Block> {
+        let data = &self.loops.all[id];
+        self.dominators.parent(data.header).filter(|_| data.natural)
+    }
+
+    /// The last block that every path to `a` and to `b` passes.
+    pub fn common_dominator(&self, a: Block, b: Block) -> Block {
+        let (earlier, later) = if self.cfg.rank(a) < self.cfg.rank(b) { (a, b) } else { (b, a) };
+        let mut above = std::iter::successors(Some(earlier), |&block| self.dominators.parent(block));
+        above.find(|&block| self.dominators.dominates(block, later)).unwrap_or(Block::ENTRY)
+    }
+}
+
+/// A function on its way through the back end.
+pub struct Unit<'a> {
+    pub module: &'a Module,
+    /// Absent for a function that is called.
+    pub kernel: Option<&'a Kernel>,
+    pub target: Target,
+    pub max_threads: u32,
+    pub function: Function,
+    pub structure: Structure,
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(
+        module: &'a Module,
+        kernel: Option<&'a Kernel>,
+        function: &Function,
+        target: Target,
+        max_threads: u32,
+    ) -> Unit<'a> {
+        Unit { module, kernel, target, max_threads, function: function.clone(), structure: Structure::of(function) }
+    }
+
+    /// Runs the passes, and gives what is then known about pointers and integers.
+    pub fn prepare(&mut self) -> (Aliases, Bits) {
+        let offset_bits = self.target.gpu.offset_bits;
+        let bits = Editor::walk(self, |editor, inst| offsets::legalise(editor, inst, offset_bits));
+        let aliases = Aliases::new(self.module, &self.function, self.kernel);
+        merge::neighbours(self, &aliases, &bits);
+        sink::towards_uses(self, &aliases);
+        (aliases, bits)
+    }
+
+    pub fn insts(&self) -> impl Iterator<Item = &InstData> {
+        self.function.insts_in(&self.structure.loops.layout)
+    }
+
+    /// How often each value is read.
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut counts = SecondaryMap::with_capacity(self.function.values.len());
+        let exits = self.structure.loops.layout.iter().flat_map(|&block| self.function.blocks[block].exit.args());
+        self.insts().flat_map(|inst| inst.args.iter().copied()).chain(exits).for_each(|value| counts[value] += 1);
+        counts
+    }
+}

@@ -1,0 +1,251 @@
+//! Orders one region as LLVM's machine scheduler does: from the bottom up, with a clock.
+//!
+//! Below the limit on registers it takes whatever does not stall, which pushes loads up and away
+//! from their uses. At the limit it takes whatever needs the fewest registers. Like LLVM's, it sees
+//! only the registers that the region mentions, and counts a tuple whole, so the limit is soft.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+
+use cranelift_entity::SecondaryMap;
+
+use super::graph::{Graph, Lists};
+use crate::predict::code::{Class, Code, Instr, Reg};
+
+/// The candidates that are weighed at each step. Others wait their turn.
+const CANDIDATES: usize = 256;
+
+/// Registers in the vector file and in the scalar one.
+type Pressure = [i32; 2];
+
+/// The counts at which pressure starts to matter, and at which it means spills.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub critical: Pressure,
+    pub excess: Pressure,
+}
+
+impl Limits {
+    /// How bad `pressure` is: first by what would spill, then by what would cost a wave.
+    fn badness(self, pressure: Pressure) -> (i32, i32) {
+        let over = |limits: Pressure| [0, 1].map(|file| (pressure[file] - limits[file] + 1).max(0));
+        let (excess, critical) = (over(self.excess), over(self.critical));
+        (if excess[0] > 0 { excess[0] } else { excess[1] }, critical[0].max(critical[1]))
+    }
+}
+
+/// A tuple, or a register by itself.
+#[derive(Clone, Copy)]
+struct Unit {
+    file: usize,
+    weight: i32,
+    is_live: bool,
+    /// Its writers that are still to be placed. Above the last, it is dead.
+    writers_left: u32,
+}
+
+/// A node's mention of a unit.
+#[derive(Clone, Copy)]
+struct Mention {
+    node: u32,
+    unit: u32,
+    writes: bool,
+}
+
+/// Follows the pressure, and what placing each node would add to it.
+struct Tracker {
+    units: Vec<Unit>,
+    by_node: Lists<Mention>,
+    by_unit: Lists<Mention>,
+    changes: Vec<Pressure>,
+    pressure: Pressure,
+}
+
+impl Tracker {
+    /// `numbers` is scratch space, and is left empty.
+    fn new(code: &Code, region: &[Instr], live_out: &[Reg], numbers: &mut SecondaryMap<Reg, Option<u32>>) -> Tracker {
+        let (mut units, mut leaders, mut mentions) = (Vec::new(), Vec::new(), Vec::<Mention>::new());
+        for (node, &instr) in (0..).zip(region) {
+            let first = mentions.len();
+            let operands = code
+                .writes(instr)
+                .iter()
+                .map(|reg| (reg, true))
+                .chain(code.reads(instr).iter().map(|reg| (reg, false)));
+            for (data, writes) in
+                operands.map(|(&reg, writes)| (&code.regs[reg], writes)).filter(|it| it.0.class != Class::Accumulator)
+            {
+                let unit = *numbers[data.leader].get_or_insert_with(|| {
+                    let (file, weight) =
+                        ((data.class == Class::Scalar).into(), i32::from(data.width) * i32::from(data.dwords));
+                    leaders.push(data.leader);
+                    units.push(Unit { file, weight, is_live: false, writers_left: 0 });
+                    units.len() as u32 - 1
+                });
+                if !mentions[first..].iter().any(|mention| mention.unit == unit) {
+                    mentions.push(Mention { node, unit, writes });
+                    units[unit as usize].writers_left += u32::from(writes);
+                }
+            }
+        }
+        let by_node = Lists::new(region.len(), &mentions, |mention| mention.node);
+        let by_unit = Lists::new(units.len(), &mentions, |mention| mention.unit);
+        let mut tracker = Tracker { units, by_node, by_unit, changes: vec![[0; 2]; region.len()], pressure: [0; 2] };
+        for mention in mentions.iter().filter(|mention| !mention.writes) {
+            let unit = tracker.units[mention.unit as usize];
+            tracker.changes[mention.node as usize][unit.file] += unit.weight;
+        }
+        live_out.iter().filter_map(|&reg| numbers[code.regs[reg].leader]).for_each(|unit| tracker.open(unit));
+        leaders.into_iter().for_each(|leader| numbers[leader] = None);
+        tracker
+    }
+
+    /// Makes a unit live. It then costs its other readers nothing, and its only writer frees it.
+    fn open(&mut self, number: u32) {
+        let unit = &mut self.units[number as usize];
+        if std::mem::replace(&mut unit.is_live, true) {
+            return;
+        }
+        self.pressure[unit.file] += unit.weight;
+        for mention in self.by_unit.of(number).iter().filter(|mention| !mention.writes || unit.writers_left == 1) {
+            self.changes[mention.node as usize][unit.file] -= unit.weight;
+        }
+    }
+
+    fn place(&mut self, node: u32) {
+        for index in 0..self.by_node.of(node).len() {
+            let Mention { unit: number, writes, .. } = self.by_node.of(node)[index];
+            let unit = &mut self.units[number as usize];
+            unit.writers_left -= u32::from(writes);
+            match (writes, unit.is_live, unit.writers_left) {
+                (false, ..) => self.open(number),
+                (true, true, 0) => self.pressure[unit.file] -= unit.weight,
+                (true, true, 1) => {
+                    let writers = self.by_unit.of(number).iter().filter(|mention| mention.writes);
+                    writers.for_each(|mention| self.changes[mention.node as usize][unit.file] -= unit.weight);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn after(&self, node: u32) -> Pressure {
+        [0, 1].map(|file| self.pressure[file] + self.changes[node as usize][file])
+    }
+}
+
+pub struct Ordering {
+    pub instrs: Vec<Instr>,
+    /// Some candidate would have passed the critical limit.
+    pub met_limit: bool,
+}
+
+pub fn order(
+    code: &Code,
+    region: &[Instr],
+    live_out: &[Reg],
+    graph: Graph,
+    limits: Limits,
+    scratch: &mut SecondaryMap<Reg, Option<u32>>,
+) -> Ordering {
+    let mut scheduler = Scheduler {
+        tracker: Tracker::new(code, region, live_out, scratch),
+        ready_at: graph.nodes.iter().map(|node| node.tail).collect(),
+        followers: vec![0; region.len()],
+        candidates: Vec::new(),
+        waiting: (0..region.len() as u32).rev().filter(|&node| graph.nodes[node as usize].successors == 0).collect(),
+        graph,
+        limits,
+        cycle: 0,
+        placed_height: 0,
+        unplaced_depth: 0,
+        next_in_cluster: None,
+        met_limit: false,
+    };
+    scheduler
+        .graph
+        .nodes
+        .iter()
+        .filter_map(|node| node.follows)
+        .for_each(|node| scheduler.followers[node as usize] += 1);
+    let mut instrs = region.to_vec();
+    for left in (1..=region.len()).rev() {
+        let node = scheduler.pick(left as u32);
+        scheduler.place(node);
+        instrs[left - 1] = region[node as usize];
+    }
+    Ordering { instrs, met_limit: scheduler.met_limit }
+}
+
+struct Scheduler {
+    graph: Graph,
+    tracker: Tracker,
+    limits: Limits,
+    /// The cycle, counted from the bottom, from which each node issues without a stall.
+    ready_at: Vec<u32>,
+    /// For each node, the later members of its cluster that are still to be placed.
+    followers: Vec<u8>,
+    candidates: Vec<u32>,
+    waiting: VecDeque<u32>,
+    cycle: u32,
+    placed_height: u32,
+    /// The longest path up from what has been placed, less the cycles since.
+    unplaced_depth: u32,
+    next_in_cluster: Option<u32>,
+    met_limit: bool,
+}
+
+impl Scheduler {
+    /// Whether the longest path, and not the number of instructions, decides when the region ends.
+    fn is_short_of_time(&self, left: u32) -> bool {
+        let depths = self.candidates.iter().map(|&node| self.graph.nodes[node as usize].depth);
+        let remaining = depths.fold(self.unplaced_depth, u32::max);
+        left <= remaining + 1 && self.cycle > 0 && remaining + self.cycle > self.graph.critical_path
+    }
+
+    fn pick(&mut self, left: u32) -> u32 {
+        let room = (CANDIDATES - self.candidates.len()).min(self.waiting.len());
+        self.candidates.extend(self.waiting.drain(..room));
+        if self.candidates.len() == 1 {
+            return self.candidates.swap_remove(0);
+        }
+        let (first, last) = (self.graph.is_latency_bound, self.is_short_of_time(left));
+        let covered = self.placed_height.max(self.cycle);
+        let mut met_limit = false;
+        let rank = |&index: &usize| {
+            let node = self.candidates[index];
+            let data = &self.graph.nodes[node as usize];
+            let latency =
+                |matters: bool| if matters { (data.height.max(covered), Reverse(data.depth)) } else { (0, Reverse(0)) };
+            let badness = self.limits.badness(self.tracker.after(node));
+            met_limit |= badness.1 > 0;
+            let stall = self.ready_at[node as usize].saturating_sub(self.cycle);
+            let cluster = (self.next_in_cluster != Some(node), self.followers[node as usize]);
+            (badness, latency(first), stall, cluster, latency(last), Reverse(node))
+        };
+        let best = (0..self.candidates.len()).min_by_key(rank).unwrap_or(0);
+        self.met_limit |= met_limit;
+        self.candidates.swap_remove(best)
+    }
+
+    fn place(&mut self, node: u32) {
+        let data = self.graph.nodes[node as usize];
+        let issue = self.cycle.max(self.ready_at[node as usize]);
+        self.placed_height = self.placed_height.max(data.height);
+        self.unplaced_depth = self.unplaced_depth.max(data.depth).saturating_sub(issue + 1 - self.cycle);
+        self.cycle = issue + 1;
+        self.tracker.place(node);
+        if let Some(earlier) = data.follows {
+            self.followers[earlier as usize] -= 1;
+            self.next_in_cluster = data.follows;
+        }
+        for edge in self.graph.predecessors.of(node) {
+            let from = edge.from as usize;
+            self.ready_at[from] = self.ready_at[from].max(issue + edge.latency);
+            self.graph.nodes[from].successors -= 1;
+            if self.graph.nodes[from].successors == 0 {
+                self.waiting.push_back(edge.from);
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Which values go to scratch when more are live than the budget allows, and what that costs.
+//!
+//! The choice is the usual one of graph and greedy allocators: the value with the fewest uses for
+//! the length of its life, with a use in a loop counting ten times for each level.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+
+use super::code::{Class, Code, Reg, Role, Step};
+use crate::analysis::liveness::{Liveness, Point};
+use crate::ir::{Function, Origin};
+
+/// How often a loop is taken to run.
+const ITERATIONS: u64 = 10;
+/// Loops deeper than this weigh no more.
+const DEEPEST: u32 = 6;
+/// A value that has been reloaded stays in its register for uses this few steps apart.
+const REUSE_STEPS: u32 = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spill {
+    /// What the source calls the value, if anything.
+    pub name: Option<Rc<str>>,
+    pub origin: Origin,
+    pub dwords: u32,
+    /// Reloads in the code, each counted once.
+    pub reloads: u32,
+    /// Its stores and reloads, each weighted by the depth of its loop.
+    pub cost: u64,
+}
+
+/// The reloads in one loop, without those of the loops inside it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LoopReloads {
+    pub origin: Origin,
+    pub depth: u32,
+    pub reloads: u32,
+}
+
+#[derive(Default)]
+pub struct Spilling {
+    pub regs: Vec<Reg>,
+    /// Each reload's step and register, in order.
+    pub reloads: Vec<(u32, Reg)>,
+}
+
+fn frequency(code: &Code, step: Step) -> u64 {
+    ITERATIONS.pow(code.blocks[step.block].depth.min(DEEPEST))
+}
+
+/// Sweeps the code, and wherever more than `room` VGPRs are live gives up the cheapest.
+pub fn choose(code: &Code, liveness: &Liveness, steps: &[Step], room: u32) -> Spilling {
+    if liveness.peak().vgprs <= room {
+        return Spilling::default();
+    }
+    let mut ranges: Vec<_> =
+        liveness.ranges.iter().filter(|range| code.regs[range.reg].class == Class::Vector).collect();
+    let mut lengths = SecondaryMap::<Reg, u64>::new();
+    ranges.iter().for_each(|range| lengths[range.reg] += u64::from(range.end.index() - range.start.index()));
+    let density = |reg: Reg| {
+        let mentions = liveness.reads(reg).chain(liveness.writes(reg));
+        let cost: u64 = mentions.map(|step| frequency(code, steps[step as usize])).sum();
+        if code.regs[reg].role == Role::Constant { 0 } else { (cost << 16) / lengths[reg] }
+    };
+    let mut densities = SecondaryMap::<Reg, Option<u64>>::new();
+    ranges.sort_by_key(|range| range.start);
+
+    let mut given_up = SecondaryMap::<Reg, bool>::new();
+    let (mut candidates, mut relief) = (BinaryHeap::new(), BinaryHeap::<Reverse<Point>>::new());
+    let mut spilling = Spilling::default();
+    for range in ranges {
+        while relief.peek().is_some_and(|end| end.0 <= range.start) {
+            relief.pop();
+        }
+        if given_up[range.reg] {
+            relief.push(Reverse(range.end));
+        } else {
+            candidates.push((
+                Reverse(*densities[range.reg].get_or_insert_with(|| density(range.reg))),
+                range.end,
+                range.reg,
+            ));
+        }
+        while liveness.at(range.start).vgprs > room + relief.len() as u32
+            && let Some((_, end, reg)) = candidates.pop()
+        {
+            if end > range.start {
+                given_up[reg] = true;
+                relief.push(Reverse(end));
+                spilling.regs.extend((code.regs[reg].role != Role::Constant).then_some(reg));
+            }
+        }
+    }
+    for &reg in &spilling.regs {
+        let mut reads: Vec<u32> = liveness.reads(reg).filter(|&step| steps[step as usize].instr.is_some()).collect();
+        reads.reverse();
+        reads.dedup_by(|later, kept| *later - *kept <= REUSE_STEPS);
+        spilling.reloads.extend(reads.into_iter().map(|step| (step, reg)));
+    }
+    spilling.reloads.sort_unstable();
+    spilling
+}
+
+impl Spilling {
+    /// The spilled values, the most costly first.
+    pub fn values(&self, code: &Code, function: &Function, steps: &[Step]) -> Vec<Spill> {
+        let mut reloads = SecondaryMap::<Reg, (u32, u64)>::new();
+        for &(step, reg) in &self.reloads {
+            reloads[reg] = (reloads[reg].0 + 1, reloads[reg].1 + frequency(code, steps[step as usize]));
+        }
+        let mut regs = self.regs.clone();
+        regs.sort_unstable();
+        let same_value = |a: &Reg, b: &Reg| code.regs[*a].value.is_some() && code.regs[*a].value == code.regs[*b].value;
+        let spill = |regs: &[Reg]| {
+            let data = code.regs[regs[0]];
+            let store = frequency(code, Step { block: data.block as usize, instr: None });
+            Spill {
+                name: data.value.and_then(|value| function.names[value].clone()),
+                origin: data.origin,
+                dwords: regs.len() as u32,
+                reloads: regs.iter().map(|&reg| reloads[reg].0).sum(),
+                cost: regs.iter().map(|&reg| store + reloads[reg].1).sum(),
+            }
+        };
+        let mut spills: Vec<Spill> = regs.chunk_by(same_value).map(spill).collect();
+        spills.sort_by_key(|spill| Reverse(spill.cost));
+        spills
+    }
+
+    pub fn by_loop(&self, code: &Code, steps: &[Step]) -> Vec<LoopReloads> {
+        let header = |&(step, _): &(u32, Reg)| code.blocks[steps[step as usize].block].header;
+        let mut headers: Vec<u32> = self.reloads.iter().filter_map(header).collect();
+        headers.sort_unstable();
+        let count = |same: &[u32]| {
+            let block = &code.blocks[same[0] as usize];
+            LoopReloads { origin: block.origin, depth: block.depth, reloads: same.len() as u32 }
+        };
+        headers.chunk_by(u32::eq).map(count).collect()
+    }
+}

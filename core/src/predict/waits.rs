@@ -1,0 +1,39 @@
+//! Where the scheduled code waits for memory, and so how many round trips it makes one after another.
+//!
+//! A wave waits at the first instruction that reads a load's result, and at barriers and calls, as
+//! LLVM's SIInsertWaitcnts has it. A spilled value's reload is a load like any other.
+
+use cranelift_entity::SecondaryMap;
+
+use super::code::{Code, Effect, Reg, Step};
+use crate::analysis::trips::{Ticket, Trips};
+use crate::ir::Origin;
+
+/// One load for each round trip. `reloads` are in order of their steps.
+pub fn chain(code: &Code, steps: &[Step], reloads: &[(u32, Reg)]) -> Vec<Origin> {
+    let mut trips = Trips::default();
+    let mut tickets = SecondaryMap::<Reg, Option<Ticket>>::with_capacity(code.regs.len());
+    let mut latest = None;
+    let mut reloads = reloads.iter().peekable();
+    for (index, &step) in steps.iter().enumerate() {
+        let Some(instr) = step.instr else {
+            if steps.get(index + 1).is_some_and(|next| next.block != step.block) {
+                for it in &code.blocks[step.block].moves {
+                    tickets[it.to] = tickets[it.to].max(tickets[it.from]);
+                }
+            }
+            continue;
+        };
+        while let Some(&(_, reg)) = reloads.next_if(|reload| reload.0 as usize == index) {
+            tickets[reg] = Some(trips.issue(code.origin(step)));
+        }
+        let drains = matches!(code.instrs[instr].effect, Effect::Fence | Effect::Call(_));
+        let needed = code.reads(instr).iter().filter_map(|&reg| tickets[reg]);
+        needed.chain(latest.filter(|_| drains)).for_each(|ticket| trips.wait(ticket));
+        if code.is_far_load(instr) {
+            latest = Some(trips.issue(code.origin(step)));
+            code.writes(instr).iter().for_each(|&reg| tickets[reg] = latest);
+        }
+    }
+    trips.chain()
+}

@@ -1,0 +1,93 @@
+//! What a compiler's back end believes about a GPU: latencies, and the operands that an instruction takes.
+//!
+//! AMD's figures are those of LLVM's machine models. They are what its scheduler plans with, and
+//! not measurements of hardware.
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Pipeline {
+    pub latency: Latencies,
+    /// Scalar registers and literals that one vector instruction can read.
+    pub scalar_operands: usize,
+    /// Every instruction can hold a literal, and not only those with two operands.
+    pub literals_anywhere: bool,
+    /// Neighbouring stores are issued together, as neighbouring loads are everywhere.
+    pub clusters_stores: bool,
+    /// A run of loads may be replayed after a page fault, so none may overwrite another's address.
+    pub replays_loads: bool,
+    /// One instruction adds to a float in global memory. Elsewhere that is a compare-and-swap loop.
+    pub float_atomics: bool,
+    /// The coordinates of a fetch may lie in any registers, and not only side by side.
+    pub scattered_coordinates: bool,
+    /// The coefficients of a double's polynomial are kept in VGPRs, as its multiply-add overwrites them.
+    pub vector_coefficients: bool,
+}
+
+/// Cycles from an instruction's issue until its result can be read.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Latencies {
+    pub scalar: u32,
+    pub vector: u32,
+    pub multiply: u32,
+    pub convert: u32,
+    pub transcendental: u32,
+    /// Integer operations on 64 bits.
+    pub wide: u32,
+    pub double: u32,
+    pub matrix: u32,
+    /// LDS, and the scalar cache.
+    pub near_memory: u32,
+    pub memory: u32,
+}
+
+pub const GCN: Pipeline = Pipeline {
+    latency: Latencies {
+        scalar: 1,
+        vector: 1,
+        multiply: 4,
+        convert: 4,
+        transcendental: 4,
+        wide: 2,
+        double: 8,
+        matrix: 8,
+        near_memory: 5,
+        memory: 80,
+    },
+    scalar_operands: 1,
+    literals_anywhere: false,
+    clusters_stores: false,
+    replays_loads: true,
+    float_atomics: false,
+    scattered_coordinates: false,
+    vector_coefficients: false,
+};
+pub const CDNA2: Pipeline = Pipeline {
+    latency: Latencies { multiply: 1, wide: 1, double: 1, ..GCN.latency },
+    vector_coefficients: true,
+    ..GCN
+};
+pub const CDNA3: Pipeline =
+    Pipeline { latency: Latencies { matrix: 4, ..CDNA2.latency }, float_atomics: true, ..CDNA2 };
+pub const RDNA1: Pipeline = Pipeline {
+    latency: Latencies {
+        scalar: 2,
+        vector: 5,
+        multiply: 8,
+        convert: 5,
+        transcendental: 10,
+        wide: 6,
+        double: 22,
+        matrix: 5,
+        near_memory: 20,
+        memory: 320,
+    },
+    scalar_operands: 2,
+    literals_anywhere: true,
+    replays_loads: false,
+    scattered_coordinates: true,
+    ..GCN
+};
+pub const RDNA3: Pipeline =
+    Pipeline { latency: Latencies { double: 38, ..RDNA1.latency }, clusters_stores: true, ..RDNA1 };
+/// A first estimate: NVIDIA publishes no model of `ptxas`.
+pub const NVIDIA: Pipeline =
+    Pipeline { scalar_operands: 1, float_atomics: true, scattered_coordinates: false, ..RDNA1 };
