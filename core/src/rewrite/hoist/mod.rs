@@ -24,6 +24,7 @@ mod select;
 mod slice;
 
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -69,6 +70,36 @@ pub enum Fetches {
     Line(u32),
     /// The whole statement that starts on this line, whatever it does.
     Statement(u32),
+}
+
+/// As on the command line: a variable, a line or `batch=N`.
+impl FromStr for Anchor {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Anchor, String> {
+        match text.strip_prefix("batch=") {
+            Some(size) => positive(size).map(Anchor::Batches),
+            None if text.starts_with(char::is_numeric) => positive(text).map(Anchor::Line),
+            None => Ok(Anchor::Variable(text.to_owned())),
+        }
+    }
+}
+
+/// As on the command line: a handle, a line or `statement=LINE`.
+impl FromStr for Fetches {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Fetches, String> {
+        match text.strip_prefix("statement=") {
+            Some(line) => positive(line).map(Fetches::Statement),
+            None if text.starts_with(char::is_numeric) => positive(text).map(Fetches::Line),
+            None => Ok(Fetches::Handle(text.to_owned())),
+        }
+    }
+}
+
+fn positive(text: &str) -> Result<u32, String> {
+    text.parse().ok().filter(|&number| number > 0).ok_or_else(|| format!("`{text}` is not a number from 1 up"))
 }
 
 impl Hoist {
