@@ -5,8 +5,10 @@
 //! no browser, so the command line and the page run the same code.
 
 pub mod analysis;
+pub mod front;
 pub mod ir;
 pub mod limits;
+pub mod listing;
 pub mod opt;
 pub mod options;
 pub mod predict;

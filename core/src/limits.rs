@@ -46,3 +46,10 @@ pub const SPREAD_BYTES: u64 = 4096;
 
 /// Results of one load that a hoist out of a loop keeps in an array.
 pub const HOISTED_ITERATIONS: u64 = 256;
+
+/// States in which a lane is followed at one place of a listing, switched on and switched off. Past
+/// them, states are merged, and a register may be shown as live for longer than it is.
+pub const ACTIVE_LANE_STATES: usize = 6;
+pub const SLEEPING_LANE_STATES: usize = 32;
+/// Loads that are remembered from one block of a listing to the next, until a wait covers them.
+pub const LOADS_IN_FLIGHT: usize = 256;

@@ -214,6 +214,11 @@ impl Flow {
         for reg in self.registers.keys() {
             walk.follow(reg, &mut ranges);
         }
+        self.with_ranges(ranges)
+    }
+
+    /// Takes ranges that were solved on another view of the same code. They go by register, then by start.
+    pub fn with_ranges(self, ranges: Vec<Range>) -> Liveness {
         let mut points = vec![Demand::default(); 2 * self.steps as usize + 1];
         for range in &ranges {
             points[range.start.0 as usize] += self.registers[range.reg];

@@ -2,6 +2,7 @@
 
 mod analysis;
 pub mod as_written;
+pub mod assembly;
 mod summary;
 mod table;
 mod variables;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Live;
+use super::assembly::ListingReport;
 use crate::analysis::liveness::Demand;
 use crate::source::{Assumption, Diagnostic, FileId, Fix, Severity, Sources, Span};
 use crate::target::Occupancy;
@@ -68,6 +69,8 @@ pub struct KernelReport {
     /// What was taken where neither the kernel nor an option says.
     pub defaults: Vec<String>,
     pub assumptions: Vec<Assumed>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listing: Option<Box<ListingReport>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

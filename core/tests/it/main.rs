@@ -1,4 +1,5 @@
 //! The core's integration tests, in one binary so that they link once.
 
+mod amdgcn;
 mod graphs;
 mod liveness;

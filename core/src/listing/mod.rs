@@ -1,0 +1,129 @@
+//! The analysis of an AMDGCN listing. Its registers are allocated already, so the figures are exact.
+
+mod graph;
+mod implied;
+mod lanes;
+mod live;
+mod masks;
+mod tally;
+mod waits;
+
+use cranelift_entity::{EntityRef, PrimaryMap};
+pub use graph::Runs;
+use implied::Interface;
+pub use live::reg;
+pub use tally::{Spills, Tally, spilled_dwords};
+pub use waits::{Wait, coverage, round_trips};
+
+use crate::analysis::liveness::{Demand, Liveness, Point};
+use crate::front::amdgcn::{Bank, Control, Instruction, Listing, Register, Routine};
+use crate::ir::{Block, Cfg, Loop, Loops};
+
+/// The registers that a routine names, together with those of the routines that it calls.
+#[derive(Clone, Copy, Default)]
+pub struct Used {
+    /// The highest of each bank, plus one.
+    pub registers: Demand,
+    pub vcc: bool,
+    pub flat_scratch: bool,
+    /// It calls something that is not in the listing, which may use more.
+    pub calls_out: bool,
+}
+
+impl Used {
+    fn of(routine: &Routine) -> Used {
+        let mut used = Used::default();
+        for access in routine.instructions.iter().flat_map(|instruction| &instruction.accesses) {
+            let end = access.first.number() + u32::from(access.count);
+            let Demand { vgprs, agprs, sgprs } = &mut used.registers;
+            match access.first.bank() {
+                Bank::Vector => *vgprs = end.max(*vgprs),
+                Bank::Accumulator => *agprs = end.max(*agprs),
+                Bank::Scalar => *sgprs = end.max(*sgprs),
+                Bank::Trap | Bank::Special => {
+                    used.vcc |= access.first.pair() == Register::VCC;
+                    used.flat_scratch |= access.first.pair() == Register::FLAT_SCRATCH;
+                }
+            }
+        }
+        let calls = |it: &Instruction| matches!(it.control, Control::Call(_) | Control::TailCall(_));
+        used.calls_out = routine.callees.is_empty() && routine.instructions.iter().any(calls);
+        used
+    }
+
+    fn with(self, callee: Used) -> Used {
+        Used {
+            registers: self.registers.max(callee.registers),
+            vcc: self.vcc || callee.vcc,
+            flat_scratch: self.flat_scratch || callee.flat_scratch,
+            calls_out: self.calls_out || callee.calls_out,
+        }
+    }
+}
+
+pub struct Registers {
+    pub liveness: Liveness,
+    pub used: Used,
+}
+
+/// Analyses the `wanted` routines and those that they call, and completes their instructions with the
+/// registers that those imply. The result has a place for every routine.
+pub fn registers(listing: &mut Listing, wanted: &[usize]) -> Vec<Option<Registers>> {
+    let routines = &mut listing.routines;
+    let root = Block::new(routines.len());
+    let calls = Cfg::new(root, |caller| match routines.get(caller.index()) {
+        Some(routine) => routine.callees.iter().map(|&callee| Block::new(callee as usize)).collect::<Vec<_>>(),
+        None => wanted.iter().copied().map(Block::new).collect(),
+    });
+    let mut results: Vec<Option<Registers>> = routines.iter().map(|_| None).collect();
+    let mut interfaces: Vec<Option<Interface>> = vec![None; routines.len()];
+    // Callees come first. In a recursion, one of them is not there yet, and counts as unknown.
+    for index in calls.order[1..].iter().rev().map(|routine| routine.index()) {
+        let routine = &mut routines[index];
+        let callees = routine.callees.iter().filter_map(|&callee| results[callee as usize].as_ref());
+        let used = callees.fold(Used::of(routine), |used, callee| used.with(callee.used));
+        let only_callee = routine
+            .callees
+            .iter()
+            .all(|callee| *callee == routine.callees[0])
+            .then(|| routine.callees.first().copied())
+            .flatten();
+        let writes =
+            implied::add(&mut routine.instructions, |callee| interfaces[callee.or(only_callee)? as usize].clone());
+        let liveness = live::liveness(&routine.instructions, routine.target.wave);
+        let mut reads = fixedbitset::FixedBitSet::with_capacity(Register::COUNT);
+        reads.extend(liveness.live_at(Point::before(0)).map(|range| range.reg.index()));
+        interfaces[index] = Some(Interface { reads, writes });
+        results[index] = Some(Registers { liveness, used });
+    }
+    results
+}
+
+/// The basic blocks of a routine, and its loops. A block's number is its place in the text.
+pub struct Structure {
+    pub blocks: Runs,
+    pub loops: Loops,
+}
+
+impl Structure {
+    pub fn of(code: &[Instruction]) -> Structure {
+        let blocks = Runs::new(code, |_| false);
+        let successors = |block: Block| blocks.ways(code, block.index()).into_iter().map(|way| Block::new(way.to));
+        let loops = Loops::new(&Cfg::new(Block::ENTRY, successors));
+        Structure { blocks, loops }
+    }
+
+    /// That of the whole routine, and that of each loop.
+    pub fn tallies(&self, code: &[Instruction]) -> (Tally, PrimaryMap<Loop, Tally>) {
+        let lanes = tally::spill_lanes(code);
+        let mut whole = Tally::default();
+        let mut loops: PrimaryMap<Loop, Tally> = self.loops.all.keys().map(|_| Tally::default()).collect();
+        for block in 0..self.blocks.count() {
+            for instruction in &code[self.blocks.span(block)] {
+                whole.add(instruction, &lanes);
+                self.loops.around(Block::new(block)).for_each(|id| loops[id].add(instruction, &lanes));
+            }
+        }
+        (whole, loops)
+    }
+}

@@ -1,0 +1,79 @@
+//! Counts over a stretch of instructions: the mix, the float multiplies and the spill traffic.
+
+use serde::{Deserialize, Serialize};
+
+use crate::front::amdgcn::{Action, Instruction, Lanes, Register, Role, Scratch, Unit};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spills {
+    /// Stores and loads of spilled VGPRs, which go to scratch memory.
+    pub stores: u32,
+    pub reloads: u32,
+    /// Those of spilled SGPRs, which go to the lanes of a VGPR.
+    pub lane_stores: u32,
+    pub lane_reloads: u32,
+    /// Scratch accesses that are no spills: a private array, or the stack.
+    pub other_scratch: u32,
+}
+
+impl Spills {
+    pub fn total(self) -> u32 {
+        self.stores + self.reloads + self.lane_stores + self.lane_reloads
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub instructions: u32,
+    /// In the order of [`Unit::ALL`].
+    pub mix: [u32; Unit::ALL.len()],
+    pub spills: Spills,
+    pub fused_multiplies: u32,
+    pub unfused_multiplies: u32,
+}
+
+impl Tally {
+    /// Takes the [`spill_lanes`] of the whole routine.
+    pub fn add(&mut self, instruction: &Instruction, spill_lanes: &[u64]) {
+        self.instructions += 1;
+        self.mix[instruction.unit as usize] += 1;
+        match instruction.action {
+            Action::Multiply { unfused, fused } => {
+                self.unfused_multiplies += u32::from(unfused);
+                self.fused_multiplies += u32::from(fused);
+            }
+            Action::Memory(memory) => match memory.scratch {
+                Some(Scratch::Spill) if memory.loads => self.spills.reloads += 1,
+                Some(Scratch::Spill) => self.spills.stores += 1,
+                Some(Scratch::Data) => self.spills.other_scratch += 1,
+                None => {}
+            },
+            _ => {}
+        }
+        for access in &instruction.accesses {
+            match access.lanes {
+                Lanes::One(_) if access.role == Role::Write => self.spills.lane_stores += 1,
+                Lanes::One(lane) => self.spills.lane_reloads += (spill_lanes[access.first.index()] >> lane & 1) as u32,
+                Lanes::Active | Lanes::All => {}
+            }
+        }
+    }
+}
+
+/// For each register, a bit for each lane that `v_writelane` fills: where SGPRs are spilled.
+pub fn spill_lanes(code: &[Instruction]) -> Vec<u64> {
+    let mut lanes = vec![0; Register::COUNT];
+    for access in code.iter().flat_map(|instruction| &instruction.accesses) {
+        if let (Lanes::One(lane), Role::Write) = (access.lanes, access.role) {
+            lanes[access.first.index()] |= 1 << lane;
+        }
+    }
+    lanes
+}
+
+/// The VGPRs that are stored by spills, which is how LLVM counts them.
+pub fn spilled_dwords(code: &[Instruction]) -> u32 {
+    let spills = |it: &&Instruction| matches!(it.action, Action::Memory(memory) if memory.scratch == Some(Scratch::Spill) && !memory.loads);
+    let stored = code.iter().filter(spills).flat_map(|instruction| &instruction.accesses);
+    stored.filter(|access| access.first.is_per_lane()).map(|access| u32::from(access.count)).sum()
+}

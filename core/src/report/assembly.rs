@@ -1,0 +1,372 @@
+//! The report on an AMDGCN listing: the same figures as for source, counted instead of predicted.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use cranelift_entity::EntityRef;
+use serde::{Deserialize, Serialize};
+
+use super::analysis::pick;
+use super::{Assumed, Basis, Excerpt, KernelReport, Label, Line, Location, Table};
+use crate::analysis::liveness::{Demand, Liveness};
+use crate::front::amdgcn::{self, Action, Bank, Instruction, Listing, Register, Role, Routine, Unit};
+use crate::ir::Block;
+use crate::listing::{self, Registers, Spills, Structure, Tally, Used};
+use crate::options::Options;
+use crate::source::{FileId, Sources};
+use crate::target::{Agprs, Usage};
+
+/// The workgroup that occupancy is for, where nothing gives one.
+const DEFAULT_WORKGROUP: u32 = 256;
+
+/// What only a listing can tell.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ListingReport {
+    /// It is called by other code, and has no occupancy of its own.
+    pub is_function: bool,
+    pub wave: u32,
+    /// The most that hold a value at one time.
+    pub live: Demand,
+    /// The highest that the code names, plus one.
+    pub used: Demand,
+    /// What a wave takes from the vector file, AGPRs included: the count that is declared, in whole granules.
+    pub allocated_vgprs: u32,
+    pub instructions: u32,
+    pub mix: Vec<Share>,
+    pub fused_multiplies: u32,
+    pub unfused_multiplies: u32,
+    pub spills: Spills,
+    pub blocks: Vec<BlockReport>,
+    /// In the order of the text.
+    pub loops: Vec<LoopReport>,
+    pub waits: Vec<WaitReport>,
+    /// The lines that `.loc` names, by file and line.
+    pub source_lines: Vec<SourceLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Share {
+    pub kind: String,
+    pub instructions: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BlockReport {
+    pub lines: [u32; 2],
+    pub instructions: u32,
+    /// Places in the list of blocks.
+    pub successors: Vec<u32>,
+    pub loop_depth: u32,
+    pub live: Demand,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoopReport {
+    pub lines: [u32; 2],
+    pub depth: u32,
+    /// Those of inner loops included, as in the mix and the spills.
+    pub instructions: u32,
+    pub mix: Vec<Share>,
+    pub live: Demand,
+    pub spills: Spills,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WaitReport {
+    pub line: u32,
+    pub text: String,
+    /// The lines of the loads that have arrived once it is passed.
+    pub covers: Vec<u32>,
+    /// Loads that may still be in flight then.
+    pub leaves: u32,
+    /// The round trip of the latest vector load that it covers.
+    pub trip: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
+    pub instructions: u32,
+    pub live: Demand,
+    /// The line of the listing where it needs the most vector registers.
+    pub peak_line: u32,
+}
+
+/// One instruction in the register map.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MapRow {
+    pub line: u32,
+    pub text: String,
+    pub live: Demand,
+    /// For VGPRs, AGPRs and SGPRs, a character each: `^` written, `v` read, `x` both, `:` live, else a space.
+    pub marks: [String; 3],
+    /// `kernel.hip:12`
+    pub source: Option<String>,
+}
+
+/// A listing, analysed.
+pub struct Assembly {
+    listing: Listing,
+    /// The routines that the options pick: kernels first, then functions.
+    pub kernels: Vec<AssemblyKernel>,
+}
+
+pub struct AssemblyKernel {
+    routine: usize,
+    pub report: KernelReport,
+    pub table: Table,
+}
+
+impl Assembly {
+    pub fn new(sources: &Sources, options: &Options) -> Result<Assembly, String> {
+        let mut listing = amdgcn::read(&sources[FileId::MAIN].text, options)?;
+        let names: Vec<_> = listing.routines.iter().map(|it| [it.name.clone(), it.source_name.clone()]).collect();
+        let mut picked = pick(options.kernel.as_deref(), &names);
+        picked.sort_by_cached_key(|&index| !listing.routines[index].is_kernel());
+        let mut registers = listing::registers(&mut listing, &picked);
+        let analyse = |routine: usize| {
+            let subject = Subject { sources, listing: &listing, routine: &listing.routines[routine] };
+            let (report, table) = subject.report(registers[routine].take()?, options);
+            Some(AssemblyKernel { routine, report, table })
+        };
+        let kernels = picked.into_iter().filter_map(analyse).collect();
+        Ok(Assembly { listing, kernels })
+    }
+
+    pub fn listing(&self) -> &Listing {
+        &self.listing
+    }
+
+    /// The register map for some of the instructions of `kernels[kernel]`.
+    pub fn map(&self, sources: &Sources, kernel: usize, instructions: Range<usize>) -> Vec<MapRow> {
+        let Some(AssemblyKernel { routine, report, table }) = self.kernels.get(kernel) else { return Vec::new() };
+        let subject = Subject { sources, listing: &self.listing, routine: &self.listing.routines[*routine] };
+        subject.map(table, report.listing.as_ref().map_or(Demand::default(), |section| section.used), instructions)
+    }
+}
+
+/// One routine of a listing, with all that its report is made from.
+struct Subject<'a> {
+    sources: &'a Sources,
+    listing: &'a Listing,
+    routine: &'a Routine,
+}
+
+impl Subject<'_> {
+    fn report(&self, registers: Registers, options: &Options) -> (KernelReport, Table) {
+        let Subject { sources, routine, .. } = *self;
+        let (code, facts) = (&routine.instructions, routine.facts);
+        let lines: Vec<u32> = code.iter().map(|instruction| sources.line(instruction.span)).collect();
+        let trips = listing::round_trips(code);
+        let levels = trips.loads().map(|(&load, level)| (load, level)).collect();
+        let mut defaults = Vec::new();
+        let usage = self.usage(registers.used, options, &mut defaults);
+        let (occupancy, allocated_vgprs) = self.occupancy(usage, &mut defaults);
+        let details = Details { subject: self, lines: &lines, liveness: &registers.liveness };
+        let section = details.report(registers.used.registers, allocated_vgprs, &levels);
+        let labels = Register::all().map(|register| Label::Name(register.to_string().into())).collect();
+        let line_of = |step: u32| [Line { file: FileId::MAIN, number: lines[step as usize] }];
+        let table = Table::new(registers.liveness, labels, line_of);
+        let report = KernelReport {
+            name: routine.name.clone(),
+            source_name: routine.source_name.clone(),
+            at: Location::of(sources, routine.span),
+            basis: Basis::Exact,
+            compiler: None,
+            vgprs: usage.vgprs,
+            vgprs_range: [usage.vgprs; 2],
+            agprs: usage.agprs,
+            sgprs: usage.sgprs,
+            lds_bytes: usage.lds_bytes,
+            scratch_bytes: facts.scratch_bytes.unwrap_or(0),
+            vgpr_spills: facts.vgpr_spills.unwrap_or_else(|| listing::spilled_dwords(code)),
+            workgroup: usage.workgroup,
+            occupancy,
+            round_trips: trips.count(),
+            chain: trips.chain().into_iter().map(|load| Excerpt::of(sources, code[load as usize].span)).collect(),
+            peak: table.peak(sources),
+            defaults,
+            assumptions: routine.assumptions.iter().map(|assumption| Assumed::new(sources, assumption)).collect(),
+            listing: Some(Box::new(section)),
+        };
+        (report, table)
+    }
+
+    fn usage(&self, used: Used, options: &Options, defaults: &mut Vec<String>) -> Usage {
+        let Routine { target, facts, instructions, .. } = self.routine;
+        let has = |wanted: fn(&Instruction) -> bool| instructions.iter().any(wanted);
+        let workgroup = facts.required_threads.or(options.workgroup).or(facts.max_threads.filter(|&most| most < 1024));
+        let lds_bytes = facts.lds_bytes.unwrap_or(0).saturating_add(options.dynamic_lds.unwrap_or(0));
+        let notes = [
+            (self.listing.target_is_guessed, format!("no target is named; the instructions suggest {}", target.gpu.name)),
+            (workgroup.is_none(), format!("no workgroup size is given; occupancy is for {DEFAULT_WORKGROUP} threads")),
+            (
+                lds_bytes == 0 && has(|it| it.unit == Unit::Lds),
+                "it has LDS instructions but no LDS size, so occupancy leaves LDS out; give it as dynamic LDS".to_owned(),
+            ),
+            (
+                facts.scratch_bytes.is_none() && has(|it| matches!(it.action, Action::Memory(memory) if memory.scratch.is_some())),
+                "it uses scratch memory, but the listing does not say how much".to_owned(),
+            ),
+            (used.calls_out, "it calls a function that is not in the listing, whose registers are not counted".to_owned()),
+            (
+                has(|it| matches!(it.action, Action::Indexed(_))),
+                "it indexes registers through M0; an array is taken to end at its last register that is not read by name".to_owned(),
+            ),
+        ];
+        defaults.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
+        let Demand { vgprs, agprs, sgprs } = used.registers;
+        let sgprs = facts.sgprs.unwrap_or(sgprs + target.extra_sgprs(used.vcc, used.flat_scratch));
+        Usage { vgprs, agprs, sgprs, lds_bytes, workgroup: workgroup.unwrap_or(DEFAULT_WORKGROUP) }
+    }
+
+    /// The compiler pads the count that it declares up to the occupancy that something else allows.
+    /// That count is blamed only where it costs waves of its own.
+    fn occupancy(&self, usage: Usage, defaults: &mut Vec<String>) -> (crate::target::Occupancy, u32) {
+        let target = self.routine.target;
+        let needed = target.registers(usage.vgprs, usage.agprs);
+        let declared = self.routine.facts.declared_vgprs.unwrap_or(0).min(target.max_registers()).max(needed);
+        let vgprs = declared.min(target.addressable_vgprs());
+        let agprs = if target.gpu.agprs == Agprs::Unified { declared - vgprs } else { 0 };
+        let padded = Usage { vgprs, agprs, ..usage };
+        let binds = target.waves_per_simd(padded) < target.waves_per_simd(usage);
+        defaults.extend(
+            binds.then(|| {
+                format!("occupancy is for the {declared} VGPRs that it declares, not the {needed} that it uses")
+            }),
+        );
+        (
+            target.occupancy(if binds { padded } else { usage }),
+            declared.max(1).next_multiple_of(target.register_granule()),
+        )
+    }
+
+    /// The register map for some of the routine's instructions.
+    fn map(&self, table: &Table, used: Demand, instructions: Range<usize>) -> Vec<MapRow> {
+        let code = &self.routine.instructions;
+        let rows = &table.rows[instructions.start.min(table.rows.len())..instructions.end.min(table.rows.len())];
+        let banks = [(Bank::Vector, used.vgprs), (Bank::Accumulator, used.agprs), (Bank::Scalar, used.sgprs)];
+        let row = |(row, live_in): (&super::Row, Vec<crate::analysis::liveness::Reg>)| {
+            let instruction = &code[row.steps.start as usize];
+            let mut marks = [' '; Register::COUNT];
+            live_in.iter().for_each(|reg| marks[reg.index()] = ':');
+            for access in instruction.accesses.iter().filter(|access| access.role != Role::Undefine) {
+                for register in access.registers() {
+                    let mark = &mut marks[register.index()];
+                    *mark = match (*mark, access.role) {
+                        (' ' | ':' | 'v', Role::Read) => 'v',
+                        (' ' | ':' | '^', Role::Write | Role::Update | Role::WriteIfAllActive) => '^',
+                        _ => 'x',
+                    };
+                }
+            }
+            let bank = |(bank, count)| {
+                (0..count).filter_map(|it| Register::numbered(bank, it)).map(|it| marks[it.index()]).collect()
+            };
+            MapRow {
+                line: row.line.number,
+                text: self.sources.excerpt(instruction.span),
+                live: row.demand,
+                marks: banks.map(bank),
+                source: instruction.source.map(|(file, line)| format!("{}:{line}", self.file_name(file))),
+            }
+        };
+        rows.iter().zip(table.live_in(rows)).map(row).collect()
+    }
+
+    fn file_name(&self, file: u32) -> String {
+        let name = self.listing.files.get(&file).and_then(|path| path.rsplit(['/', '\\']).next());
+        name.map_or_else(|| format!("file {file}"), str::to_owned)
+    }
+}
+
+struct Details<'a> {
+    subject: &'a Subject<'a>,
+    /// The line of each instruction.
+    lines: &'a [u32],
+    liveness: &'a Liveness,
+}
+
+fn mix(tally: &Tally) -> Vec<Share> {
+    let shares = Unit::ALL.iter().zip(tally.mix).filter(|&(_, count)| count > 0);
+    shares.map(|(&(_, kind), instructions)| Share { kind: kind.to_owned(), instructions }).collect()
+}
+
+impl Details<'_> {
+    /// `levels` has the round trip of each vector load.
+    fn report(&self, used: Demand, allocated_vgprs: u32, levels: &BTreeMap<u32, u32>) -> ListingReport {
+        let Subject { sources, routine, .. } = *self.subject;
+        let code = &routine.instructions;
+        let structure = Structure::of(code);
+        let blocks = self.blocks(&structure);
+        let (whole, loops) = structure.tallies(code);
+        let describe_loop = |(id, tally): (_, &Tally)| {
+            let own = || structure.loops.blocks(id).iter().map(|block| &blocks[block.index()]);
+            LoopReport {
+                lines: own()
+                    .fold([u32::MAX, 0], |[first, last], block| [first.min(block.lines[0]), last.max(block.lines[1])]),
+                depth: structure.loops.all[id].depth,
+                instructions: tally.instructions,
+                mix: mix(tally),
+                live: own().map(|block| block.live).fold(Demand::default(), Demand::max),
+                spills: tally.spills,
+            }
+        };
+        let mut loops: Vec<LoopReport> = loops.iter().map(describe_loop).collect();
+        loops.sort_by_key(|it| (it.lines[0], it.depth));
+        let describe_wait = |wait: listing::Wait| WaitReport {
+            line: self.lines[wait.instruction as usize],
+            text: sources.excerpt(code[wait.instruction as usize].span),
+            trip: wait.covers.iter().filter_map(|load| levels.get(load)).copied().max(),
+            covers: wait.covers.iter().map(|&load| self.lines[load as usize]).collect(),
+            leaves: wait.leaves,
+        };
+        ListingReport {
+            is_function: !routine.is_kernel(),
+            wave: routine.target.wave,
+            live: self.liveness.peak(),
+            used,
+            allocated_vgprs,
+            instructions: whole.instructions,
+            mix: mix(&whole),
+            fused_multiplies: whole.fused_multiplies,
+            unfused_multiplies: whole.unfused_multiplies,
+            spills: whole.spills,
+            waits: listing::coverage(code, &structure.blocks).into_iter().map(describe_wait).collect(),
+            source_lines: self.source_lines(),
+            blocks,
+            loops,
+        }
+    }
+
+    fn blocks(&self, structure: &Structure) -> Vec<BlockReport> {
+        let describe = |block: usize| {
+            let span = structure.blocks.span(block);
+            let ways = structure.blocks.ways(&self.subject.routine.instructions, block);
+            BlockReport {
+                lines: [self.lines[span.start], self.lines[span.end - 1]],
+                instructions: span.len() as u32,
+                successors: ways.iter().map(|way| way.to as u32).collect(),
+                loop_depth: structure.loops.depth(Block::new(block)),
+                live: span.map(|step| self.liveness.demand(step as u32)).fold(Demand::default(), Demand::max),
+            }
+        };
+        (0..structure.blocks.count()).map(describe).collect()
+    }
+
+    fn source_lines(&self) -> Vec<SourceLine> {
+        let mut found = BTreeMap::<(u32, u32), SourceLine>::new();
+        for (step, instruction) in self.subject.routine.instructions.iter().enumerate() {
+            let Some((file, line)) = instruction.source else { continue };
+            let (live, peak_line) = (self.liveness.demand(step as u32), self.lines[step]);
+            let new = || SourceLine { file: self.subject.file_name(file), line, instructions: 0, live, peak_line };
+            let entry = found.entry((file, line)).or_insert_with(new);
+            if live.vgprs > entry.live.vgprs {
+                entry.peak_line = peak_line;
+            }
+            (entry.instructions, entry.live) = (entry.instructions + 1, entry.live.max(live));
+        }
+        found.into_values().collect()
+    }
+}
