@@ -1,7 +1,7 @@
 //! The flags that several commands share.
 
 use clap::{Args, ValueEnum};
-use wavefit_core::options::{Language, Options};
+use wavefit_core::options::{Language, Options, WhatIf};
 use wavefit_core::target::Target;
 
 use crate::failure::{Failure, Outcome};
@@ -63,6 +63,18 @@ pub struct SourceArgs {
     /// Treat denormal floats as zero
     #[arg(long)]
     pub flush_denormals: bool,
+    /// What if the compiler had only this many registers
+    #[arg(long, value_name = "N", help_heading = "What if")]
+    pub vgpr_budget: Option<u32>,
+    /// What if a masked store to private memory could not be a blend
+    #[arg(long, help_heading = "What if")]
+    pub no_blends: bool,
+    /// What if the target had no native gather
+    #[arg(long, help_heading = "What if")]
+    pub no_gathers: bool,
+    /// What if the target had no native scatter
+    #[arg(long, help_heading = "What if")]
+    pub no_scatters: bool,
     #[command(flatten)]
     pub target: TargetArgs,
 }
@@ -81,6 +93,8 @@ impl SourceArgs {
             fast_math: self.fast_math,
             no_contraction: self.no_contraction,
             flush_denormals: self.flush_denormals,
+            vgpr_budget: self.vgpr_budget,
+            what_if: WhatIf { no_blends: self.no_blends, no_gathers: self.no_gathers, no_scatters: self.no_scatters },
             ..self.target.options()
         })
     }

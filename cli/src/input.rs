@@ -5,8 +5,10 @@ use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use wavefit_core::limits;
+use wavefit_core::report::Analysis;
 use wavefit_core::source::Sources;
 
+use crate::args::SourceArgs;
 use crate::failure::{Failure, Outcome};
 
 /// What messages call standard input.
@@ -34,12 +36,12 @@ pub fn read(path: &str) -> Outcome<Vec<u8>> {
 
 /// `path` as the main file, with its includes read from disk when they are asked for.
 pub fn sources(path: &str) -> Outcome<Sources> {
-    Ok(with_text(path, read(path)?))
-}
-
-/// As [`sources`], with other text in the main file.
-pub fn with_text(path: &str, text: Vec<u8>) -> Sources {
     let is_file = |path: &&str| std::path::Path::new(path).is_file();
     let header = move |path: &str| File::open(Some(path).filter(is_file)?).and_then(bytes).ok();
-    Sources::new(if path == "-" { STDIN } else { path }, text).with_loader(header)
+    Ok(Sources::new(if path == "-" { STDIN } else { path }, read(path)?).with_loader(header))
+}
+
+pub fn analysis(path: &str, args: &SourceArgs) -> Outcome<Analysis> {
+    let options = args.options()?;
+    Analysis::new(sources(path)?, options).map_err(Failure::Usage)
 }

@@ -1,10 +1,13 @@
 //! The `wavefit` command. It reads files, calls the core and prints; it computes nothing itself.
 
+mod analyze;
 mod args;
 mod failure;
+mod hoist;
 mod input;
 mod occupancy;
 mod output;
+mod rewrite;
 
 use std::process::ExitCode;
 
@@ -22,12 +25,16 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 refused, failed or over a limi
 
 #[derive(Subcommand)]
 enum Command {
+    Analyze(analyze::Args),
     Occupancy(occupancy::Args),
+    Hoist(hoist::Args),
 }
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Analyze(args) => analyze::run(&args),
         Command::Occupancy(args) => occupancy::run(&args),
+        Command::Hoist(args) => hoist::run(&args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -5,12 +5,13 @@ use std::io::{self, BufWriter, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
-use wavefit_core::source::{Severity, Sources, Span};
+use wavefit_core::source::{Diagnostic, Severity, Sources, Span};
 
 use crate::failure::{Failure, Outcome};
 
 /// Bytes of a line that an excerpt shows on each side of its mark.
 const EXCERPT_MARGIN: usize = 200;
+const DIAGNOSTICS_SHOWN: usize = 10;
 
 /// Runs `write` on standard output.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
@@ -35,6 +36,18 @@ pub fn say(text: impl std::fmt::Display) {
 
 pub fn error(message: &str) {
     say(Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))]));
+}
+
+/// The first few of each severity, and a count of the rest.
+pub fn diagnostics(sources: &Sources, all: &[Diagnostic]) {
+    for (severity, plural) in [(Severity::Note, "notes"), (Severity::Warning, "warnings"), (Severity::Error, "errors")]
+    {
+        let mut these = all.iter().filter(|it| it.severity == severity);
+        these.by_ref().take(DIAGNOSTICS_SHOWN).for_each(|it| excerpt(sources, severity, it.span, &it.message));
+        if let rest @ 1.. = these.count() {
+            say(format_args!("... and {rest} more {plural}; --format json lists them all"));
+        }
+    }
 }
 
 /// A message with the line that it is about.

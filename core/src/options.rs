@@ -32,6 +32,16 @@ pub struct Options {
     /// Keeps a multiply and the add after it apart, as `-ffp-contract=off` does.
     pub no_contraction: bool,
     pub flush_denormals: bool,
+    pub what_if: WhatIf,
+}
+
+/// Forms of memory access to do without, in order to see what takes their place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WhatIf {
+    pub no_blends: bool,
+    pub no_gathers: bool,
+    pub no_scatters: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

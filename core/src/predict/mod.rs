@@ -10,6 +10,7 @@ mod budget;
 mod clauses;
 mod code;
 mod lower;
+pub mod memory;
 mod peak;
 mod prepare;
 mod schedule;
@@ -20,7 +21,7 @@ mod waits;
 use cranelift_entity::SecondaryMap;
 
 pub use self::budget::Budget;
-use self::code::{Code, Effect, Step};
+use self::code::{Code, Effect, Path, Step};
 pub use self::peak::Peak;
 use self::prepare::Unit;
 pub use self::spill::{LoopReloads, Spill};
@@ -67,6 +68,8 @@ pub struct Prediction {
     pub spills: Vec<Spill>,
     pub reloads: Vec<LoopReloads>,
     pub arrays: Vec<PrivateArray>,
+    /// The loads that go through the scalar cache, sorted.
+    pub scalar_loads: Vec<Origin>,
 }
 
 impl Prediction {
@@ -187,6 +190,10 @@ impl Compiled {
             .filter(is_instruction)
             .map(|(index, &step)| (code.origin(step), liveness.demand(index)))
             .collect();
+        let is_scalar = |&instr: &_| code.access(instr).is_some_and(|access| access.path == Path::Scalar);
+        let mut scalar_loads: Vec<Origin> =
+            code.instrs.keys().filter(is_scalar).map(|it| code.instrs[it].origin).collect();
+        scalar_loads.sort_unstable();
         Prediction {
             compiler: if target.gpu.is_amd() { "LLVM 19 (ROCm 6.3)" } else { "ptxas" },
             vgprs,
@@ -205,6 +212,7 @@ impl Compiled {
             spills: spilling.values(code, &backend.optimized.function, &steps),
             reloads: spilling.by_loop(code, &steps),
             arrays: storage.arrays.clone(),
+            scalar_loads,
         }
     }
 }

@@ -26,6 +26,16 @@ pub enum Home {
     Scratch,
 }
 
+impl std::fmt::Display for Home {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(match self {
+            Home::Registers => "registers",
+            Home::Lds => "LDS",
+            Home::Scratch => "scratch",
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PrivateArray {
     pub slot: Slot,

@@ -1,10 +1,13 @@
 //! One input, read once. Each kernel is analysed when it is first asked for.
 
+use std::cell::OnceCell;
+
 use cranelift_entity::EntitySet;
 
+use super::{KernelAnalysis, Message, Report};
 use crate::ir::{Def, FuncId, Kernel, Module, Op};
 use crate::options::Options;
-use crate::source::Sources;
+use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::target::Target;
 
 pub struct Analysis {
@@ -12,14 +15,63 @@ pub struct Analysis {
     pub options: Options,
     pub target: Target,
     pub module: Module,
+    /// The indexes of the kernels that the options pick, each with its analysis.
+    picked: Vec<(usize, OnceCell<KernelAnalysis>)>,
 }
 
 impl Analysis {
+    /// Fails only where the options name no known target. Faults in the text are diagnostics.
+    pub fn new(sources: Sources, options: Options) -> Result<Analysis, String> {
+        let target = Target::from_options(&options)?;
+        let mut module = Module::default();
+        let names = |kernel: &Kernel| [kernel.symbol.clone(), module.functions[kernel.function].name.clone()];
+        let names: Vec<[String; 2]> = module.kernels.iter().map(names).collect();
+        let picked = pick(options.kernel.as_deref(), &names);
+        if let Some(wanted) = options.kernel.as_ref().filter(|_| picked.is_empty() && !names.is_empty()) {
+            let known: Vec<&str> = names.iter().map(|[_, name]| &**name).collect();
+            let message = format!("there is no kernel called `{wanted}`; there is {}", known.join(", "));
+            module.diagnostics.push(Diagnostic::error(Span::default(), message));
+        }
+        let picked = picked.into_iter().map(|index| (index, OnceCell::new())).collect();
+        Ok(Analysis { sources, options, target, module, picked })
+    }
+
+    /// The same input and options, with `text` in place of one file.
+    pub fn with_text(&self, file: FileId, text: Vec<u8>) -> Result<Analysis, String> {
+        Analysis::new(self.sources.with_text(file, text), self.options.clone())
+    }
+
+    /// The analysis of the kernel at `index` in the report.
+    pub fn kernel(&self, index: usize) -> &KernelAnalysis {
+        let (kernel, analysis) = &self.picked[index];
+        analysis.get_or_init(|| self.analyse(&self.module.kernels[*kernel]))
+    }
+
+    pub fn analysed(&self) -> Vec<&KernelAnalysis> {
+        (0..self.picked.len()).map(|index| self.kernel(index)).collect()
+    }
+
+    /// Those of the front end and of every kernel, each once, in the order of the text.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let warnings = self.analysed().into_iter().flat_map(|kernel| &kernel.warnings);
+        let mut all: Vec<Diagnostic> = self.module.diagnostics.iter().chain(warnings).cloned().collect();
+        all.sort_by(|a, b| (a.span, a.severity, &a.message).cmp(&(b.span, b.severity, &b.message)));
+        all.dedup();
+        all
+    }
+
+    pub fn report(&self) -> Report {
+        Report {
+            target: self.target.gpu.name.to_owned(),
+            wave: self.target.wave,
+            kernels: self.analysed().into_iter().map(|kernel| kernel.report.clone()).collect(),
+            diagnostics: self.diagnostics().iter().map(|it| Message::new(&self.sources, it)).collect(),
+        }
+    }
+
     /// The kernels that the options pick: all of them, where they name none.
     pub fn kernels(&self) -> Vec<&Kernel> {
-        let names = |kernel: &Kernel| [kernel.symbol.clone(), self.module.functions[kernel.function].name.clone()];
-        let picked = pick(self.options.kernel.as_deref(), &self.module.kernels.iter().map(names).collect::<Vec<_>>());
-        picked.into_iter().map(|index| &self.module.kernels[index]).collect()
+        self.picked.iter().map(|&(index, _)| &self.module.kernels[index]).collect()
     }
 
     /// Those kernels, then the functions that they call or take the address of.

@@ -4,17 +4,20 @@ use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
 use super::{Because, Label, Line, Row, Table};
-use crate::analysis::liveness::{Point, Reg};
+use crate::analysis::liveness::{Demand, Point, Reg};
 use crate::analysis::pressure::{Pressure, Step};
 use crate::analysis::{Cause, Uniformity};
 use crate::ir::*;
 use crate::source::Sources;
 
-pub fn table(sources: &Sources, module: &Module, function: &Function, outline: &Outline, wave: u32) -> Table {
-    let cfg = Cfg::of(function);
-    let loops = Loops::new(&cfg);
-    let uniformity = Uniformity::new(module, function, true, &cfg, &loops);
-    let Pressure { liveness, steps, values } = Pressure::new(function, &cfg, &loops, &uniformity, wave);
+pub fn table(
+    sources: &Sources,
+    function: &Function,
+    outline: &Outline,
+    (cfg, loops, uniformity): (&Cfg, &Loops, &Uniformity),
+    wave: u32,
+) -> Table {
+    let Pressure { liveness, steps, values } = Pressure::new(function, cfg, loops, uniformity, wave);
 
     let mut lines = Lines { sources, function, known: SecondaryMap::new() };
     let labels = values.values().map(|&value| label(function, &mut lines, value)).collect();
@@ -26,9 +29,22 @@ pub fn table(sources: &Sources, module: &Module, function: &Function, outline: &
         }
         Step::Entry(_) | Step::Exit(_) => SmallVec::new(),
     });
-    table.causes = causes(function, &uniformity, &values, &mut lines);
+    table.causes = causes(function, uniformity, &values, &mut lines);
     add_free_statements(&mut table, sources, outline);
     table
+}
+
+/// The most VGPRs that `curve` has on each line, in the order of the lines.
+pub fn highest_by_line(sources: &Sources, function: &Function, curve: &[(Origin, Demand)]) -> Vec<(Line, u32)> {
+    let mut by_origin = SecondaryMap::<Origin, Option<u32>>::new();
+    curve.iter().for_each(|&(origin, demand)| by_origin[origin] = by_origin[origin].max(Some(demand.vgprs)));
+    let (mut lines, mut found) = (Lines { sources, function, known: SecondaryMap::new() }, Vec::new());
+    for (origin, vgprs) in by_origin.iter().filter_map(|(origin, &vgprs)| Some((origin, vgprs?))) {
+        found.extend(lines.of(origin).into_iter().map(|line| (line, vgprs)));
+    }
+    found.sort_unstable_by_key(|&(line, vgprs)| (line, std::cmp::Reverse(vgprs)));
+    found.dedup_by_key(|&mut (line, _)| line);
+    found
 }
 
 /// The lines of the user's files that an origin lies on, from the inlined text outwards.

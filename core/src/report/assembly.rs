@@ -188,6 +188,8 @@ impl Subject<'_> {
             peak: table.peak(sources),
             defaults,
             assumptions: routine.assumptions.iter().map(|assumption| Assumed::new(sources, assumption)).collect(),
+            scheduled: None,
+            memory: Vec::new(),
             listing: Some(Box::new(section)),
         };
         (report, table)

@@ -1,13 +1,21 @@
 //! What the page and the command line both show. They format it and compute none of it.
 
+mod accesses;
 mod analysis;
-pub mod as_written;
+mod as_written;
 pub mod assembly;
+mod kernel;
+mod price;
+mod scheduled;
 mod summary;
 mod table;
 mod variables;
 
+pub use accesses::MemoryAccess;
 pub use analysis::{Analysis, pick};
+pub use kernel::{Estimate, KernelAnalysis};
+pub use price::{Figures, Price};
+pub use scheduled::{Array, MakeUp, Reloads, Scheduled, Spilled};
 pub use summary::*;
 pub use table::{Label, Line, Row, RowDetail, Table};
 pub use variables::{Because, Live, Reason, Variable};

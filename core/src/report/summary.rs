@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Live;
 use super::assembly::ListingReport;
+use super::{Live, MemoryAccess, Scheduled};
 use crate::analysis::liveness::Demand;
 use crate::source::{Assumption, Diagnostic, FileId, Fix, Severity, Sources, Span};
 use crate::target::Occupancy;
@@ -66,6 +66,9 @@ pub struct KernelReport {
     pub chain: Vec<Excerpt>,
     /// The most that is live at once, in the order of the text.
     pub peak: Peak,
+    /// Absent for a listing.
+    pub scheduled: Option<Scheduled>,
+    pub memory: Vec<MemoryAccess>,
     /// What was taken where neither the kernel nor an option says.
     pub defaults: Vec<String>,
     pub assumptions: Vec<Assumed>,

@@ -136,6 +136,12 @@ impl Table {
         self.sweep(rows, |_, arriving, _| arriving.iter().map(|range| range.reg).collect())
     }
 
+    pub fn names_in(&self, sources: &Sources, rows: &[Row]) -> Vec<Vec<Rc<str>>> {
+        let names = vec![OnceCell::new(); self.labels.len()];
+        let name = |reg: Reg| names[reg.as_u32() as usize].get_or_init(|| self.name(sources, reg)).clone();
+        self.sweep(rows, |_, arriving, _| arriving.iter().map(|range| name(range.reg)).collect())
+    }
+
     pub fn details(&self, sources: &Sources, rows: &[Row]) -> Vec<RowDetail> {
         self.sweep(rows, |row, arriving, starting| {
             let dies_here = |range: &&liveness::Range| range.death().is_some_and(|step| step < row.steps.end);

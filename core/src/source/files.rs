@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
@@ -75,7 +76,7 @@ impl File {
     }
 }
 
-type Loader = Box<dyn Fn(&str) -> Option<Vec<u8>>>;
+type Loader = Rc<dyn Fn(&str) -> Option<Vec<u8>>>;
 
 /// The main file and whatever it includes. The caller's loader stands in for a file system.
 pub struct Sources {
@@ -85,14 +86,24 @@ pub struct Sources {
 
 impl Sources {
     pub fn new(name: &str, text: impl Into<Vec<u8>>) -> Sources {
-        let mut sources = Sources { files: PrimaryMap::new(), loader: Box::new(|_| None) };
+        let mut sources = Sources { files: PrimaryMap::new(), loader: Rc::new(|_| None) };
         sources.add(name, Cow::Owned(text.into()), false);
         sources
     }
 
     /// Sets what answers for a path that is not open yet.
     pub fn with_loader(self, loader: impl Fn(&str) -> Option<Vec<u8>> + 'static) -> Sources {
-        Sources { loader: Box::new(loader), ..self }
+        Sources { loader: Rc::new(loader), ..self }
+    }
+
+    /// The user's files again, with `text` in place of one of them.
+    pub fn with_text(&self, changed: FileId, text: Vec<u8>) -> Sources {
+        let mut sources = Sources { files: PrimaryMap::new(), loader: self.loader.clone() };
+        let mut text = Some(Cow::Owned(text));
+        for (id, file) in self.user_files() {
+            sources.add(&file.name, text.take_if(|_| id == changed).unwrap_or_else(|| file.text.clone()), false);
+        }
+        sources
     }
 
     pub fn add(&mut self, name: &str, text: Cow<'static, [u8]>, builtin: bool) -> FileId {
@@ -124,6 +135,11 @@ impl Sources {
         let words = self.text(head).split_whitespace().collect::<Vec<_>>().join(" ");
         let cut = words.chars().count() > LONGEST || head != span;
         if cut { words.chars().take(LONGEST - 1).chain(['…']).collect() } else { words }
+    }
+
+    /// The first of `spans` that lies in one of the user's files.
+    pub fn users_span(&self, spans: impl IntoIterator<Item = Span>) -> Span {
+        spans.into_iter().find(|span| !self.files[span.file].builtin).unwrap_or_default()
     }
 
     /// The line on which `span` starts, counted from 1.

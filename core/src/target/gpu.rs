@@ -74,6 +74,10 @@ pub struct Gpu {
     pub packed_thread_ids: bool,
     /// Bits in the signed byte offset of a global load or store. With none, there is no scalar base either.
     pub offset_bits: u32,
+    /// Bytes in a line of the first vector cache.
+    pub cache_line: u32,
+    /// LDS banks, each a dword wide.
+    pub lds_banks: u32,
     pub pipeline: &'static Pipeline,
 }
 
@@ -115,6 +119,8 @@ const GCN3: Gpu = Gpu {
     aligned_tuples: false,
     packed_thread_ids: false,
     offset_bits: 0,
+    cache_line: 64,
+    lds_banks: 32,
     pipeline: &pipeline::GCN,
 };
 const GCN5: Gpu = Gpu { architecture: "GCN 5", generation: 9, reserved_sgprs: 4, offset_bits: 13, ..GCN3 };
@@ -131,9 +137,15 @@ const CDNA2: Gpu = Gpu {
     pipeline: &pipeline::CDNA2,
     ..CDNA1
 };
-const CDNA3: Gpu =
-    Gpu { architecture: "CDNA 3", reserved_sgprs: 6, images: false, pipeline: &pipeline::CDNA3, ..CDNA2 };
-const CDNA4: Gpu = Gpu { architecture: "CDNA 4", lds_pool: 160 * KIB, lds_granule: 1280, ..CDNA3 };
+const CDNA3: Gpu = Gpu {
+    architecture: "CDNA 3",
+    reserved_sgprs: 6,
+    images: false,
+    cache_line: 128,
+    pipeline: &pipeline::CDNA3,
+    ..CDNA2
+};
+const CDNA4: Gpu = Gpu { architecture: "CDNA 4", lds_pool: 160 * KIB, lds_granule: 1280, lds_banks: 64, ..CDNA3 };
 const RDNA1: Gpu = Gpu {
     architecture: "RDNA 1",
     generation: 10,
@@ -142,6 +154,7 @@ const RDNA1: Gpu = Gpu {
     lds_granule: KIB,
     addressable_sgprs: 106,
     offset_bits: 12,
+    cache_line: 128,
     pipeline: &pipeline::RDNA1,
     ..GCN3
 };
@@ -180,6 +193,7 @@ const fn nvidia(architecture: &'static str, generation: u32, warps: u32, blocks:
         matrix_cores: MatrixCores::Mma,
         aligned_tuples: true,
         offset_bits: 24,
+        cache_line: 128,
         pipeline: &pipeline::NVIDIA,
         ..GCN3
     }

@@ -1,0 +1,56 @@
+//! `wavefit hoist`.
+
+use wavefit_core::rewrite::Request;
+use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
+
+use crate::failure::{Failure, Outcome};
+use crate::rewrite;
+
+/// Move fetches, and what computes their operands, up to an anchor
+#[derive(clap::Args)]
+#[command(after_help = "Prints the whole new file. With --target, the summary has the figures before and after.
+
+Examples:
+  wavefit hoist kernel.hip f1 rd2 > hoisted.hip     fetches through rd2 go below the assignment of f1
+  wavefit hoist kernel.hip 14 colour 31             those through colour and on line 31 go below line 14
+  wavefit hoist kernel.hip batch=4 rd2              each four go up to the first of them
+  wavefit hoist kernel.hip f1 rd2 --and 'f90 rd7'   two anchors")]
+pub struct Args {
+    /// The source; - for standard input
+    file: String,
+    /// A variable, a line, or batch=N
+    anchor: Anchor,
+    /// A texture handle, a pointer or a line; or statement=LINE for all that starts there, stores included
+    #[arg(value_name = "HANDLE", required = true)]
+    fetches: Vec<Fetches>,
+    /// Move only the first N of the fetches
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    first: Option<u32>,
+    /// Promise that each address is valid even where its guard fails
+    #[arg(long)]
+    speculate: bool,
+    /// A further hoist, whose lines count in the result of the one before
+    #[arg(long, value_name = "'ANCHOR HANDLE...'")]
+    and: Vec<String>,
+    #[command(flatten)]
+    rewrite: rewrite::Args,
+}
+
+fn further(text: &str) -> Result<Hoist, String> {
+    match text.split_whitespace().collect::<Vec<_>>()[..] {
+        [first, ref rest @ ..] if !rest.is_empty() => {
+            Ok(Hoist::new(first.parse()?, rest.iter().map(|word| word.parse()).collect::<Result<_, _>>()?))
+        }
+        _ => Err(format!("--and takes an anchor and at least one handle, not `{text}`")),
+    }
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut hoists = vec![Hoist { first: args.first, ..Hoist::new(args.anchor.clone(), args.fetches.clone()) }];
+    for text in &args.and {
+        hoists.push(further(text).map_err(Failure::Usage)?);
+    }
+    let requests: Vec<Request> =
+        hoists.into_iter().map(|hoist| Request::Hoist(Hoist { speculate: args.speculate, ..hoist })).collect();
+    rewrite::run(&args.file, &requests, &args.rewrite)
+}
