@@ -1,6 +1,7 @@
 //! The `wavefit` command. It reads files, calls the core and prints; it computes nothing itself.
 
 mod analyze;
+mod anchors;
 mod args;
 mod failure;
 mod hoist;
@@ -28,6 +29,7 @@ enum Command {
     Analyze(analyze::Args),
     Occupancy(occupancy::Args),
     Hoist(hoist::Args),
+    Anchors(anchors::Args),
 }
 
 fn main() -> ExitCode {
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
         Command::Analyze(args) => analyze::run(&args),
         Command::Occupancy(args) => occupancy::run(&args),
         Command::Hoist(args) => hoist::run(&args),
+        Command::Anchors(args) => anchors::run(&args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -53,3 +53,6 @@ pub const ACTIVE_LANE_STATES: usize = 6;
 pub const SLEEPING_LANE_STATES: usize = 32;
 /// Loads that are remembered from one block of a listing to the next, until a wait covers them.
 pub const LOADS_IN_FLIGHT: usize = 256;
+
+/// Instructions that one survey of anchors takes through the predictor, over all its pricings.
+pub const SURVEYED_INSTRUCTIONS: usize = 600_000;

@@ -76,7 +76,11 @@ impl Analysis {
 
     /// Those kernels, then the functions that they call or take the address of.
     pub fn reached(&self) -> Vec<FuncId> {
-        let mut found: Vec<FuncId> = self.kernels().iter().map(|kernel| kernel.function).collect();
+        self.reached_from(&self.kernels().iter().map(|kernel| kernel.function).collect::<Vec<_>>())
+    }
+
+    pub fn reached_from(&self, roots: &[FuncId]) -> Vec<FuncId> {
+        let mut found = roots.to_vec();
         let mut seen: EntitySet<FuncId> = EntitySet::new();
         seen.extend(found.iter().copied());
         let mut next = 0;

@@ -22,6 +22,7 @@ mod render;
 mod seeds;
 mod select;
 mod slice;
+pub mod survey;
 
 use std::ops::RangeInclusive;
 use std::str::FromStr;
@@ -31,7 +32,7 @@ use serde::{Deserialize, Serialize};
 use self::select::Chosen;
 use super::body::{Body, Gap, each};
 use super::{Plan, Refusal, count, definitions, in_one_definition};
-use crate::ir::StatementKind;
+use crate::ir::{FuncId, StatementKind};
 use crate::report::{Analysis, Excerpt};
 use crate::source::{Edit, FileId, Span};
 
@@ -213,13 +214,21 @@ pub struct Candidate {
 
 /// Tries `request` with each of `lines` that ends a statement above one of its fetches as the anchor.
 pub fn anchors(analysis: &Analysis, request: &Hoist, lines: RangeInclusive<u32>) -> Result<Vec<Candidate>, Refusal> {
+    anchors_and_function(analysis, request, lines).map(|(_, candidates)| candidates)
+}
+
+fn anchors_and_function(
+    analysis: &Analysis,
+    request: &Hoist,
+    lines: RangeInclusive<u32>,
+) -> Result<(FuncId, Vec<Candidate>), Refusal> {
     let file = request.file(analysis).ok_or_else(|| Refusal::new("the kernel does not include that file"))?;
     let mut miss = Refusal::new("there is no kernel here");
     for instances in definitions(analysis) {
         let bodies: Vec<Body> = instances.iter().map(|&id| Body::new(analysis, id)).collect();
         let chosen = bodies.iter().map(|body| select::fetches(body, &request.fetches, file));
         match chosen.collect::<Result<Vec<_>, _>>() {
-            Ok(chosen) => return Ok(candidates(&bodies, &chosen, request, lines)),
+            Ok(chosen) => return Ok((instances[0], candidates(&bodies, &chosen, request, lines))),
             Err(refusal) => miss = refusal,
         }
     }

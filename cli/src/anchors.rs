@@ -1,0 +1,76 @@
+//! `wavefit anchors`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use wavefit_core::report::Figures;
+use wavefit_core::rewrite::hoist::survey::{Row, Survey};
+use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
+
+use crate::args::{Format, FormatArg, SourceArgs};
+use crate::failure::Outcome;
+use crate::output::{self, plain};
+use crate::{input, rewrite};
+
+/// Every anchor that the fetches can be hoisted to, with its cost and gain
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wavefit anchors kernel.hip rd2 --target gfx1030
+  wavefit anchors kernel.hip colour --first 4 --format json")]
+pub struct Args {
+    /// The source; - for standard input
+    file: String,
+    /// As for hoist
+    #[arg(value_name = "HANDLE", required = true)]
+    fetches: Vec<Fetches>,
+    /// Move only the first N of the fetches
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    first: Option<u32>,
+    /// Promise that each address is valid even where its guard fails
+    #[arg(long)]
+    speculate: bool,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+#[derive(Serialize)]
+struct Json<'a> {
+    before: Figures,
+    anchors: &'a [Row],
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let analysis = input::analysis(&args.file, &args.source)?;
+    let request =
+        Hoist { first: args.first, speculate: args.speculate, ..Hoist::new(Anchor::Line(1), args.fetches.clone()) };
+    let mut survey = Survey::new(&analysis, &request).map_err(|refusal| rewrite::refuse(&analysis, &refusal))?;
+    while survey.refine(&analysis) {}
+    let (before, anchors) = (survey.before, survey.rows());
+    match args.output.format {
+        Format::Json => output::json(&Json { before, anchors: &anchors }),
+        Format::Text => output::print(|out| write(out, before, &anchors)),
+    }
+}
+
+/// Neighbours with the same verdict share a row.
+fn write(out: &mut dyn Write, before: Figures, anchors: &[Row]) -> io::Result<()> {
+    let cells =
+        |it: Figures| format!("{:5} {:6} {:6} {:11}", it.waves_per_simd, it.vgprs, it.vgpr_spills, it.round_trips);
+    writeln!(out, "{:<26}waves  VGPRs spills round trips   (predicted; * marks the best trade-offs)", "anchor")?;
+    writeln!(out, "{:<26}{}", "none", cells(before))?;
+    for run in anchors.chunk_by(|a, b| a.figures == b.figures && a.obstacle == b.obstacle && !a.best && !b.best) {
+        let (first, last) = (&run[0], &run[run.len() - 1]);
+        let name = match &first.variable {
+            _ if run.len() > 1 => format!("lines {} to {}", first.line, last.line),
+            Some(variable) => format!("line {} ({})", first.line, plain(variable)),
+            None => format!("line {}", first.line),
+        };
+        match (first.figures, &first.refusal) {
+            (Some(figures), _) => writeln!(out, "{name:<26}{}{}", cells(figures), if first.best { " *" } else { "" })?,
+            (None, refusal) => writeln!(out, "{name:<26}refused: {}", plain(refusal.as_deref().unwrap_or_default()))?,
+        }
+    }
+    Ok(())
+}
