@@ -5,6 +5,7 @@
 //! no browser, so the command line and the page run the same code.
 
 pub mod analysis;
+pub mod check;
 pub mod front;
 pub mod ir;
 pub mod limits;

@@ -56,3 +56,12 @@ pub const LOADS_IN_FLIGHT: usize = 256;
 
 /// Instructions that one survey of anchors takes through the predictor, over all its pricings.
 pub const SURVEYED_INSTRUCTIONS: usize = 600_000;
+
+/// Instructions that the checker runs on one set of inputs, each counted once for a whole wave.
+pub const CHECK_STEPS: u64 = 8_000_000;
+
+/// Bytes that the checker gives a run for its variables, and again for its buffers.
+pub const CHECK_BYTES: usize = 128 << 20;
+
+/// Calls within calls that the checker runs.
+pub const CHECK_CALL_DEPTH: usize = 256;

@@ -109,6 +109,18 @@ impl Shape {
         }
     }
 
+    /// The scalar that holds the byte at `offset`, after how far into it that byte lies.
+    pub fn scalar_around(&self, offset: u32) -> Option<(u32, Type)> {
+        match self {
+            Shape::Scalar(ty) => (offset < ty.bytes()).then_some((offset, *ty)),
+            Shape::Array { element, .. } => element.scalar_around(offset.checked_rem(element.bytes())?),
+            Shape::Record { fields, .. } => {
+                let field = fields.iter().find(|field| offset.wrapping_sub(field.offset) < field.shape.bytes())?;
+                field.shape.scalar_around(offset - field.offset)
+            }
+        }
+    }
+
     /// What follows the variable's name to reach the scalar at `offset`: `[3].x`.
     pub fn path(&self, mut offset: u32) -> String {
         let (mut shape, mut path) = (self, String::new());

@@ -193,15 +193,6 @@ fn scalars(shape: &Shape, start: u32, bytes: u32) -> Vec<Type> {
 }
 
 /// The scalar that starts at `offset`.
-fn scalar_at(mut shape: &Shape, mut offset: u32) -> Option<Type> {
-    loop {
-        match shape {
-            Shape::Scalar(ty) => return (offset == 0).then_some(*ty),
-            Shape::Array { element, .. } => (shape, offset) = (element, offset.checked_rem(element.bytes())?),
-            Shape::Record { fields, .. } => {
-                let field = fields.iter().find(|field| offset.wrapping_sub(field.offset) < field.shape.bytes())?;
-                (shape, offset) = (&field.shape, offset - field.offset);
-            }
-        }
-    }
+fn scalar_at(shape: &Shape, offset: u32) -> Option<Type> {
+    shape.scalar_around(offset).and_then(|(within, ty)| (within == 0).then_some(ty))
 }

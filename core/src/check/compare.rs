@@ -1,0 +1,135 @@
+//! Finds the first way in which two runs on the same inputs differ.
+
+use super::inputs::{Inputs, little_endian};
+use super::machine::{Outcome, Stop};
+use super::memory::{State, Store};
+use super::trial::Trial;
+use super::verdict::Difference;
+use crate::ir::{Type, eval};
+use crate::report::Location;
+use crate::source::{Sources, Span};
+
+/// Arguments that a description of the inputs lists.
+const ARGUMENTS_SHOWN: usize = 12;
+
+pub struct Runs<'a> {
+    /// Before, then after.
+    pub sources: [&'a Sources; 2],
+    pub outcomes: [&'a Outcome; 2],
+    pub inputs: &'a Inputs<'a>,
+    pub trial: &'a Trial,
+}
+
+/// A difference, and the thread that shows it, if one does.
+pub type Found = (Difference, Option<u32>);
+
+impl Runs<'_> {
+    /// With `speculative`, reading beyond what the first version touches is no difference.
+    pub fn difference(&self, speculative: bool) -> Option<Found> {
+        if let Some(stop @ Stop::Fault(_, at)) = &self.outcomes[1].stop {
+            return Some(self.only_after(format!("only the second version {}", stop.describe(self.sources[1])), *at));
+        }
+        self.new_misuse().or_else(|| self.first_store()).or_else(|| self.overreach().filter(|_| !speculative))
+    }
+
+    fn only_after(&self, message: String, at: Span) -> Found {
+        let after = Some(Location::of(self.sources[1], at));
+        (Difference { message, before: None, after, inputs: self.describe_inputs() }, None)
+    }
+
+    /// One that is merely to a renamed variable is not new.
+    fn new_misuse(&self) -> Option<Found> {
+        let [before, after] = self.outcomes.map(|outcome| &outcome.misuses);
+        let count = |misuses: &std::collections::BTreeMap<(State, String), Span>, state| {
+            misuses.keys().filter(|key| key.0 == state).count()
+        };
+        let ((state, name), &at) =
+            after.iter().find(|(key, _)| !before.contains_key(key) && count(after, key.0) > count(before, key.0))?;
+        let what = if *state == State::Unset {
+            format!("reads `{name}` before it is set")
+        } else {
+            format!("goes outside `{name}`")
+        };
+        Some(self.only_after(format!("only the second version {what}, on {}", Location::of(self.sources[1], at)), at))
+    }
+
+    /// A buffer's size is not known. It is taken to have as many elements as the first version reaches in any.
+    fn overreach(&self) -> Option<Found> {
+        let [before, after] = self.outcomes.map(|outcome| outcome.reach);
+        let [lowest, highest] = before.map(|end| end.map_or(0, |(index, ..)| index));
+        let (_, address, at) =
+            after.into_iter().flatten().find(|(index, ..)| !(lowest.min(0)..=highest).contains(index))?;
+        let (place, line) = (self.inputs.spell(address), Location::of(self.sources[1], at));
+        Some(self.only_after(
+            format!("the second version reads {place} on {line}, beyond all that the first touches in any buffer"),
+            at,
+        ))
+    }
+
+    fn byte(&self, side: usize, address: u64) -> Option<u8> {
+        self.outcomes[side].memory.byte(address).or_else(|| self.inputs.known(address))
+    }
+
+    fn scalar(&self, side: usize, store: Store) -> Option<u64> {
+        let bytes: Option<Vec<u8>> =
+            (0..store.ty.bytes()).map(|at| self.byte(side, store.address + u64::from(at))).collect();
+        Some(little_endian(&bytes?))
+    }
+
+    /// Which NaN an operation gives is the compiler's choice.
+    fn are_both_nan(&self, store: Store) -> bool {
+        let is_nan = |side| self.scalar(side, store).is_some_and(|bits| eval::to_f64(store.ty, bits).is_nan());
+        matches!(store.ty, Type::F16 | Type::Bf16 | Type::F32 | Type::F64) && is_nan(0) && is_nan(1)
+    }
+
+    fn first_store(&self) -> Option<Found> {
+        let differing = |side: usize| {
+            let stored = self.outcomes[side].memory.stored();
+            let differing = stored.filter(|&(address, byte, store)| {
+                self.byte(1 - side, address) != Some(byte) && !self.are_both_nan(store)
+            });
+            differing.min_by_key(|&(address, _, store)| (store.order, address))
+        };
+        let (address, _, store) = differing(0).or_else(|| differing(1))?;
+        let stores = self.outcomes.map(|outcome| outcome.memory.last_store(address));
+        let [before, after] = [0, 1].map(|side| stores[side].map(|store| Location::of(self.sources[side], store.span)));
+        let [first, second] = [(0, &before), (1, &after)].map(|(side, line)| match (line, self.scalar(side, store)) {
+            (Some(line), Some(bits)) => format!("stores {} ({line})", number(store.ty, bits)),
+            (Some(line), None) => format!("stores only part of it ({line})"),
+            (None, _) => "stores nothing".to_owned(),
+        });
+        let message = format!(
+            "at {}, in thread {}, the first version {first} and the second {second}",
+            self.inputs.spell(store.address),
+            store.thread
+        );
+        Some((Difference { message, before, after, inputs: self.describe_inputs() }, Some(store.thread)))
+    }
+
+    fn describe_inputs(&self) -> String {
+        let [x, y, z] = self.trial.workgroup;
+        let mut parts = vec![format!("workgroup {} of {x}x{y}x{z} threads", self.trial.group)];
+        let numbers = self
+            .inputs
+            .arguments
+            .iter()
+            .filter(|&&(_, ty, bits)| ty.bytes() < 8 || ty.is_float() || self.inputs.region(bits).is_none());
+        let shown = numbers.take(ARGUMENTS_SHOWN);
+        parts.extend(
+            shown.map(|&(offset, ty, bits)| format!("{} = {}", self.inputs.argument_name(offset), number(ty, bits))),
+        );
+        parts.extend(self.trial.aliased.then(|| "pointers that are not `__restrict__` sharing a buffer".to_owned()));
+        parts.join(", ")
+    }
+}
+
+fn number(ty: Type, bits: u64) -> String {
+    match ty {
+        Type::F64 => format!("{:?}", f64::from_bits(bits)),
+        Type::F32 | Type::F16 | Type::Bf16 => format!("{:?}", eval::to_f64(ty, bits) as f32),
+        Type::Bool => (bits != 0).to_string(),
+        Type::Ptr(_) if bits == 0 => "null".to_owned(),
+        _ if ty.is_int() => ty.signed(bits).to_string(),
+        _ => format!("{bits:#x}"),
+    }
+}

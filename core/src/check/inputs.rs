@@ -1,0 +1,229 @@
+//! What memory holds before a kernel runs: its arguments, buffers, images and uninitialised globals.
+//!
+//! Each is a vast region of addresses, filled as it is first read, with numbers of the type that the
+//! source declares or else of the type that is read. Both versions of a kernel share one of these, so
+//! they see the same bytes however they read them.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::trial::{Trial, mix};
+use crate::ir::*;
+
+const REGION_BITS: u32 = 40;
+/// A pointer starts in the middle of its region, so that negative indices stay inside.
+const MIDDLE: u64 = 1 << (REGION_BITS - 1);
+pub const LINE: u64 = 64;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Key {
+    Arguments,
+    /// By the address at which the pointer to it lies.
+    Buffer(u64),
+    Image(u64),
+    /// Names are what the two versions have in common.
+    Global(Rc<str>),
+    Function(String),
+}
+
+pub struct Region {
+    pub key: Key,
+    pub name: String,
+    /// Repeats from the region's start.
+    pub shape: Option<Rc<Shape>>,
+}
+
+/// Some of the bytes of an aligned run.
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub bytes: [u8; LINE as usize],
+    pub present: u64,
+}
+
+impl Line {
+    pub const EMPTY: Line = Line { bytes: [0; LINE as usize], present: 0 };
+
+    pub fn get(&self, address: u64) -> Option<u8> {
+        (self.present >> (address % LINE) & 1 == 1).then(|| self.bytes[(address % LINE) as usize])
+    }
+
+    pub fn set(&mut self, address: u64, byte: u8) {
+        self.bytes[(address % LINE) as usize] = byte;
+        self.present |= 1 << (address % LINE);
+    }
+
+    /// The scalar at `address`, if all of it is here.
+    pub fn scalar(&self, address: u64, ty: Type) -> Option<u64> {
+        let (start, wanted) = ((address % LINE) as usize, (1 << ty.bytes()) - 1);
+        (self.present >> start & wanted == wanted).then(|| little_endian(&self.bytes[start..][..ty.bytes() as usize]))
+    }
+}
+
+pub fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}
+
+pub struct Inputs<'a> {
+    trial: &'a Trial,
+    kernels: [&'a Kernel; 2],
+    /// A kernel with no pointer among its parameters passes its addresses as integers.
+    integer_addresses: bool,
+    regions: Vec<Region>,
+    bases: FxHashMap<Key, u64>,
+    lines: FxHashMap<u64, Line>,
+    /// The arguments read so far, by their place.
+    pub arguments: Vec<(u32, Type, u64)>,
+    /// Whether two of them were given one buffer.
+    pub has_aliases: bool,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(trial: &'a Trial, kernels: [&'a Kernel; 2], module: &Module) -> Inputs<'a> {
+        let function = &module.functions[kernels[0].function];
+        let is_pointer =
+            |(&value, param): (&Value, &KernelParam)| function.ty(value).space().is_some() && !param.by_reference;
+        let integer_addresses = !function.params().iter().zip(&kernels[0].params).any(is_pointer);
+        let (regions, bases, lines, arguments) = Default::default();
+        Inputs { trial, kernels, integer_addresses, regions, bases, lines, arguments, has_aliases: false }
+    }
+
+    pub fn base(&mut self, key: Key, describe: impl FnOnce(&Self) -> (String, Option<Rc<Shape>>)) -> u64 {
+        self.bases.get(&key).copied().unwrap_or_else(|| {
+            let (name, shape) = describe(self);
+            self.regions.push(Region { key: key.clone(), name, shape });
+            *self.bases.entry(key).or_insert((self.regions.len() as u64) << REGION_BITS | MIDDLE)
+        })
+    }
+
+    pub fn argument_segment(&mut self) -> u64 {
+        self.base(Key::Arguments, |_| ("the arguments".to_owned(), None))
+    }
+
+    /// The region that `address` lies in, and how far past its start.
+    pub fn region(&self, address: u64) -> Option<(&Region, i64)> {
+        let region = self.regions.get(((address >> REGION_BITS) as usize).checked_sub(1)?)?;
+        Some((region, (address % (1 << REGION_BITS)).wrapping_sub(MIDDLE) as i64))
+    }
+
+    pub fn locate(&self, address: u64) -> (String, i64) {
+        self.region(address)
+            .map_or(("memory".to_owned(), address as i64), |(region, offset)| (region.name.clone(), offset))
+    }
+
+    /// What the source would call the scalar at `address`: `out[3].x`.
+    pub fn spell(&self, address: u64) -> String {
+        match self.region(address) {
+            Some((Region { key: Key::Global(name), shape: Some(shape), .. }, offset)) => {
+                format!("{name}{}", shape.path(offset as u32))
+            }
+            Some((Region { name, shape: Some(shape), .. }, offset)) => {
+                let stride = i64::from(shape.bytes().max(1));
+                format!("{name}[{}]{}", offset.div_euclid(stride), shape.path(offset.rem_euclid(stride) as u32))
+            }
+            Some((Region { key: Key::Image(_), name, .. }, offset)) => {
+                let [x, y] = [0, 16].map(|shift| ((offset / LINE as i64) >> shift) as i16);
+                format!("texel ({x}, {y}) of {name}")
+            }
+            Some((region, offset)) => format!("byte {offset} of {}", region.name),
+            None => format!("address {address:#x}"),
+        }
+    }
+
+    /// Each texel has a line to itself. Places that are not two small integers are hashed.
+    pub fn texel(&mut self, handle: u64, coordinates: &[u64], exact: bool) -> u64 {
+        let base = self.base(Key::Image(handle), |inputs| (inputs.locate(handle).0, None));
+        let [x, y] = [0, 1].map(|axis| coordinates.get(axis).copied().unwrap_or(0));
+        let is_plain = exact
+            && coordinates.iter().skip(2).all(|&more| more == 0)
+            && [x, y].iter().all(|&it| it as i32 == i32::from(it as i16));
+        let index = if is_plain {
+            (y & 0xffff) << 16 | x & 0xffff
+        } else {
+            1 << 32 | coordinates.iter().fold(0, |hash, &it| mix((hash, it))) >> 32
+        };
+        base + index * LINE
+    }
+
+    pub fn lines(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// The byte at `address`, if anything has read it.
+    pub fn known(&self, address: u64) -> Option<u8> {
+        self.lines.get(&(address / LINE))?.get(address)
+    }
+
+    pub fn read(&mut self, address: u64, ty: Type) -> u64 {
+        if let Some(bits) = self.lines.get(&(address / LINE)).and_then(|line| line.scalar(address, ty)) {
+            return bits;
+        }
+        (0..u64::from(ty.bytes())).fold(0, |bits, index| {
+            if self.known(address + index).is_none() {
+                let (start, ty) = self
+                    .declared(address + index)
+                    .filter(|(_, declared)| *declared != Type::I8)
+                    .unwrap_or((address, ty));
+                self.fill(start, ty);
+            }
+            bits | u64::from(self.known(address + index).unwrap_or(0)) << (8 * index)
+        })
+    }
+
+    /// The start and type of the scalar that the source declares around `address`.
+    fn declared(&self, address: u64) -> Option<(u64, Type)> {
+        let (region, offset) = self.region(address)?;
+        let shape = region.shape.as_ref()?;
+        let (within, ty) = shape.scalar_around(offset.checked_rem_euclid(shape.bytes().into())? as u32)?;
+        Some((address - u64::from(within), ty))
+    }
+
+    fn fill(&mut self, address: u64, ty: Type) {
+        let chance = mix((self.trial.seed, address));
+        let bits = match self.region(address) {
+            Some((Region { key: Key::Arguments, .. }, offset)) => {
+                let bits = self.argument(address, offset as u32, ty, chance);
+                self.arguments.push((offset as u32, ty, bits));
+                bits
+            }
+            _ if ty.space().is_some() => self.base(Key::Buffer(address), |inputs| (inputs.spell(address), None)),
+            _ => self.trial.element(ty, chance),
+        };
+        for (at, byte) in (address..).zip(bits.to_le_bytes()).take(ty.bytes() as usize) {
+            let line = self.lines.entry(at / LINE).or_insert(Line::EMPTY);
+            if line.get(at).is_none() {
+                line.set(at, byte);
+            }
+        }
+    }
+
+    fn argument(&mut self, address: u64, offset: u32, ty: Type, chance: u64) -> u64 {
+        let params = &self.kernels[0].params;
+        let index = params.iter().position(|param| param.offset == offset && !param.by_reference);
+        let param = index.map(|index| &params[index]);
+        if !(ty.space().is_some() || ty == Type::I64 && (self.integer_addresses || param.is_some_and(|it| it.image))) {
+            return self.trial.argument(ty, chance);
+        } else if self.trial.nulls.contains(&offset) {
+            return 0;
+        }
+        let may_alias = |index: usize| self.kernels.iter().all(|kernel| !kernel.params[index].restrict);
+        let pointee = param.and_then(|param| param.pointee.clone());
+        let twin = (0..params.len()).find(|&other| may_alias(other) && params[other].pointee == pointee);
+        let shared = twin.filter(|_| self.trial.aliased && index.is_none_or(may_alias)).map(|twin| params[twin].offset);
+        let place = address - u64::from(offset) + u64::from(shared.unwrap_or(offset));
+        self.has_aliases |= self.bases.contains_key(&Key::Buffer(place));
+        let name = self.argument_name(offset);
+        self.base(Key::Buffer(place), |_| (name, pointee))
+    }
+
+    pub fn argument_name(&self, offset: u32) -> String {
+        let is_named = |param: &&KernelParam| {
+            param.offset == offset && !param.by_reference && !param.name.is_empty() && !param.name.ends_with(']')
+        };
+        self.kernels[0]
+            .params
+            .iter()
+            .find(is_named)
+            .map_or_else(|| format!("the argument at byte {offset}"), |param| param.name.clone())
+    }
+}

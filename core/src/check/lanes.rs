@@ -1,0 +1,274 @@
+//! What each instruction does in the active lanes of a wave.
+
+use smallvec::SmallVec;
+
+use super::machine::{Accessor, Machine, Stop};
+use super::memory::{self, PRIVATE, State};
+use super::races::Touch;
+use super::wave::{Wave, lanes};
+use crate::ir::*;
+use crate::source::Span;
+
+/// What every image reports as its width, height and depth.
+const IMAGE_SIZE: u64 = 64;
+
+pub type Operands = SmallVec<[u64; 8]>;
+
+/// The lane that is making an access. Finding the text takes time, so it is done once, and on demand.
+struct Site {
+    lane: usize,
+    span: Option<Span>,
+}
+
+impl Wave<'_> {
+    pub fn execute(&mut self, machine: &mut Machine, inst: &InstData) -> Result<(), Stop> {
+        match inst.op {
+            Op::Load(_) | Op::Store(_) | Op::Copy | Op::Fill | Op::Atomic(_) | Op::Image { .. } => {
+                let mut site = Site { lane: 0, span: None };
+                for lane in lanes(self.frame.active) {
+                    site.lane = lane;
+                    self.access(machine, inst, &mut site)?;
+                }
+            }
+            Op::Id(id, axis) => {
+                self.give(inst, |wave, lane| identity(machine, id, axis.into(), wave.first_thread, lane as u32).into())
+            }
+            Op::Arguments => self.give(inst, |_, _| machine.inputs.argument_segment()),
+            Op::Lane(how) => self.exchange(machine.runner.lanes, how, inst),
+            Op::Matrix { .. } | Op::Opaque(_) => self.opaque(machine, inst)?,
+            Op::Prefetch | Op::Fence | Op::SchedBarrier => {}
+            _ => self.compute(machine, inst),
+        }
+        Ok(())
+    }
+
+    fn give(&mut self, inst: &InstData, mut bits: impl FnMut(&Self, usize) -> u64) {
+        let mask = self.ty(inst.results[0]).mask();
+        for lane in lanes(self.frame.active) {
+            self.frame.set(inst.results[0], lane, bits(self, lane) & mask);
+        }
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.frame.code.function.ty(value)
+    }
+
+    pub fn operands(&self, values: &[Value], lane: usize) -> Operands {
+        values.iter().map(|&value| self.frame.get(value, lane)).collect()
+    }
+
+    /// Division by zero gives zero, where a GPU gives some number and goes on.
+    fn compute(&mut self, machine: &mut Machine, inst: &InstData) {
+        let (from, to) = (self.ty(inst.args[0]), self.ty(inst.results[0]));
+        if matches!(inst.op, Op::Compare(Compare::Eq | Compare::Ne)) && from.bytes() == 8 {
+            let first = self.frame.active.trailing_zeros() as usize;
+            if let [0, address] | [address, 0] = self.operands(&inst.args, first)[..]
+                && machine.inputs.region(address).is_some_and(|(_, offset)| offset == 0)
+            {
+                machine.outcome.tested.insert(address);
+            }
+        }
+        let frame = &mut self.frame;
+        let registers = [0, 1, 2].map(|index| frame.code.registers[inst.args[index.min(inst.args.len() - 1)]]);
+        let (result, count) = (frame.code.registers[inst.results[0]], inst.args.len().min(registers.len()));
+        // Neighbours often have the same operands, as with a loop's counter.
+        let mut last = None;
+        for lane in lanes(frame.active) {
+            let args = registers.map(|register| frame.cells[register.index(lane)]);
+            if inst.results.len() > 1 {
+                let results = eval::op(inst.op, from, to, &args[..count]).unwrap_or_default();
+                inst.results.iter().zip(results).for_each(|(&result, bits)| frame.set(result, lane, bits));
+                continue;
+            }
+            let known = last.filter(|&(before, _)| before == args).map(|(_, bits)| bits);
+            let bits = known.unwrap_or_else(|| eval::single(inst.op, from, to, &args[..count]).unwrap_or(0));
+            frame.cells[result.index(lane)] = bits;
+            last = Some((args, bits));
+        }
+    }
+
+    /// An inactive lane has nothing to give, and reads as zero.
+    fn exchange(&mut self, width: usize, how: Lane, inst: &InstData) {
+        let active = self.frame.active;
+        self.give(inst, |wave, lane| {
+            let source = match how {
+                Lane::Ballot => {
+                    return lanes(active).fold(0, |mask, lane| mask | (wave.frame.get(inst.args[0], lane) & 1) << lane);
+                }
+                Lane::ReadFirst => active.trailing_zeros() as usize,
+                Lane::Shuffle | Lane::Read => wave.frame.get(inst.args[1], lane) as usize % width,
+            };
+            if active >> source & 1 == 1 { wave.frame.get(inst.args[0], source) } else { 0 }
+        });
+    }
+
+    fn access(&mut self, machine: &mut Machine, inst: &InstData, site: &mut Site) -> Result<(), Stop> {
+        let (lane, pointer) = (site.lane, self.frame.get(inst.args[0], site.lane));
+        match inst.op {
+            Op::Load(access) => {
+                self.load(machine, pointer.wrapping_add_signed(access.offset.into()), &inst.results, site)
+            }
+            Op::Store(access) => {
+                self.store(machine, pointer.wrapping_add_signed(access.offset.into()), &inst.args[1..], site)
+            }
+            Op::Atomic(how) => {
+                let ty = self.ty(inst.args[inst.args.len() - 1]);
+                let (old, state) = self.read(machine, pointer, ty, site, Touch::Atomic)?;
+                self.note(machine, pointer, state);
+                let new = eval::atomic(how, ty, old, &self.operands(&inst.args[1..], lane)).unwrap_or(old);
+                inst.results.iter().for_each(|&result| self.frame.set(result, lane, old));
+                self.write(machine, pointer, ty, (new, State::Set), site, Touch::Atomic)
+            }
+            Op::Image { kind: Image::Query, .. } => {
+                inst.results.iter().for_each(|&result| self.frame.set(result, lane, IMAGE_SIZE));
+                Ok(())
+            }
+            Op::Image { .. } if pointer == 0 => Err(Stop::Fault("uses a null image", self.span())),
+            Op::Image { kind, coordinates } => {
+                let (place, channels) = inst.args[1..].split_at(usize::from(coordinates).min(inst.args.len() - 1));
+                let mut place = self.operands(place, lane);
+                place.extend((kind == Image::Gather).then_some(1));
+                let texel = machine.inputs.texel(pointer, &place, matches!(kind, Image::Fetch | Image::Store));
+                self.load(machine, texel, &inst.results, site)?;
+                self.store(machine, texel, channels, site)
+            }
+            _ => self.copy(machine, inst, site),
+        }
+    }
+
+    /// A struct that is read whole may have parts that were never set.
+    fn load(
+        &mut self,
+        machine: &mut Machine,
+        mut address: u64,
+        results: &[Value],
+        site: &mut Site,
+    ) -> Result<(), Stop> {
+        for &result in results {
+            let ty = self.ty(result);
+            let (bits, state) = self.read(machine, address, ty, site, Touch::Read)?;
+            if state == State::Guard || state == State::Unset && results.len() == 1 {
+                self.note(machine, address, state);
+            }
+            self.frame.set(result, site.lane, bits & ty.mask());
+            address = address.wrapping_add(ty.bytes().into());
+        }
+        Ok(())
+    }
+
+    fn store(
+        &mut self,
+        machine: &mut Machine,
+        mut address: u64,
+        values: &[Value],
+        site: &mut Site,
+    ) -> Result<(), Stop> {
+        for &value in values {
+            let ty = self.ty(value);
+            self.write(machine, address, ty, (self.frame.get(value, site.lane), State::Set), site, Touch::Write)?;
+            address = address.wrapping_add(ty.bytes().into());
+        }
+        Ok(())
+    }
+
+    /// A copy or a fill. What was unset stays so.
+    fn copy(&mut self, machine: &mut Machine, inst: &InstData, site: &mut Site) -> Result<(), Stop> {
+        let [to, from, bytes] = [0, 1, 2].map(|index| self.frame.get(inst.args[index], site.lane));
+        machine.spend(bytes / machine.runner.lanes as u64)?;
+        let mut parts = SmallVec::<[_; 32]>::new();
+        for offset in 0..bytes {
+            let address = from.wrapping_add(offset);
+            let (bits, state) = if inst.op == Op::Fill {
+                (from, State::Set)
+            } else {
+                self.read(machine, address, Type::I8, site, Touch::Read)?
+            };
+            if state == State::Guard {
+                self.note(machine, address, state);
+            }
+            parts.push((bits, state.max(State::Unset)));
+        }
+        (0..).zip(parts).try_for_each(|(offset, part)| {
+            self.write(machine, to.wrapping_add(offset), Type::I8, part, site, Touch::Write)
+        })
+    }
+
+    fn accessor(&self, site: &mut Site, touch: Touch) -> Accessor {
+        Accessor {
+            thread: self.first_thread + site.lane as u32,
+            span: *site.span.get_or_insert_with(|| self.span()),
+            touch,
+        }
+    }
+
+    fn read(
+        &mut self,
+        machine: &mut Machine,
+        address: u64,
+        ty: Type,
+        site: &mut Site,
+        touch: Touch,
+    ) -> Result<(u64, State), Stop> {
+        match PRIVATE.contains(&address) {
+            true => Ok(self.stacks[site.lane].read(address - PRIVATE.start, ty.bytes())),
+            false => machine.read(address, ty, self.accessor(site, touch)),
+        }
+    }
+
+    fn write(
+        &mut self,
+        machine: &mut Machine,
+        address: u64,
+        ty: Type,
+        (bits, state): (u64, State),
+        site: &mut Site,
+        touch: Touch,
+    ) -> Result<(), Stop> {
+        let inside = match PRIVATE.contains(&address) {
+            true => self.stacks[site.lane].write(address - PRIVATE.start, ty.bytes(), bits, state),
+            false => machine.write(address, ty, (bits, state), self.accessor(site, touch))?,
+        };
+        if !inside {
+            self.note(machine, address, State::Guard);
+        }
+        Ok(())
+    }
+
+    /// Records an access to bytes that are unset or out of bounds.
+    #[cold]
+    fn note(&self, machine: &mut Machine, address: u64, state: State) {
+        if state != State::Set {
+            let name =
+                if PRIVATE.contains(&address) { self.variable_near(address) } else { machine.global_near(address) };
+            machine.outcome.misuses.entry((state, name)).or_insert_with(|| self.span());
+        }
+    }
+
+    fn variable_near(&self, address: u64) -> String {
+        let offset = (address - memory::PRIVATE.start) as usize;
+        let frame = std::iter::once(&self.frame).chain(self.callers.iter().rev()).find(|frame| frame.stack <= offset);
+        let name = frame.and_then(|frame| {
+            let (offset, code) = ((offset - frame.stack) as u32, &frame.code);
+            let after = code.slots.partition_point(|&(start, _)| start <= offset);
+            let distance = |&&(start, slot): &&(u32, Slot)| {
+                start
+                    .saturating_sub(offset)
+                    .max((offset + 1).saturating_sub(start + code.function.slots[slot].shape.bytes()))
+            };
+            let &(_, slot) = code.slots[after.saturating_sub(1)..].iter().take(2).min_by_key(distance)?;
+            code.function.slots[slot].name.as_deref()
+        });
+        name.unwrap_or("a temporary").to_owned()
+    }
+}
+
+fn identity(machine: &Machine, id: Id, axis: usize, first_thread: u32, lane: u32) -> u32 {
+    let (size, axis) = (machine.trial.workgroup, axis.min(2));
+    match id {
+        Id::Thread => (first_thread + lane) / size[..axis].iter().product::<u32>() % size[axis],
+        Id::Group => machine.trial.group,
+        Id::GroupSize => size[axis],
+        Id::GroupCount => machine.trial.group + 2,
+        Id::Lane => lane,
+    }
+}

@@ -1,0 +1,317 @@
+//! Runs one workgroup: each wave in turn up to the next barrier, with every access watched.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::Program;
+use super::code::Code;
+use super::inputs::{Inputs, Key};
+use super::memory::{self, GlobalMemory, Layout, Local, SHARED, State};
+use super::races::{Races, Touch};
+use super::trial::Trial;
+use super::wave::{Pause, Wave};
+use crate::ir::*;
+use crate::limits;
+use crate::report::Location;
+use crate::source::{Sources, Span};
+
+/// What dynamic LDS is given: the most that any target has.
+const DYNAMIC_LDS: u32 = 228 << 10;
+
+/// Why a run did not reach its end.
+#[derive(Clone, PartialEq)]
+pub enum Stop {
+    OutOfSteps,
+    /// The kernel did something that no GPU would survive.
+    Fault(&'static str, Span),
+    Unsupported(String, Span),
+}
+
+impl Stop {
+    pub fn describe(&self, sources: &Sources) -> String {
+        match self {
+            Stop::OutOfSteps => {
+                format!("runs past the limit of {} steps or {} MiB", limits::CHECK_STEPS, limits::CHECK_BYTES >> 20)
+            }
+            Stop::Fault(what, at) => format!("{what} on {}", Location::of(sources, *at)),
+            Stop::Unsupported(what, at) => format!("{what} on {}", Location::of(sources, *at)),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub stop: Option<Stop>,
+    pub memory: GlobalMemory,
+    /// The first access out of bounds of each variable, and the first read of it while unset.
+    pub misuses: BTreeMap<(State, String), Span>,
+    /// The lowest and the highest element touched in any buffer: its index, its address and the text.
+    pub reach: [Option<(i64, u64, Span)>; 2],
+    /// Addresses that were compared with null.
+    pub tested: BTreeSet<u64>,
+    /// Operations that were given an arbitrary meaning.
+    pub guessed: BTreeSet<String>,
+    pub races: Option<Races>,
+    pub reached: SecondaryMap<FuncId, EntitySet<Block>>,
+    /// Instructions run, counted once for a whole wave.
+    pub steps: u64,
+    pub threads: u32,
+}
+
+/// A kernel, with what its runs share.
+pub struct Runner<'a> {
+    pub program: Program<'a>,
+    pub kernel: &'a Kernel,
+    pub lanes: usize,
+    code: SecondaryMap<FuncId, Option<Rc<Code<'a>>>>,
+}
+
+pub struct Machine<'a, 'run, 'trial> {
+    pub runner: &'run mut Runner<'a>,
+    pub module: &'a Module,
+    pub trial: &'run Trial,
+    pub inputs: &'run mut Inputs<'trial>,
+    pub outcome: Outcome,
+    pub most_steps: u64,
+    pub functions: FxHashMap<u64, FuncId>,
+    addresses: SecondaryMap<Global, u64>,
+    /// The size of each global outside LDS, by the address of its start.
+    sizes: FxHashMap<u64, u32>,
+    shared: Local,
+    shared_layout: Layout,
+    dynamic_lds: Option<u64>,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(program: Program<'a>, kernel: &'a Kernel, wave: u32) -> Runner<'a> {
+        Runner {
+            program,
+            kernel,
+            lanes: kernel.bounds.wave.unwrap_or(wave).clamp(2, u64::BITS) as usize,
+            code: SecondaryMap::new(),
+        }
+    }
+
+    pub fn code(&mut self, id: FuncId) -> Result<Rc<Code<'a>>, Stop> {
+        if self.code[id].is_none() {
+            self.code[id] = Code::new(&self.program.module.functions[id], self.lanes, limits::CHECK_BYTES / self.lanes)
+                .map(Rc::new);
+        }
+        self.code[id].clone().ok_or(Stop::OutOfSteps)
+    }
+
+    pub fn run(&mut self, trial: &Trial, inputs: &mut Inputs, most_steps: u64) -> Outcome {
+        let outcome = Outcome { races: trial.finds_races.then(Races::default), ..Outcome::default() };
+        let (module, (functions, addresses, sizes, shared, shared_layout)) = (self.program.module, Default::default());
+        let mut machine = Machine {
+            runner: self,
+            module,
+            trial,
+            inputs,
+            outcome,
+            most_steps,
+            functions,
+            addresses,
+            sizes,
+            shared,
+            shared_layout,
+            dynamic_lds: None,
+        };
+        machine.outcome.stop = machine.place_globals().and_then(|()| machine.run_waves()).err();
+        machine.outcome
+    }
+}
+
+impl Machine<'_, '_, '_> {
+    fn place_globals(&mut self) -> Result<(), Stop> {
+        let module = self.module;
+        for (global, data) in module.globals.iter() {
+            self.addresses[global] = match data.space {
+                Space::Shared if data.dynamic => self.dynamic_lds()?,
+                Space::Shared => self.add_shared(&data.shape, data.shape.bytes())?,
+                _ => {
+                    // Statics of different functions may share a name.
+                    let namesakes = module
+                        .globals
+                        .values()
+                        .take(global.as_u32() as usize)
+                        .filter(|other| other.name == data.name)
+                        .count();
+                    let name =
+                        if namesakes == 0 { data.name.clone() } else { format!("{}#{namesakes}", data.name).into() };
+                    let base =
+                        self.inputs.base(Key::Global(name), |_| (data.name.to_string(), Some(data.shape.clone())));
+                    self.sizes.extend((data.shape.bytes() > 0).then_some((base, data.shape.bytes())));
+                    base
+                }
+            };
+        }
+        self.shared.place(0, &self.shared_layout);
+        for (global, data) in module.globals.iter().filter(|(_, data)| data.immutable || !data.initial.is_empty()) {
+            let base = self.addresses[global];
+            (0..data.shape.bytes().min(limits::CHECK_BYTES as u32))
+                .for_each(|at| self.outcome.memory.write(base + u64::from(at), Type::I8, 0, None));
+            for initial in &data.initial {
+                let bits = self.fixed_bits(initial.value);
+                self.outcome.memory.write(base + u64::from(initial.offset), initial.ty, bits, None);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_shared(&mut self, shape: &Shape, bytes: u32) -> Result<u64, Stop> {
+        if self.shared_layout.states.len().saturating_add(bytes as usize) > limits::CHECK_BYTES {
+            return Err(Stop::OutOfSteps);
+        }
+        Ok(SHARED.start + u64::from(self.shared_layout.add(shape, bytes)))
+    }
+
+    fn dynamic_lds(&mut self) -> Result<u64, Stop> {
+        let address = self
+            .dynamic_lds
+            .map_or_else(|| self.add_shared(&Shape::Record { bytes: 0, fields: Vec::new() }, DYNAMIC_LDS), Ok)?;
+        Ok(*self.dynamic_lds.insert(address))
+    }
+
+    /// The bits of a constant, or the address of a global or function.
+    pub fn fixed_bits(&mut self, def: Def) -> u64 {
+        match def {
+            Def::Const(bits) => bits,
+            Def::Global(global) => self.addresses[global],
+            Def::Function(id) => {
+                let name = &self.module.functions[id].name;
+                let namesakes = self
+                    .module
+                    .functions
+                    .values()
+                    .take(id.as_u32() as usize)
+                    .filter(|other| other.name == *name)
+                    .count();
+                let address = self.inputs.base(Key::Function(format!("{name}#{namesakes}")), |_| (name.clone(), None));
+                self.functions.insert(address, id);
+                address
+            }
+            _ => 0,
+        }
+    }
+
+    fn arguments(&mut self) -> Result<Vec<u64>, Stop> {
+        let (kernel, segment) = (self.runner.kernel, self.inputs.argument_segment());
+        let function = &self.module.functions[kernel.function];
+        // A block of bytes that is read through the segment's pointer gets its types from those reads.
+        let reads_segment = function.insts.values().any(|inst| inst.op == Op::Arguments);
+        let argument = |(param, &value): (&KernelParam, &Value)| {
+            let address = segment + u64::from(param.offset);
+            Ok(match function.ty(value) {
+                _ if param.by_reference => address,
+                Type::Ptr(Space::Shared) => {
+                    self.add_shared(&Shape::Record { bytes: 0, fields: Vec::new() }, DYNAMIC_LDS)?
+                }
+                Type::I8 if reads_segment => 0,
+                ty => self.inputs.read(address, ty) & ty.mask(),
+            })
+        };
+        let arguments = kernel.params.iter().zip(function.params()).map(argument).collect();
+        self.shared.place(0, &self.shared_layout);
+        arguments
+    }
+
+    fn run_waves(&mut self) -> Result<(), Stop> {
+        let (arguments, lanes, threads) = (self.arguments()?, self.runner.lanes as u32, self.trial.threads());
+        let mut starts: Vec<u32> = (0..threads).step_by(lanes as usize).collect();
+        starts.retain(|&start| !self.trial.outer_waves || start == 0 || start + lanes >= threads);
+        // Either order is one that a GPU may take, and each shows some missing barriers.
+        if self.trial.seed % 2 == 1 {
+            starts.reverse();
+        }
+        let mut waiting = Vec::new();
+        for start in starts {
+            let runs =
+                |lane: &u32| start + lane < threads && self.trial.only_thread.is_none_or(|only| only == start + lane);
+            let active = (0..lanes).filter(runs).fold(0u64, |mask, lane| mask | 1 << lane);
+            self.outcome.threads += active.count_ones();
+            if active != 0 {
+                let mut wave = Wave::new(self, start, active, &arguments)?;
+                waiting.extend((wave.run(self)? == Pause::Barrier).then_some(wave));
+            }
+            if waiting.iter().map(Wave::bytes).sum::<usize>() > limits::CHECK_BYTES {
+                return Err(Stop::OutOfSteps);
+            }
+        }
+        while !waiting.is_empty() {
+            self.outcome.races.iter_mut().for_each(Races::barrier);
+            for mut wave in std::mem::take(&mut waiting) {
+                waiting.extend((wave.run(self)? == Pause::Barrier).then_some(wave));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn spend(&mut self, steps: u64) -> Result<(), Stop> {
+        /// What a line of memory costs to keep, about.
+        const LINE_BYTES: usize = 256;
+        self.outcome.steps += steps;
+        let bytes = (self.inputs.lines() + self.outcome.memory.lines()) * LINE_BYTES;
+        if self.outcome.steps > self.most_steps || bytes > limits::CHECK_BYTES { Err(Stop::OutOfSteps) } else { Ok(()) }
+    }
+
+    /// Reads from anywhere but private memory.
+    pub fn read(&mut self, address: u64, ty: Type, by: Accessor) -> Result<(u64, State), Stop> {
+        Ok(match self.watch(address, ty, by)? {
+            _ if SHARED.contains(&address) => self.shared.read(address - SHARED.start, ty.bytes()),
+            true => (self.outcome.memory.read(self.inputs, address, ty), State::Set),
+            false => (0, State::Guard),
+        })
+    }
+
+    /// Writes to anywhere but private memory, and says whether that was in bounds.
+    pub fn write(&mut self, address: u64, ty: Type, (bits, state): (u64, State), by: Accessor) -> Result<bool, Stop> {
+        let inside = self.watch(address, ty, by)?;
+        if SHARED.contains(&address) {
+            return Ok(self.shared.write(address - SHARED.start, ty.bytes(), bits, state));
+        } else if inside {
+            self.outcome.memory.write(address, ty, bits, Some((by.span, by.thread)));
+        }
+        Ok(inside)
+    }
+
+    /// Notes an access, and says whether it stays inside the global that it is to, if any.
+    fn watch(&mut self, address: u64, ty: Type, by: Accessor) -> Result<bool, Stop> {
+        if memory::is_null(address) {
+            return Err(Stop::Fault("goes through a null pointer", by.span));
+        }
+        if let Some(races) = &mut self.outcome.races {
+            races.record(address, ty.bytes(), by.thread, by.touch, by.span);
+        }
+        let Some((region, offset)) = self.inputs.region(address) else { return Ok(true) };
+        if let Key::Buffer(_) = region.key {
+            let stride = region.shape.as_ref().map_or(4, |shape| shape.bytes().max(1));
+            let (index, [lowest, highest]) = (offset.div_euclid(stride.into()), &mut self.outcome.reach);
+            *lowest = lowest.filter(|&(least, ..)| least <= index).or(Some((index, address, by.span)));
+            *highest = highest.filter(|&(most, ..)| most >= index).or(Some((index, address, by.span)));
+            return Ok(true);
+        }
+        let size = self.sizes.get(&address.wrapping_sub(offset as u64));
+        Ok(size.is_none_or(|&size| offset >= 0 && offset + i64::from(ty.bytes()) <= size.into()))
+    }
+
+    /// The global that `address` is in or nearest to.
+    pub fn global_near(&self, address: u64) -> String {
+        let distance = |&(global, data): &(Global, &GlobalData)| {
+            let (start, bytes) = (self.addresses[global], if data.dynamic { DYNAMIC_LDS } else { data.shape.bytes() });
+            start.saturating_sub(address).max(address.saturating_sub(start + u64::from(bytes.saturating_sub(1))))
+        };
+        self.module.globals.iter().min_by_key(distance).map_or("LDS".to_owned(), |(_, data)| data.name.to_string())
+    }
+}
+
+/// Who makes an access, where in the text, and of what kind.
+#[derive(Clone, Copy)]
+pub struct Accessor {
+    pub thread: u32,
+    pub span: Span,
+    pub touch: Touch,
+}

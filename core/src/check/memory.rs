@@ -1,0 +1,165 @@
+//! The memory of one run: what it has stored over its inputs, its LDS, and each thread's variables.
+//!
+//! All spaces share one range of addresses, with LDS and private memory below 2^32, so a pointer
+//! keeps its bits when it changes space. There each byte knows whether it has been set, and arrays
+//! lie between guard zones, which is how an access out of bounds is noticed.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::inputs::{Inputs, LINE, Line, little_endian};
+use crate::ir::{Shape, Type};
+use crate::source::Span;
+
+pub const SHARED: Range<u64> = 0x1000_0000..0x4000_0000;
+pub const PRIVATE: Range<u64> = 0x4000_0000..0x8000_0000;
+
+/// Whether `address` is a null pointer, give or take an index.
+pub fn is_null(address: u64) -> bool {
+    (address as i64) < SHARED.start as i64
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum State {
+    Guard,
+    Unset,
+    Set,
+}
+
+/// Variables laid out with their guard zones.
+#[derive(Clone, Default)]
+pub struct Layout {
+    pub states: Vec<State>,
+}
+
+impl Layout {
+    /// Gives the variable's offset.
+    pub fn add(&mut self, shape: &Shape, bytes: u32) -> u32 {
+        const GUARD: Range<usize> = 64..4096;
+        let (guard, align) = match shape {
+            Shape::Scalar(_) => (0, bytes.next_power_of_two() as usize),
+            _ => ((bytes as usize).clamp(GUARD.start, GUARD.end), GUARD.start),
+        };
+        let start = (self.states.len() + guard).next_multiple_of(align);
+        self.states.resize(start, State::Guard);
+        self.states.resize(start + bytes as usize, State::Unset);
+        self.states.resize(start + bytes as usize + guard, State::Guard);
+        start as u32
+    }
+}
+
+/// LDS, or one thread's stack. What is not set reads as zero, and a write out of bounds is dropped.
+#[derive(Clone, Default)]
+pub struct Local {
+    bytes: Vec<u8>,
+    states: Vec<State>,
+}
+
+impl Local {
+    /// Puts fresh variables at `start`, in place of all from there on.
+    pub fn place(&mut self, start: usize, layout: &Layout) {
+        self.states.resize(start, State::Guard);
+        self.states.extend_from_slice(&layout.states);
+        self.bytes.truncate(start);
+        self.bytes.resize(self.states.len(), 0);
+    }
+
+    /// The bits, and the state of the byte that is worst off.
+    pub fn read(&self, offset: u64, bytes: u32) -> (u64, State) {
+        let range = offset as usize..offset as usize + bytes as usize;
+        match self.states.get(range.clone()).and_then(|states| states.iter().min()) {
+            Some(&state) => (little_endian(&self.bytes[range]), state),
+            None => (0, State::Guard),
+        }
+    }
+
+    /// Says whether it was in bounds.
+    pub fn write(&mut self, offset: u64, bytes: u32, bits: u64, state: State) -> bool {
+        let range = offset as usize..offset as usize + bytes as usize;
+        let Some(states) = self.states.get_mut(range.clone()).filter(|states| !states.contains(&State::Guard)) else {
+            return false;
+        };
+        for ((byte, old), new) in self.bytes[range].iter_mut().zip(states).zip(bits.to_le_bytes()) {
+            (*byte, *old) = (new, state);
+        }
+        true
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Store {
+    /// Its place among the stores of the run.
+    pub order: u32,
+    pub span: Span,
+    pub thread: u32,
+    pub address: u64,
+    pub ty: Type,
+}
+
+struct Written {
+    line: Line,
+    /// The last store to each dword. There is none for a global's initial value.
+    stores: Vec<(u8, Store)>,
+}
+
+#[derive(Default)]
+pub struct GlobalMemory {
+    lines: FxHashMap<u64, Written>,
+    count: u32,
+}
+
+fn dword(address: u64) -> u8 {
+    (address % LINE / 4) as u8
+}
+
+impl GlobalMemory {
+    pub fn lines(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn byte(&self, address: u64) -> Option<u8> {
+        self.lines.get(&(address / LINE))?.line.get(address)
+    }
+
+    pub fn read(&self, inputs: &mut Inputs, address: u64, ty: Type) -> u64 {
+        if let Some(bits) = self.lines.get(&(address / LINE)).and_then(|written| written.line.scalar(address, ty)) {
+            return bits;
+        }
+        let mut bytes = inputs.read(address, ty).to_le_bytes();
+        let last = address + u64::from(ty.bytes()) - 1;
+        if [address, last].iter().any(|at| self.lines.contains_key(&(at / LINE))) {
+            (address..=last).zip(&mut bytes).for_each(|(at, byte)| *byte = self.byte(at).unwrap_or(*byte));
+        }
+        u64::from_le_bytes(bytes)
+    }
+
+    /// `by` is the text and the thread that store, or `None` for an initial value.
+    pub fn write(&mut self, address: u64, ty: Type, bits: u64, by: Option<(Span, u32)>) {
+        self.count += 1;
+        for (at, byte) in (address..).zip(bits.to_le_bytes()).take(ty.bytes() as usize) {
+            let written =
+                self.lines.entry(at / LINE).or_insert_with(|| Written { line: Line::EMPTY, stores: Vec::new() });
+            written.line.set(at, byte);
+            if let Some((span, thread)) = by.filter(|_| at == address || at % 4 == 0) {
+                written.stores.retain(|&(place, _)| place != dword(at));
+                written.stores.push((dword(at), Store { order: self.count, span, thread, address, ty }));
+            }
+        }
+    }
+
+    pub fn last_store(&self, address: u64) -> Option<Store> {
+        let written = self.lines.get(&(address / LINE)).filter(|written| written.line.get(address).is_some())?;
+        written.stores.iter().find(|&&(place, _)| place == dword(address)).map(|&(_, store)| store)
+    }
+
+    /// Every byte that the run stored.
+    pub fn stored(&self) -> impl Iterator<Item = (u64, u8, Store)> {
+        self.lines.iter().flat_map(|(&line, written)| {
+            written.stores.iter().flat_map(move |&(place, store)| {
+                let start = line * LINE + u64::from(place) * 4;
+                (start..start + 4).filter_map(move |at| Some((at, written.line.get(at)?, store)))
+            })
+        })
+    }
+}

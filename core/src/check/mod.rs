@@ -1,0 +1,103 @@
+//! Runs two kernels on the same made-up inputs, and compares the memory that they leave.
+//!
+//! The interpreter runs a workgroup on the IR as written, wave by wave, with the lanes of a wave in
+//! step. Inputs are drawn from a seed as they are first read, so buffers need no size. Several
+//! trials vary the sizes, the workgroup, null pointers and aliasing.
+//!
+//! This is testing, not proof: "same" holds for the inputs tried, and says what they reached. It
+//! cannot see which multiplies and adds the compiler will fuse.
+
+mod code;
+mod compare;
+mod inputs;
+mod lanes;
+mod machine;
+mod memory;
+mod opaque;
+mod races;
+mod search;
+mod trial;
+mod verdict;
+mod wave;
+
+use std::collections::BTreeMap;
+
+use crate::ir::{Kernel, Module};
+use crate::report::Location;
+use crate::source::{Severity, Sources};
+pub use verdict::{Coverage, Difference, KernelVerdict, Verdict};
+
+/// One version of a program.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub sources: &'a Sources,
+    pub module: &'a Module,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Lanes in a wave: 32 or 64.
+    pub wave: u32,
+    /// Threads in a workgroup, where the user gave that.
+    pub workgroup: Option<u32>,
+    /// The user promises that reads beyond those of the original are in bounds.
+    pub speculative: bool,
+    /// Stop once this many trials have agreed, even if stores remain that none has reached.
+    pub most_trials: u32,
+}
+
+impl Settings {
+    pub fn new(wave: u32) -> Settings {
+        Settings { wave, workgroup: None, speculative: false, most_trials: 12 }
+    }
+}
+
+/// Compares each kernel of `before` that `wanted` accepts with its namesake in `after`, or with the
+/// only kernel there if each has just one.
+pub fn programs(
+    before: Program,
+    after: Program,
+    settings: Settings,
+    wanted: impl Fn(&Kernel) -> bool,
+) -> Vec<KernelVerdict> {
+    let name = |program: Program, kernel: &Kernel| program.module.functions[kernel.function].name.clone();
+    let verdict = |kernel: &Kernel| {
+        let others = || after.module.kernels.iter();
+        let partner = others().find(|other| other.symbol == kernel.symbol);
+        let partner = partner.or_else(|| others().find(|other| name(after, other) == name(before, kernel)));
+        let partner = partner.or(others().next().filter(|_| before.module.kernels.len() == 1 && others().len() == 1));
+        match (first_error(before, "first").or_else(|| first_error(after, "second")), partner) {
+            (Some(reason), _) => Verdict::Unchecked { reason },
+            (_, Some(partner)) => search::run([(before, kernel), (after, partner)], settings),
+            (_, None) => Verdict::Unchecked { reason: "the second version has no kernel of this name".to_owned() },
+        }
+    };
+    let kernels = before.module.kernels.iter().filter(|kernel| wanted(kernel));
+    kernels.map(|kernel| KernelVerdict { kernel: name(before, kernel), verdict: verdict(kernel) }).collect()
+}
+
+fn first_error(program: Program, which: &str) -> Option<String> {
+    let error = program.module.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)?;
+    Some(format!(
+        "the {which} version has an error on {}: {}",
+        Location::of(program.sources, error.span),
+        error.message
+    ))
+}
+
+/// The bytes that one workgroup of `threads` leaves in memory, by buffer and offset. This is how the
+/// interpreter is itself compared with a real compiler.
+pub fn stored_bytes(
+    program: Program,
+    kernel: &Kernel,
+    wave: u32,
+    threads: u32,
+) -> Result<BTreeMap<(String, i64), u8>, String> {
+    let trial = trial::Trial::plain([threads, 1, 1]);
+    let mut inputs = inputs::Inputs::new(&trial, [kernel; 2], program.module);
+    let outcome = machine::Runner::new(program, kernel, wave).run(&trial, &mut inputs, crate::limits::CHECK_STEPS);
+    if let Some(stop) = outcome.stop {
+        return Err(stop.describe(program.sources));
+    }
+    Ok(outcome.memory.stored().map(|(address, byte, _)| (inputs.locate(address), byte)).collect())
+}
