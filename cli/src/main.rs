@@ -3,12 +3,16 @@
 mod analyze;
 mod anchors;
 mod args;
+mod compile;
 mod failure;
 mod hoist;
 mod input;
 mod occupancy;
 mod output;
 mod rewrite;
+mod serve;
+mod time;
+mod toolchain;
 
 use std::process::ExitCode;
 
@@ -29,14 +33,23 @@ enum Command {
     Analyze(analyze::Args),
     Occupancy(occupancy::Args),
     Hoist(hoist::Args),
+    Compile(compile::Args),
+    Time(time::Args),
+    Serve(serve::Args),
     Anchors(anchors::Args),
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = wavefit_runner::work() {
+        return status;
+    }
     let outcome = match Cli::parse().command {
         Command::Analyze(args) => analyze::run(&args),
         Command::Occupancy(args) => occupancy::run(&args),
         Command::Hoist(args) => hoist::run(&args),
+        Command::Compile(args) => compile::run(&args),
+        Command::Time(args) => time::run(&args),
+        Command::Serve(args) => serve::run(&args),
         Command::Anchors(args) => anchors::run(&args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

@@ -8,10 +8,13 @@ pub const SUMMARY_DEPTH: usize = 64;
 
 /// Bytes in one message to the runner, and in one answer of a job.
 pub const MESSAGE_BYTES: usize = 64 << 20;
+/// Bytes in the head of an HTTP request, and in a message from a peer that has not shown the token.
+pub const REQUEST_HEAD_BYTES: usize = 32 << 10;
+pub const GREETING_BYTES: usize = 1024;
 /// Files in one program for the runner, and bytes in the name of one.
 pub const PROGRAM_FILES: usize = 1024;
 pub const FILE_NAME_BYTES: usize = 1024;
-/// Connections to the runner at one time, and jobs that wait there or run.
+/// Connections to the runner at one time, and jobs that wait there.
 pub const CONNECTIONS: usize = 64;
 pub const QUEUED_JOBS: usize = 8;
 /// Seconds in which a connection must make its request, and then prove that it has the token.

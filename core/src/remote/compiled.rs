@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ir::Kernel;
 use crate::options::Options;
-use crate::source::{Severity, Sources};
+use crate::report::Analysis;
+use crate::source::Severity;
 use crate::target::Occupancy;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -11,7 +13,21 @@ use crate::target::Occupancy;
 pub struct Program {
     /// The main file, then those that it may include.
     pub files: Vec<SourceFile>,
+    /// With no language, it is HIP.
     pub options: Options,
+    /// Those that are wanted, as wavefit's front end knows them. Templates among them are instantiated.
+    #[serde(default)]
+    pub kernels: Vec<Expected>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Expected {
+    /// `gemm<float, 8>`
+    pub name: String,
+    pub symbol: String,
+    /// The threads and the dynamic LDS that its occupancy is for.
+    pub workgroup: u32,
+    pub dynamic_lds: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,12 +37,26 @@ pub struct SourceFile {
 }
 
 impl Program {
-    /// The files that a front end has opened. A compiler reads UTF-8, so other bytes are replaced.
-    pub fn new(sources: &Sources, options: &Options) -> Program {
+    /// The files that the front end opened. A compiler reads UTF-8, so other bytes are replaced.
+    pub fn of(analysis: &Analysis) -> Program {
+        let Analysis { sources, options, module, .. } = analysis;
         let files = sources
             .user_files()
             .map(|(_, file)| SourceFile { name: file.name.clone(), text: String::from_utf8_lossy(&file.text).into() });
-        Program { files: files.collect(), options: options.clone() }
+        let expected = |kernel: &Kernel| {
+            let (workgroup, dynamic_lds) = analysis.occupancy_launch(kernel);
+            let name = module.functions[kernel.function].name.clone();
+            Expected { name, symbol: kernel.symbol.clone(), workgroup, dynamic_lds }
+        };
+        Program {
+            files: files.collect(),
+            options: Options {
+                language: Some(module.language),
+                target: Some(analysis.target.gpu.name.into()),
+                ..options.clone()
+            },
+            kernels: analysis.kernels().into_iter().map(expected).collect(),
+        }
     }
 }
 
@@ -56,8 +86,9 @@ pub struct CompiledKernel {
     pub scratch_bytes: u32,
     pub vgpr_spills: u32,
     pub sgpr_spills: u32,
-    /// The threads that the occupancy is for.
+    /// The threads, and the LDS beyond the kernel's own, that the occupancy is for.
     pub workgroup: u32,
+    pub dynamic_lds_bytes: u32,
     /// Its `compiler_waves_per_simd` is the figure that the compiler printed.
     #[serde(flatten)]
     pub occupancy: Occupancy,

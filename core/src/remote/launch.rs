@@ -145,7 +145,7 @@ impl Content {
                 return Err("only a texture of floats can be interpolated".into());
             }
             Content::Texture { image, .. } | Content::Surface(image) => {
-                if ![1, 2, 4].contains(&image.channels) {
+                if !Image::CHANNELS.contains(&image.channels) {
                     return Err("an image has 1, 2 or 4 channels".into());
                 }
                 if !Image::NUMBERS.contains(&image.number) {
@@ -163,6 +163,7 @@ impl Content {
 }
 
 impl Image {
+    pub const CHANNELS: [u32; 3] = [1, 2, 4];
     pub const NUMBERS: [Number; 5] = [Number::I8, Number::I16, Number::I32, Number::F16, Number::F32];
 }
 
@@ -175,12 +176,15 @@ impl Launch {
         self.arguments.iter().fold(0, |bytes, argument| bytes.saturating_add(argument.content.memory_bytes()))
     }
 
-    /// Whether `other` has the same places for arguments, so that it suits the same signature.
-    pub fn suits(&self, other: &Launch) -> bool {
-        let places = |launch: &Launch| -> Vec<(u32, u32)> {
-            launch.arguments.iter().map(|argument| (argument.offset, argument.content.argument_bytes())).collect()
+    /// This signature's launch with what was chosen in `saved`, which may be for an earlier signature.
+    pub fn with_choices(&self, saved: Launch) -> Launch {
+        let chosen = |argument: &Argument| {
+            let same = |old: &&Argument| {
+                old.name == argument.name && old.content.argument_bytes() == argument.content.argument_bytes()
+            };
+            Argument { offset: argument.offset, ..saved.arguments.iter().find(same).unwrap_or(argument).clone() }
         };
-        self.kernel == other.kernel && places(self) == places(other)
+        Launch { kernel: self.kernel.clone(), arguments: self.arguments.iter().map(chosen).collect(), ..saved }
     }
 
     /// The first thing that makes this launch impossible on any GPU.
@@ -265,6 +269,19 @@ mod tests {
     fn a_saved_launch_still_reads() {
         let launch: Launch = serde_json::from_str(SAVED).unwrap();
         assert_eq!((launch.check(), launch.memory_bytes()), (Ok(()), 1024 + 128));
+    }
+
+    #[test]
+    fn choices_follow_their_arguments_to_a_new_signature() {
+        let saved: Launch = serde_json::from_str(SAVED).unwrap();
+        let int = |name: &str, offset, value: &str| Argument {
+            name: name.into(),
+            offset,
+            content: Content::Scalar { number: Number::I32, value: value.into() },
+        };
+        let proposed = Launch { arguments: vec![int("n", 0, "1"), int("x", 4, "1")], runs: 30, ..saved.clone() };
+        let launch = proposed.with_choices(saved);
+        assert_eq!((launch.arguments, launch.runs), (vec![int("n", 0, "256"), int("x", 4, "1")], 10));
     }
 
     #[test]

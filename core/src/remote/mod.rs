@@ -10,7 +10,7 @@ mod propose;
 mod protocol;
 mod timing;
 
-pub use compiled::{Compiled, CompiledKernel, Message, Program, SourceFile};
+pub use compiled::{Compiled, CompiledKernel, Expected, Message, Program, SourceFile};
 pub use launch::{Argument, Buffer, Content, Fill, Image, Launch};
 pub use number::Number;
 pub use protocol::{Cause, Device, Failure, Machine, PROTOCOL_VERSION, Pairing, Progress, Reply, Request};

@@ -10,7 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Argument, Buffer, Content, Fill, Image, Launch, Number};
 use crate::ir::{self, Binary, Convert, Function, Id, Kernel, KernelParam, Op, Shape, Space, Type, Value};
+use crate::opt;
 use crate::options::Options;
+use crate::report::Analysis;
 
 /// The problem's side, and the block, for a kernel that reads one, two or three axes.
 const SIDES: [u32; 3] = [1 << 20, 1 << 10, 1 << 7];
@@ -23,8 +25,9 @@ const SMALL_COUNTS: [&str; 7] = ["iter", "step", "repeat", "round", "radius", "s
 const SMALL_COUNT: u32 = 4;
 
 impl Launch {
-    /// `function` is the kernel's, optimised.
-    pub fn propose(kernel: &Kernel, function: &Function, options: &Options) -> Launch {
+    pub fn propose(analysis: &Analysis, kernel: &Kernel) -> Launch {
+        let function = &opt::optimize(&analysis.module, kernel.function, &opt::Settings::default()).function;
+        let options = &analysis.options;
         let axes = axes_read(function);
         let block = block(kernel, options, axes);
         let grid = std::array::from_fn(|axis| if axis < axes { (SIDES[axes - 1] / block[axis]).max(1) } else { 1 });
@@ -38,7 +41,7 @@ impl Launch {
             kernel: function.name.clone(),
             grid,
             block,
-            dynamic_lds: options.dynamic_lds.or(kernel.launch.dynamic_lds).unwrap_or(0),
+            dynamic_lds: analysis.occupancy_launch(kernel).1,
             arguments: places.by_offset.into_iter().map(argument).collect(),
             runs: RUNS,
             seed: 1,
@@ -46,9 +49,16 @@ impl Launch {
     }
 }
 
-fn instructions(function: &Function) -> impl Iterator<Item = &ir::InstData> {
-    let blocks = ir::Cfg::of(function).order;
-    blocks.into_iter().flat_map(|block| &function.blocks[block].insts).map(|&inst| &function.insts[inst])
+impl Buffer {
+    pub fn usual(number: Number) -> Buffer {
+        Buffer { number, count: BUFFER_ELEMENTS, fill: Fill::random(number) }
+    }
+}
+
+impl Image {
+    pub fn usual(number: Number) -> Image {
+        Image { number, channels: 4, width: SIDES[1], height: SIDES[1], fill: Fill::random(number) }
+    }
 }
 
 fn axes_read(function: &Function) -> usize {
@@ -56,7 +66,7 @@ fn axes_read(function: &Function) -> usize {
         Op::Id(Id::Thread | Id::Group, axis) => usize::from(axis),
         _ => 0,
     };
-    instructions(function).map(axis).max().unwrap_or(0).min(2) + 1
+    function.insts.values().map(axis).max().unwrap_or(0).min(2) + 1
 }
 
 fn block(kernel: &Kernel, options: &Options, axes: usize) -> [u32; 3] {
@@ -103,14 +113,10 @@ impl Place {
     }
 
     fn content(&self, extent: u32) -> Content {
-        let image =
-            |number| Image { number, channels: 4, width: SIDES[1], height: SIDES[1], fill: Fill::random(number) };
         match self.role {
-            Role::Buffer(number) => {
-                Content::Buffer(Buffer { number, count: BUFFER_ELEMENTS, fill: Fill::random(number) })
-            }
-            Role::Texture(number) => Content::Texture { image: image(number), linear: false, normalized: false },
-            Role::Surface(number) => Content::Surface(image(number)),
+            Role::Buffer(number) => Content::Buffer(Buffer::usual(number)),
+            Role::Texture(number) => Content::Texture { image: Image::usual(number), linear: false, normalized: false },
+            Role::Surface(number) => Content::Surface(Image::usual(number)),
             // Two halves of 1.0, where a number cannot spell both.
             Role::Scalar(ty @ (Type::F16x2 | Type::Bf16x2)) => {
                 Content::Scalar { number: Number::I32, value: format!("{:#x}", ir::eval::from_f64(ty, 1.0)) }
@@ -149,7 +155,7 @@ impl<'a> Places<'a> {
     fn of(kernel: &Kernel, function: &'a Function) -> Places<'a> {
         let mut places = Places { function, by_offset: BTreeMap::new(), offsets: FxHashMap::default() };
         // A kernel that reads its arguments by offset declares them as a block of bytes.
-        let by_offset = instructions(function).any(|inst| inst.op == Op::Arguments);
+        let by_offset = function.insts.values().any(|inst| inst.op == Op::Arguments);
         for (param, &value) in kernel.params.iter().zip(function.params()) {
             let ty = function.ty(value);
             if !(param.by_reference || by_offset && ty == Type::I8) {
@@ -175,7 +181,7 @@ impl<'a> Places<'a> {
         let function = self.function;
         let records = kernel.params.iter().zip(function.params()).filter(|(param, _)| param.by_reference);
         let mut pointers: FxHashMap<Value, u32> = records.map(|(param, &value)| (value, param.offset)).collect();
-        for inst in instructions(function) {
+        for inst in function.insts.values() {
             let base = inst.args.first().and_then(|pointer| pointers.get(pointer)).copied();
             match (inst.op, base) {
                 (Op::Arguments, _) => _ = pointers.insert(inst.results[0], 0),
@@ -203,7 +209,7 @@ impl<'a> Places<'a> {
         let function = self.function;
         let mut seen = FxHashSet::default();
         let mut stored = FxHashSet::default();
-        for inst in instructions(function) {
+        for inst in function.insts.values() {
             let moved = inst.results.first().or(inst.args.last()).map(|&value| function.ty(value));
             let (Some(&operand), Some(moved)) = (inst.args.first(), moved) else { continue };
             let texel = Some(Number::of(moved)).filter(|number| Image::NUMBERS.contains(number)).unwrap_or(Number::F32);

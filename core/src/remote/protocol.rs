@@ -63,6 +63,19 @@ pub enum Reply {
     },
 }
 
+impl Reply {
+    /// The job that this is about.
+    pub fn job(&self) -> Option<u32> {
+        match *self {
+            Reply::Welcome { .. } | Reply::Refused { .. } => None,
+            Reply::Progress { id, .. }
+            | Reply::Compiled { id, .. }
+            | Reply::Timed { id, .. }
+            | Reply::Failed { id, .. } => Some(id),
+        }
+    }
+}
+
 /// What a runner has to work with.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Machine {
@@ -128,6 +141,10 @@ impl Failure {
         Failure::new(Cause::Invalid, message)
     }
 
+    pub fn cancelled() -> Failure {
+        Failure::new(Cause::Cancelled, "Cancelled.")
+    }
+
     pub fn unavailable(message: impl Into<String>) -> Failure {
         Failure::new(Cause::Unavailable, message)
     }
@@ -143,6 +160,8 @@ pub struct Pairing {
 impl Pairing {
     /// Hexadecimal digits in a token.
     pub const TOKEN_DIGITS: usize = 32;
+    /// Of the websocket.
+    pub const PATH: &str = "/runner";
     const MARK: &str = "#runner=";
 
     /// Reads the link that the runner prints, or only its fragment.
@@ -158,7 +177,7 @@ impl Pairing {
     }
 
     pub fn socket_url(&self) -> String {
-        format!("ws://127.0.0.1:{}/runner", self.port)
+        format!("ws://127.0.0.1:{}{}", self.port, Pairing::PATH)
     }
 }
 

@@ -142,7 +142,10 @@ impl fmt::Display for Outputs {
         match self {
             Outputs::Equal => write!(out, "The outputs are equal, bit for bit."),
             Outputs::Different { argument, first_element, elements } => {
-                write!(out, "The outputs differ: in `{argument}`, {elements} from element {first_element} on.")
+                write!(
+                    out,
+                    "The outputs differ in `{argument}`, first at element {first_element} and at {elements} in all."
+                )
             }
             Outputs::Unrepeatable { argument } => {
                 write!(out, "The outputs cannot be compared: two runs of the original differ in `{argument}`.")

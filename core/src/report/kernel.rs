@@ -10,7 +10,7 @@ use crate::source::Diagnostic;
 use crate::target::{Target, Usage};
 
 /// The workgroup that occupancy is given for when nothing says.
-const DEFAULT_WORKGROUP: u32 = 256;
+pub const DEFAULT_WORKGROUP: u32 = 256;
 
 pub struct KernelAnalysis {
     pub report: KernelReport,
@@ -28,6 +28,12 @@ pub struct Estimate {
 }
 
 impl Analysis {
+    /// The threads and the dynamic LDS that occupancy is given for.
+    pub fn occupancy_launch(&self, kernel: &Kernel) -> (u32, u32) {
+        let dynamic_lds = self.options.dynamic_lds.or(kernel.launch.dynamic_lds).unwrap_or(0);
+        (workgroup(kernel, &self.options).unwrap_or(DEFAULT_WORKGROUP), dynamic_lds)
+    }
+
     pub fn estimate(&self, kernel: &Kernel) -> Estimate {
         let (target, options) = (self.target, &self.options);
         let settings =
@@ -35,8 +41,8 @@ impl Analysis {
         let optimized = opt::optimize(&self.module, kernel.function, &settings);
         let prediction = predict::predict(&self.module, kernel, &optimized, target, options);
         let Prediction { vgprs, agprs, sgprs, lds_bytes, .. } = prediction;
-        let lds_bytes = lds_bytes.saturating_add(options.dynamic_lds.or(kernel.launch.dynamic_lds).unwrap_or(0));
-        let workgroup = workgroup(kernel, options).unwrap_or(DEFAULT_WORKGROUP);
+        let (workgroup, dynamic_lds) = self.occupancy_launch(kernel);
+        let lds_bytes = lds_bytes.saturating_add(dynamic_lds);
         Estimate { optimized, prediction, usage: Usage { vgprs, agprs, sgprs, lds_bytes, workgroup } }
     }
 

@@ -13,7 +13,7 @@ mod variables;
 
 pub use accesses::MemoryAccess;
 pub use analysis::{Analysis, pick};
-pub use kernel::{Estimate, KernelAnalysis};
+pub use kernel::{DEFAULT_WORKGROUP, Estimate, KernelAnalysis};
 pub use price::{Figures, Price};
 pub use scheduled::{Array, MakeUp, Reloads, Scheduled, Spilled};
 pub use summary::*;

@@ -1,0 +1,77 @@
+//! `wavefit compile`.
+
+use std::io::{self, Write};
+
+use wavefit_core::remote::{Compiled, CompiledKernel, Program};
+use wavefit_core::target::Target;
+use wavefit_runner::Watch;
+
+use crate::args::{Format, FormatArg, SourceArgs};
+use crate::failure::Outcome;
+use crate::occupancy::{self, row};
+use crate::toolchain::{self, ToolchainArgs};
+use crate::{input, output};
+
+/// What the real compiler makes of a kernel. Needs ROCm or CUDA, but no GPU
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  wavefit compile taa.hip --target gfx1100
+  wavefit compile gemm.cu --target sm_90 --kernel 'gemm<float, 8>'
+  wavefit compile taa.hip --listing | wavefit analyze -
+  wavefit compile taa.hip --compiler /opt/rocm/bin/hipcc -- -munsafe-fp-atomics")]
+pub struct Args {
+    /// HIP, CUDA, OpenCL or PTX; - for standard input
+    file: String,
+    /// Print the assembly or PTX, with its source lines, in place of the figures
+    #[arg(long, conflicts_with = "format")]
+    listing: bool,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    output: FormatArg,
+    #[command(flatten)]
+    toolchain: ToolchainArgs,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let analysis = input::analysis(&args.file, &args.source)?;
+    let (programs, sources) = ([Program::of(&analysis)], [&analysis.sources]);
+    let compiled = args.toolchain.runner(&programs)?.compile(&programs[0], Watch::none());
+    let compiled = compiled.map_err(|failure| toolchain::failed(failure, &sources))?;
+    if args.output.format == Format::Json {
+        return output::json(&compiled);
+    }
+    toolchain::print_messages(&compiled.diagnostics, &sources);
+    output::print(|out| {
+        if args.listing {
+            return out.write_all(compiled.listing.as_bytes());
+        }
+        for (index, kernel) in compiled.kernels.iter().enumerate() {
+            out.write_all(if index > 0 { b"\n" } else { b"" })?;
+            write(out, &compiled, kernel, analysis.target)?;
+        }
+        Ok(())
+    })
+}
+
+fn write(out: &mut dyn Write, compiled: &Compiled, kernel: &CompiledKernel, target: Target) -> io::Result<()> {
+    let (name, threads) = (output::plain(&kernel.name), kernel.workgroup);
+    writeln!(out, "{name} on {}, {threads} threads a workgroup: compiled by {}", compiled.target, compiled.compiler)?;
+    if target.gpu.is_amd() {
+        row(out, "VGPRs", kernel.vgprs)?;
+        if kernel.agprs > 0 {
+            row(out, "AGPRs", kernel.agprs)?;
+        }
+        row(out, "SGPRs", kernel.sgprs)?;
+        row(out, "LDS", format_args!("{} bytes", kernel.lds_bytes))?;
+        row(out, "scratch", format_args!("{} bytes a lane", kernel.scratch_bytes))?;
+        row(out, "spills", format_args!("{} VGPRs, {} SGPRs", kernel.vgpr_spills, kernel.sgpr_spills))?;
+    } else {
+        row(out, "registers", kernel.vgprs)?;
+        row(out, "shared memory", format_args!("{} bytes", kernel.lds_bytes))?;
+        row(out, "stack", format_args!("{} bytes a thread", kernel.scratch_bytes))?;
+        row(out, "spills", format_args!("{} registers stored", kernel.vgpr_spills))?;
+    }
+    kernel.round_trips.map_or(Ok(()), |trips| row(out, "round trips", trips))?;
+    occupancy::write(out, target, &kernel.occupancy)
+}

@@ -1,0 +1,10 @@
+//! `compile`, `time` and `serve`, with real compilers and a stand-in for the GPU.
+//!
+//! A test whose compiler is not installed says so and passes. `npm test` installs ROCm's.
+#![cfg(target_os = "linux")]
+
+mod compile;
+mod guards;
+mod serve;
+mod support;
+mod time;

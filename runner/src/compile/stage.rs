@@ -1,0 +1,160 @@
+//! A program laid out in a job's folder, which is the working directory.
+//!
+//! Its files go under `src`, which stands for the root of a file system, so no name leads out of
+//! it. What the user typed reaches the compiler as the text of files. Only the names of include
+//! folders become flags, and those from a page are held to plain characters.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use wavefit_core::limits;
+use wavefit_core::remote::{Failure, Program};
+
+use super::supplied::Header;
+
+const SOURCES: &str = "src";
+const SUPPLIED: &str = "supplied";
+
+pub struct Stage<'a> {
+    pub program: &'a Program,
+    pub folder: &'a Path,
+    /// Where relative names start: deep enough under `src` for the most `..` that any has.
+    base: PathBuf,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(program: &'a Program, folder: &'a Path, confined: bool) -> Result<Stage<'a>, Failure> {
+        check(program, confined).map_err(Failure::invalid)?;
+        let names = program.files.iter().map(|file| &file.name).chain(&program.options.include_dirs);
+        let depth = names.map(|name| name.split('/').filter(|&part| part == "..").count()).max().unwrap_or(0);
+        let stage = Stage { program, folder, base: std::iter::repeat_n("_", depth).collect() };
+        for (index, file) in program.files.iter().enumerate() {
+            stage.rewrite(index, &file.text)?;
+        }
+        Ok(stage)
+    }
+
+    /// Where the file or folder that the user calls `name` lies.
+    pub fn place(&self, name: &str) -> PathBuf {
+        Path::new(SOURCES).join(normalise(&self.base.join(name)))
+    }
+
+    pub fn main(&self) -> PathBuf {
+        self.place(&self.program.files[0].name)
+    }
+
+    pub fn rewrite(&self, file: usize, text: &str) -> Result<(), Failure> {
+        write(&self.place(&self.program.files[file].name), text.as_bytes())
+    }
+
+    /// Which of the program's files a compiler means by `path`.
+    pub fn file_at(&self, path: &str) -> Option<usize> {
+        let path = normalise(Path::new(path).strip_prefix(self.folder).unwrap_or(Path::new(path)));
+        self.program.files.iter().position(|file| self.place(&file.name) == path)
+    }
+
+    /// The user's name for their own file, and the last part of any other's.
+    pub fn display<'p>(&'p self, path: &'p str) -> &'p str {
+        match self.file_at(path) {
+            Some(file) => &self.program.files[file].name,
+            None => path.rsplit('/').next().unwrap_or(path),
+        }
+    }
+
+    /// The order of search: the program's folders, the machine's, then wavefit's headers.
+    pub fn include_flags(&self, machine: &[PathBuf]) -> Vec<String> {
+        let own = self.program.options.include_dirs.iter().map(|name| self.place(name));
+        let folders = own.chain([self.place(".")]).chain(machine.iter().cloned()).chain([SUPPLIED.into()]);
+        folders.map(|folder| format!("-I{}", self.folder.join(folder).display())).collect()
+    }
+
+    /// Makes `name` something that can be included, and gives its path.
+    pub fn supply(&self, name: &str, text: &[u8]) -> Result<PathBuf, Failure> {
+        let path = Path::new(SUPPLIED).join(normalise(Path::new(name)));
+        write(&path, text).map(|()| path)
+    }
+
+    pub fn supply_header(&self, header: &Header) -> Result<(), Failure> {
+        let forward = self.include(&self.supply(header.name, header.text.as_bytes())?);
+        header.aliases.split_whitespace().try_for_each(|alias| self.supply(alias, forward.as_bytes()).map(drop))
+    }
+
+    /// The directive that includes a path of the job's folder from anywhere.
+    pub fn include(&self, path: &Path) -> String {
+        format!("#include \"{}\"\n", self.folder.join(path).display())
+    }
+
+    /// The text that the compiler is given: the defines, `headers`, the files, then `ending`.
+    pub fn unit(&self, headers: &[&Header], ending: &str) -> String {
+        let options = &self.program.options;
+        let define = |define: &String| {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            format!("#define {name} {value}\n")
+        };
+        let forced = |name: &String| match self.place(name) {
+            place if place.is_file() => self.include(&place),
+            _ => format!("#include \"{name}\"\n"),
+        };
+        let supplied = headers.iter().map(|header| self.include(&Path::new(SUPPLIED).join(header.name)));
+        let files = options.includes.iter().map(forced).chain([self.include(&self.main()), ending.to_owned()]);
+        options.defines.iter().map(define).chain(supplied).chain(files).collect()
+    }
+}
+
+pub fn write(path: &Path, text: &[u8]) -> Result<(), Failure> {
+    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, text));
+    written.map_err(|error| Failure::invalid(format!("The file {} cannot be written: {error}.", path.display())))
+}
+
+/// `path` with no root, `.` or `..`. As at the root of a file system, `..` never leads above the top.
+fn normalise(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::Normal(name) => plain.push(name),
+            Component::ParentDir => _ = plain.pop(),
+            Component::Prefix(_) | Component::RootDir | Component::CurDir => {}
+        }
+    }
+    plain
+}
+
+fn check(program: &Program, confined: bool) -> Result<(), String> {
+    let options = &program.options;
+    if program.files.is_empty() || program.files.len() + options.include_dirs.len() > limits::PROGRAM_FILES {
+        return Err(format!("A program has from 1 to {} files and folders.", limits::PROGRAM_FILES));
+    }
+    let mut names = program.files.iter().map(|file| &file.name).chain(&options.includes).chain(&options.include_dirs);
+    let unfit = |c: char| c.is_control() || c == '"';
+    if names.any(|name| name.len() > limits::FILE_NAME_BYTES || name.contains(unfit)) {
+        let limit = limits::FILE_NAME_BYTES;
+        return Err(format!("A file's name has at most {limit} bytes, with no quote or control character."));
+    }
+    // hipcc hands its arguments to a shell.
+    let plain = |c: char| c.is_alphanumeric() || "/._-+".contains(c);
+    if let Some(name) = options.include_dirs.iter().find(|name| confined && !name.chars().all(plain)) {
+        return Err(format!("The include folder `{name}` may have only letters, digits and / . _ - + in its name."));
+    }
+    match options.defines.iter().find(|define| define.contains(['\n', '\r']) || define.trim_end().ends_with('\\')) {
+        Some(define) => Err(format!("The define `{}` must be one line.", define.escape_debug())),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wavefit_core::remote::SourceFile;
+
+    use super::*;
+
+    #[test]
+    fn no_name_leads_out_of_the_sources() {
+        let file = |name: &str| SourceFile { name: name.into(), text: String::new() };
+        let program = Program { files: vec![file("k.hip"), file("../common/a.h")], ..Program::default() };
+        let stage = Stage { program: &program, folder: Path::new("/job"), base: "_".into() };
+        let places = ["k.hip", "../common/a.h", "/etc/x", "../../../../x", "a/./b/../c"].map(|name| stage.place(name));
+        assert_eq!(places, ["src/_/k.hip", "src/common/a.h", "src/etc/x", "src/x", "src/_/a/c"].map(PathBuf::from));
+        assert_eq!(stage.display("/job/src/_/../common/a.h"), "../common/a.h");
+        assert_eq!(stage.display("/job/comgr-1/include/hiprtc_runtime.h"), "hiprtc_runtime.h");
+    }
+}

@@ -1,0 +1,79 @@
+//! What each kernel uses, in the compiler's own words: LLVM's remarks, or the report of `ptxas -v`.
+
+/// Bytes in a register, in which ptxas's spilled bytes are counted.
+const REGISTER_BYTES: u32 = 4;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Counts {
+    pub symbol: String,
+    pub vgprs: u32,
+    pub agprs: u32,
+    pub sgprs: u32,
+    pub lds_bytes: u32,
+    pub scratch_bytes: u32,
+    pub vgpr_spills: u32,
+    pub sgpr_spills: u32,
+    pub waves_per_simd: Option<u32>,
+}
+
+/// Reads `-Rpass-analysis=kernel-resource-usage`.
+pub fn from_remarks(log: &str) -> Vec<Counts> {
+    let kernel = |remarks: &str| {
+        let value = |label: &str| remarks.split_once(&format!("{label}: "))?.1.split(' ').next()?.parse().ok();
+        let count = |label| value(label).unwrap_or(0);
+        Some(Counts {
+            symbol: remarks.split_whitespace().next()?.to_owned(),
+            vgprs: count("VGPRs"),
+            agprs: count("AGPRs"),
+            sgprs: count("SGPRs"),
+            // Only a kernel has this one.
+            lds_bytes: value("LDS Size [bytes/block]")?,
+            scratch_bytes: count("ScratchSize [bytes/lane]"),
+            vgpr_spills: count("VGPRs Spill"),
+            sgpr_spills: count("SGPRs Spill"),
+            waves_per_simd: value("Occupancy [waves/SIMD]"),
+        })
+    };
+    log.split(" Function Name: ").skip(1).filter_map(kernel).collect()
+}
+
+/// ptxas counts the bytes that its spill stores write, so a register spilled twice counts twice.
+pub fn from_ptxas(log: &str) -> Vec<Counts> {
+    let kernel = |report: &str| {
+        let value = |unit: &str| report.split_once(unit)?.0.split_whitespace().next_back()?.parse().ok();
+        Some(Counts {
+            symbol: report.split_once('\'')?.0.to_owned(),
+            vgprs: value(" registers")?,
+            lds_bytes: value(" bytes smem").unwrap_or(0),
+            scratch_bytes: value(" bytes stack frame").unwrap_or(0),
+            vgpr_spills: value(" bytes spill stores").unwrap_or(0) / REGISTER_BYTES,
+            ..Counts::default()
+        })
+    };
+    log.split("Compiling entry function '").skip(1).filter_map(kernel).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_kernels_are_taken_from_remarks() {
+        let remarks =
+            ["Function Name: helper", "    VGPRs: 3", "Function Name: k", "    TotalSGPRs: 23", "    VGPRs: 5"];
+        let more = ["    Occupancy [waves/SIMD]: 16", "    VGPRs Spill: 2", "    LDS Size [bytes/block]: 64"];
+        let log: String =
+            remarks.iter().chain(&more).map(|text| format!("a.cl:1:1: remark: {text} [-Rpass]\n")).collect();
+        let usual = Counts { symbol: "k".into(), vgprs: 5, sgprs: 23, lds_bytes: 64, ..Counts::default() };
+        assert_eq!(from_remarks(&log), [Counts { vgpr_spills: 2, waves_per_simd: Some(16), ..usual }]);
+    }
+
+    #[test]
+    fn ptxas_reports_bytes() {
+        let log = "ptxas info    : Compiling entry function 'k' for 'sm_90'\n\
+            ptxas         .     24 bytes stack frame, 16 bytes spill stores, 32 bytes spill loads\n\
+            ptxas info    : Used 14 registers, used 1 barriers, 256 bytes smem\n";
+        let usual = Counts { symbol: "k".into(), vgprs: 14, lds_bytes: 256, ..Counts::default() };
+        assert_eq!(from_ptxas(log), [Counts { scratch_bytes: 24, vgpr_spills: 4, ..usual }]);
+    }
+}

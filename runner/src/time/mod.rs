@@ -1,0 +1,9 @@
+//! Timing on a GPU: AMD's through the HIP runtime, NVIDIA's through its driver.
+
+mod devices;
+mod fill;
+mod inputs;
+mod measure;
+
+pub use devices::Devices;
+pub use measure::{Measurement, Samples};
