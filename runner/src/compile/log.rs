@@ -14,6 +14,9 @@ pub struct Entry {
     pub text: String,
 }
 
+/// How the names of wavefit's own top-level files start. A line in one means nothing to the user.
+const UNIT: &str = "unit.";
+
 const LABELS: [(&str, Severity); 4] = [
     ("fatal", Severity::Error),
     ("catastrophic error", Severity::Error),
@@ -33,6 +36,8 @@ fn entry(line: &str) -> Option<Entry> {
     starts.find_map(|at| {
         let (label, text) = line[at..].split_once(": ")?;
         let &(_, severity) = LABELS.iter().find(|(name, _)| label.starts_with(name))?;
+        // Why a file could not be opened would tell a confined program whether it is there.
+        let text = text.strip_suffix(": Permission denied").unwrap_or(text);
         Some(Entry { severity, place: place(line[..at].trim_end_matches([' ', ':', ';'])), text: text.trim().into() })
     })
 }
@@ -76,10 +81,14 @@ impl Entry {
     }
 
     pub fn message(&self, stage: &Stage) -> Message {
+        let place = self
+            .place
+            .as_ref()
+            .filter(|(path, _)| stage.file_at(path).is_some() || !stage.display(path).starts_with(UNIT));
         Message {
             severity: self.severity,
-            file: self.place.as_ref().map(|(path, _)| stage.display(path).to_owned()),
-            line: self.place.as_ref().map(|&(_, line)| line),
+            file: place.map(|(path, _)| stage.display(path).to_owned()),
+            line: place.map(|&(_, line)| line),
             message: self.text.chars().take(limits::COMPILER_MESSAGE_CHARS).collect(),
         }
     }

@@ -187,7 +187,8 @@ fn a_crash_or_a_glutton_costs_one_job() {
     let mut client = runner.pair();
     let crashed = client.compile("#pragma clang __debug crash\n", "gfx1100");
     assert_eq!(crashed["failure"]["cause"], "crashed", "{crashed}");
-    let glutton = client.compile("__device__ char table[1 << 30] = {[(1 << 30) - 1] = 1};", "gfx1100");
+    let doubling = format!("#define TWICE(x) x x\n{}1{}", "TWICE(".repeat(40), ")".repeat(40));
+    let glutton = client.compile(&doubling, "gfx1100");
     assert!(glutton["failure"]["message"].as_str().unwrap().contains("limit of 400 MiB"), "{glutton}");
     assert_eq!(client.compile(SCALE, "gfx1100")["type"], "compiled");
 }

@@ -1,130 +1,28 @@
-//! AMD's compilers: hiprtc where it will do, and otherwise clang or hipcc.
+//! clang or hipcc, for OpenCL, for targets that hiprtc lacks, and where the user names one.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::json;
 use wavefit_core::options::Language;
 use wavefit_core::remote::Failure;
 use wavefit_core::target::Target;
 
-use super::compiler::{self, Build, Compiler, Output, Tool, flags_if, strings};
-use super::disassemble;
-use super::stage::{self, Stage};
-use super::supplied::{CUDA_ON_HIP, Header, IN_HIPRTC, STANDARD, TRANSLATOR};
-use crate::ffi::{self, Comgr, Rtc};
-use crate::installation::{self, HIPRTC, Installation, ROCM_ADVICE};
+use super::flags::{HIP_RUNTIME, TRIPLE, common_flags};
+use crate::compile::compiler::{self, Build, Compiler, Output, Tool, flags_if, strings};
+use crate::compile::stage::{self, Stage};
+use crate::compile::supplied::{CUDA_ON_HIP, Header, IN_HIPRTC, STANDARD, TRANSLATOR};
+use crate::ffi::{self, Rtc};
+use crate::installation::{self, HIPRTC, Installation};
 
-const TRIPLE: &str = "amdgcn-amd-amdhsa";
 const WAVE_MACRO: &str = "__AMDGCN_WAVEFRONT_SIZE";
-const HIP_RUNTIME: &str = "hip/hip_runtime.h";
 
-pub fn choose<'a>(build: Build<'a>, given: Option<&Path>) -> Result<Box<dyn Compiler + 'a>, Failure> {
-    let (rocm, gpu) = (Installation::rocm(), build.target.gpu.name);
-    if let Some(path) = given {
-        return Ok(Box::new(Clang::new(build, path, rocm)?));
-    }
-    let why_not = match &rocm {
-        _ if build.language == Language::OpenCl => "hiprtc does not read OpenCL".to_owned(),
-        None => format!("hiprtc was not found ({ROCM_ADVICE})"),
-        Some(rocm) => match Hiprtc::open(build, rocm) {
-            Ok(hiprtc) if hiprtc.comgr.knows(&hiprtc.isa()) => return Ok(Box::new(hiprtc)),
-            Ok(hiprtc) => format!("{} does not know {gpu}", hiprtc.version),
-            Err(why) => format!("hiprtc cannot be loaded ({why})"),
-        },
-    };
-    match installation::clangs().into_iter().find(|clang| knows(clang, gpu)) {
-        Some(path) => Ok(Box::new(Clang::new(build, &path, rocm)?)),
-        None => Err(Failure::unavailable(format!(
-            "There is no compiler for this: {why_not}, and no clang for {gpu} is on the PATH or named by --compiler."
-        ))),
-    }
-}
-
-fn knows(clang: &Path, gpu: &str) -> bool {
+pub fn knows(clang: &Path, gpu: &str) -> bool {
     let mut command = Command::new(clang);
     command.args(["-target", TRIPLE, &format!("-mcpu={gpu}"), "-nogpulib", "-fsyntax-only", "-x", "c", "-"]);
     command.stdin(Stdio::null()).output().is_ok_and(|ended| ended.status.success())
 }
 
-/// What hiprtc and clang are both told. Line tables leave the code as it is.
-fn common_flags(build: Build, stage: &Stage, software: &[PathBuf]) -> Result<Vec<String>, Failure> {
-    let (target, options, opencl) = (build.target, build.options, build.language == Language::OpenCl);
-    let mut flags = strings(&["-O3", "-gline-tables-only", "-Rpass-analysis=kernel-resource-usage"]);
-    flags.extend(strings(&["-ferror-limit=0", "-fno-caret-diagnostics"]));
-    flags.extend(flags_if(&[
-        (target.gpu.is_rdna() && target.wave == 64, "-mwavefrontsize64"),
-        (target.cu_mode, "-mcumode"),
-        (options.fast_math, if opencl { "-cl-fast-relaxed-math" } else { "-ffast-math" }),
-        (options.no_contraction, "-ffp-contract=off"),
-        (options.flush_denormals, if opencl { "-cl-denorms-are-zero" } else { "-fgpu-flush-denormals-to-zero" }),
-    ]));
-    flags.extend(stage.include_flags(&build.settings.include_dirs));
-    if build.settings.confined {
-        flags.extend(["-ivfsoverlay".into(), overlay(stage, software.iter().chain(&build.settings.include_dirs))?]);
-    }
-    Ok(flags)
-}
-
-/// Writes a virtual file system that holds only `visible` and the job. Confinement keeps a file from
-/// being read, but `__has_include` could still tell that it is there; in this, it is not.
-fn overlay<'a>(stage: &'a Stage, visible: impl Iterator<Item = &'a PathBuf>) -> Result<String, Failure> {
-    let folders = visible.map(PathBuf::as_path).filter(|path| path.is_dir()).chain([stage.folder]);
-    let root = |path: &Path| json!({ "type": "directory-remap", "name": path, "external-contents": path });
-    let roots: Vec<_> = folders.map(root).collect();
-    let overlay = json!({ "version": 0, "redirecting-with": "redirect-only", "roots": roots });
-    let path = stage.folder.join("overlay.json");
-    stage::write(&path, overlay.to_string().as_bytes()).map(|()| path.display().to_string())
-}
-
-struct Hiprtc<'a> {
-    build: Build<'a>,
-    rocm: Installation,
-    rtc: Rtc,
-    comgr: Comgr,
-    version: String,
-}
-
-impl<'a> Hiprtc<'a> {
-    fn open(build: Build<'a>, rocm: &Installation) -> Result<Hiprtc<'a>, String> {
-        let find = |stem| rocm.library(stem).ok_or_else(|| format!("{} has no {stem}", rocm.root.display()));
-        let (comgr, library) = (Comgr::open(&find("libamd_comgr")?)?, find(HIPRTC)?);
-        let version = format!("hiprtc {}", installation::library_version(&library));
-        Ok(Hiprtc { build, rocm: rocm.clone(), rtc: Rtc::open(build.target.gpu.vendor, &library)?, comgr, version })
-    }
-
-    fn isa(&self) -> String {
-        format!("{TRIPLE}--{}", self.build.target.gpu.name)
-    }
-}
-
-impl Compiler for Hiprtc<'_> {
-    fn version(&self) -> String {
-        self.version.clone()
-    }
-
-    fn software(&self) -> Vec<PathBuf> {
-        self.rocm.software()
-    }
-
-    fn headers(&self) -> Vec<&'static Header> {
-        vec![&STANDARD, &CUDA_ON_HIP, &TRANSLATOR, &IN_HIPRTC]
-    }
-
-    fn run(&self, stage: &Stage, unit: &str) -> Result<Output, Failure> {
-        let mut flags = vec![format!("--offload-arch={}", self.build.target.gpu.name), "-std=c++17".into()];
-        flags.extend(common_flags(self.build, stage, &self.software())?);
-        flags.extend(self.rocm.folder_with(HIP_RUNTIME).map(|folder| format!("-isystem{}", folder.display())));
-        flags.extend_from_slice(&self.build.settings.flags);
-        let products = self.rtc.compile("unit.hip", unit, &flags).map_err(Failure::invalid)?;
-        let Some(code) = products.code else { return Ok(Output { log: products.log, ..Output::default() }) };
-        // hiprtc can keep its assembly only under -save-temps, which breaks `#pragma unroll MACRO`.
-        let listing = disassemble::listing(&self.comgr, &self.isa(), &code, stage).map_err(Failure::unavailable)?;
-        Ok(Output { succeeded: true, log: products.log, listing, code })
-    }
-}
-
-struct Clang<'a> {
+pub struct Clang<'a> {
     build: Build<'a>,
     tool: Tool,
     /// The compiler's own, then ROCm.
@@ -134,7 +32,7 @@ struct Clang<'a> {
 }
 
 impl<'a> Clang<'a> {
-    fn new(build: Build<'a>, path: &Path, rocm: Option<Installation>) -> Result<Clang<'a>, Failure> {
+    pub fn new(build: Build<'a>, path: &Path, rocm: Option<Installation>) -> Result<Clang<'a>, Failure> {
         let builtins = rocm.as_ref().and_then(|rocm| rocm.library("libhiprtc-builtins"));
         let installations = Installation::of_program(path).into_iter().chain(rocm.clone()).collect();
         let mut clang = Clang { build, tool: Tool::new(path)?, installations, prelude: None };
