@@ -4,6 +4,7 @@ mod analyze;
 mod anchors;
 mod args;
 mod compile;
+mod check;
 mod failure;
 mod hoist;
 mod input;
@@ -37,6 +38,7 @@ enum Command {
     Time(time::Args),
     Serve(serve::Args),
     Anchors(anchors::Args),
+    Check(check::Args),
 }
 
 fn main() -> ExitCode {
@@ -51,6 +53,7 @@ fn main() -> ExitCode {
         Command::Time(args) => time::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Anchors(args) => anchors::run(&args),
+        Command::Check(args) => check::run(&args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::Program;
 use super::code::Code;
 use super::inputs::{Inputs, Key};
 use super::memory::{self, GlobalMemory, Layout, Local, SHARED, State};
@@ -15,7 +14,7 @@ use super::trial::Trial;
 use super::wave::{Pause, Wave};
 use crate::ir::*;
 use crate::limits;
-use crate::report::Location;
+use crate::report::{Analysis, Location};
 use crate::source::{Sources, Span};
 
 /// What dynamic LDS is given: the most that any target has.
@@ -63,7 +62,7 @@ pub struct Outcome {
 
 /// A kernel, with what its runs share.
 pub struct Runner<'a> {
-    pub program: Program<'a>,
+    pub version: &'a Analysis,
     pub kernel: &'a Kernel,
     pub lanes: usize,
     code: SecondaryMap<FuncId, Option<Rc<Code<'a>>>>,
@@ -86,18 +85,18 @@ pub struct Machine<'a, 'run, 'trial> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(program: Program<'a>, kernel: &'a Kernel, wave: u32) -> Runner<'a> {
+    pub fn new(version: &'a Analysis, kernel: &'a Kernel) -> Runner<'a> {
         Runner {
-            program,
+            version,
             kernel,
-            lanes: kernel.bounds.wave.unwrap_or(wave).clamp(2, u64::BITS) as usize,
+            lanes: kernel.bounds.wave.unwrap_or(version.target.wave).clamp(2, u64::BITS) as usize,
             code: SecondaryMap::new(),
         }
     }
 
     pub fn code(&mut self, id: FuncId) -> Result<Rc<Code<'a>>, Stop> {
         if self.code[id].is_none() {
-            self.code[id] = Code::new(&self.program.module.functions[id], self.lanes, limits::CHECK_BYTES / self.lanes)
+            self.code[id] = Code::new(&self.version.module.functions[id], self.lanes, limits::CHECK_BYTES / self.lanes)
                 .map(Rc::new);
         }
         self.code[id].clone().ok_or(Stop::OutOfSteps)
@@ -105,7 +104,8 @@ impl<'a> Runner<'a> {
 
     pub fn run(&mut self, trial: &Trial, inputs: &mut Inputs, most_steps: u64) -> Outcome {
         let outcome = Outcome { races: trial.finds_races.then(Races::default), ..Outcome::default() };
-        let (module, (functions, addresses, sizes, shared, shared_layout)) = (self.program.module, Default::default());
+        let module = &self.version.module;
+        let (functions, addresses, sizes, shared, shared_layout) = Default::default();
         let mut machine = Machine {
             runner: self,
             module,

@@ -22,45 +22,29 @@ mod wave;
 
 use std::collections::BTreeMap;
 
-use crate::ir::{Kernel, Module};
-use crate::report::Location;
-use crate::source::{Severity, Sources};
+use crate::ir::Kernel;
+use crate::report::{Analysis, Location};
+use crate::source::Severity;
 pub use verdict::{Coverage, Difference, KernelVerdict, Verdict};
-
-/// One version of a program.
-#[derive(Clone, Copy)]
-pub struct Program<'a> {
-    pub sources: &'a Sources,
-    pub module: &'a Module,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
-    /// Lanes in a wave: 32 or 64.
-    pub wave: u32,
-    /// Threads in a workgroup, where the user gave that.
-    pub workgroup: Option<u32>,
     /// The user promises that reads beyond those of the original are in bounds.
     pub speculative: bool,
-    /// Stop once this many trials have agreed, even if stores remain that none has reached.
+    /// Stop once this many trials have agreed, even if lines remain that none has reached.
     pub most_trials: u32,
 }
 
-impl Settings {
-    pub fn new(wave: u32) -> Settings {
-        Settings { wave, workgroup: None, speculative: false, most_trials: 12 }
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { speculative: false, most_trials: 12 }
     }
 }
 
-/// Compares each kernel of `before` that `wanted` accepts with its namesake in `after`, or with the
+/// Compares each kernel that the options pick in `before` with its namesake in `after`, or with the
 /// only kernel there if each has just one.
-pub fn programs(
-    before: Program,
-    after: Program,
-    settings: Settings,
-    wanted: impl Fn(&Kernel) -> bool,
-) -> Vec<KernelVerdict> {
-    let name = |program: Program, kernel: &Kernel| program.module.functions[kernel.function].name.clone();
+pub fn kernels(before: &Analysis, after: &Analysis, settings: Settings) -> Vec<KernelVerdict> {
+    let name = |version: &Analysis, kernel: &Kernel| version.module.functions[kernel.function].name.clone();
     let verdict = |kernel: &Kernel| {
         let others = || after.module.kernels.iter();
         let partner = others().find(|other| other.symbol == kernel.symbol);
@@ -72,32 +56,30 @@ pub fn programs(
             (_, None) => Verdict::Unchecked { reason: "the second version has no kernel of this name".to_owned() },
         }
     };
-    let kernels = before.module.kernels.iter().filter(|kernel| wanted(kernel));
-    kernels.map(|kernel| KernelVerdict { kernel: name(before, kernel), verdict: verdict(kernel) }).collect()
+    before
+        .kernels()
+        .into_iter()
+        .map(|kernel| KernelVerdict { kernel: name(before, kernel), verdict: verdict(kernel) })
+        .collect()
 }
 
-fn first_error(program: Program, which: &str) -> Option<String> {
-    let error = program.module.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)?;
+fn first_error(version: &Analysis, which: &str) -> Option<String> {
+    let error = version.module.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error)?;
     Some(format!(
         "the {which} version has an error on {}: {}",
-        Location::of(program.sources, error.span),
+        Location::of(&version.sources, error.span),
         error.message
     ))
 }
 
 /// The bytes that one workgroup of `threads` leaves in memory, by buffer and offset. This is how the
 /// interpreter is itself compared with a real compiler.
-pub fn stored_bytes(
-    program: Program,
-    kernel: &Kernel,
-    wave: u32,
-    threads: u32,
-) -> Result<BTreeMap<(String, i64), u8>, String> {
+pub fn stored_bytes(version: &Analysis, kernel: &Kernel, threads: u32) -> Result<BTreeMap<(String, i64), u8>, String> {
     let trial = trial::Trial::plain([threads, 1, 1]);
-    let mut inputs = inputs::Inputs::new(&trial, [kernel; 2], program.module);
-    let outcome = machine::Runner::new(program, kernel, wave).run(&trial, &mut inputs, crate::limits::CHECK_STEPS);
+    let mut inputs = inputs::Inputs::new(&trial, [kernel; 2], &version.module);
+    let outcome = machine::Runner::new(version, kernel).run(&trial, &mut inputs, crate::limits::CHECK_STEPS);
     if let Some(stop) = outcome.stop {
-        return Err(stop.describe(program.sources));
+        return Err(stop.describe(&version.sources));
     }
     Ok(outcome.memory.stored().map(|(address, byte, _)| (inputs.locate(address), byte)).collect())
 }

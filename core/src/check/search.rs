@@ -8,16 +8,16 @@ use std::collections::BTreeSet;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
+use super::Settings;
 use super::compare::{Found, Runs};
 use super::inputs::Inputs;
 use super::machine::{Outcome, Runner, Stop};
 use super::memory::State;
 use super::trial::Trial;
 use super::verdict::{Coverage, Verdict};
-use super::{Program, Settings};
 use crate::ir::*;
 use crate::limits;
-use crate::report::Location;
+use crate::report::{Analysis, Location};
 use crate::source::{Fix, Span};
 
 /// Trials started, and those that must agree before reaching every line ends the search.
@@ -56,9 +56,9 @@ enum Went {
     Nowhere,
 }
 
-pub fn run(versions: [(Program, &Kernel); 2], settings: Settings) -> Verdict {
-    let signature = |(program, kernel): (Program, &Kernel)| {
-        let function = &program.module.functions[kernel.function];
+pub fn run(versions: [(&Analysis, &Kernel); 2], settings: Settings) -> Verdict {
+    let signature = |(version, kernel): (&Analysis, &Kernel)| {
+        let function = &version.module.functions[kernel.function];
         let kind = |&value| (function.ty(value).bytes(), function.ty(value).is_float());
         function.params().iter().map(kind).zip(kernel.params.iter().map(|param| param.offset)).collect::<Vec<_>>()
     };
@@ -66,7 +66,7 @@ pub fn run(versions: [(Program, &Kernel); 2], settings: Settings) -> Verdict {
         return Verdict::Unchecked { reason: "the two kernels take different parameters".to_owned() };
     }
     let mut search = Search {
-        runners: versions.map(|(program, kernel)| Runner::new(program, kernel, settings.wave)),
+        runners: versions.map(|(version, kernel)| Runner::new(version, kernel)),
         settings,
         most_steps: FIRST_STEPS,
         spent: 0,
@@ -87,19 +87,9 @@ pub fn run(versions: [(Program, &Kernel); 2], settings: Settings) -> Verdict {
 impl Search<'_> {
     /// The instructions of a version's kernel and of all that it may call.
     fn ops(&self, side: usize) -> Vec<Op> {
-        let Runner { program, kernel, .. } = self.runners[side];
-        let (mut pending, mut seen, mut ops) = (vec![kernel.function], EntitySet::new(), Vec::new());
-        while let Some(id) = pending.pop() {
-            for inst in program.module.functions[id].insts.values() {
-                ops.push(inst.op);
-                match inst.op {
-                    Op::Call(callee) => pending.extend(seen.insert(callee).then_some(callee)),
-                    Op::CallIndirect => pending.extend(program.module.functions.keys().filter(|&id| seen.insert(id))),
-                    _ => {}
-                }
-            }
-        }
-        ops
+        let Runner { version, kernel, .. } = self.runners[side];
+        let functions = version.reached_from(&[kernel.function]).into_iter().map(|id| &version.module.functions[id]);
+        functions.flat_map(|function| function.insts.values().map(|inst| inst.op)).collect()
     }
 
     /// The workgroups to try, the likeliest first.
@@ -110,17 +100,13 @@ impl Search<'_> {
         };
         let stated =
             kernels.iter().find_map(|kernel| kernel.bounds.required_size.or(kernel.launch.workgroup)).filter(fits);
+        let given = self.runners[0].version.options.workgroup;
         let bound = kernels.iter().filter_map(|kernel| kernel.bounds.max_threads).min();
-        if let Some(shape) =
-            stated.filter(|shape| self.settings.workgroup.is_none_or(|it| it == shape.iter().product()))
-        {
+        if let Some(shape) = stated.filter(|shape| given.is_none_or(|it| it == shape.iter().product())) {
             return vec![shape];
         }
-        let sizes = self
-            .settings
-            .workgroup
-            .or(bound)
-            .map_or(vec![THREADS, THREADS / 2, THREADS / 4, THREADS * 4], |it| vec![it.clamp(1, 1024)]);
+        let sizes =
+            given.or(bound).map_or(vec![THREADS, THREADS / 2, THREADS / 4, THREADS * 4], |it| vec![it.clamp(1, 1024)]);
         let uses = |axis| ops.contains(&Op::Id(Id::Thread, axis));
         let shapes = |threads: u32| {
             let depth = if uses(2) && threads.is_multiple_of(4) { 4 } else { 1 };
@@ -138,7 +124,7 @@ impl Search<'_> {
         let ops = [self.ops(0), self.ops(1)].concat();
         let (shapes, cooperates) = (self.shapes(&ops), ops.contains(&Op::Barrier));
         self.most_steps +=
-            2 * ops.len() as u64 * u64::from(shapes[0].iter().product::<u32>().div_ceil(self.settings.wave));
+            2 * ops.len() as u64 * u64::from(shapes[0].iter().product::<u32>().div_ceil(self.runners[0].lanes as u32));
         let (mut shape, mut varied) = (0, false);
         for number in 0..ATTEMPTS {
             let mut trial = Trial::numbered(number, shapes[shape % shapes.len()]);
@@ -179,7 +165,7 @@ impl Search<'_> {
     where
         Self: 't,
     {
-        Inputs::new(trial, self.runners.each_ref().map(|runner| runner.kernel), self.runners[0].program.module)
+        Inputs::new(trial, self.runners.each_ref().map(|runner| runner.kernel), &self.runners[0].version.module)
     }
 
     /// The second version may take a few times as long as the first.
@@ -190,7 +176,7 @@ impl Search<'_> {
     }
 
     fn difference(&self, trial: &Trial, inputs: &Inputs, outcomes: [&Outcome; 2]) -> Option<Found> {
-        let sources = self.runners.each_ref().map(|runner| runner.program.sources);
+        let sources = self.runners.each_ref().map(|runner| &runner.version.sources);
         Runs { sources, outcomes, inputs, trial }.difference(self.settings.speculative)
     }
 
@@ -231,12 +217,12 @@ impl Search<'_> {
 
     fn stopped(&self, side: usize, stop: &Stop) -> Result<String, Verdict> {
         let reason =
-            format!("the {} version {}", ["first", "second"][side], stop.describe(self.runners[side].program.sources));
+            format!("the {} version {}", ["first", "second"][side], stop.describe(&self.runners[side].version.sources));
         if let Stop::Unsupported(..) = stop { Err(Verdict::Unchecked { reason }) } else { Ok(reason) }
     }
 
     fn line(&self, side: usize, span: Span) -> Location {
-        Location::of(self.runners[side].program.sources, span)
+        Location::of(&self.runners[side].version.sources, span)
     }
 
     fn race(&mut self, trial: &Trial) -> Option<Span> {
@@ -274,7 +260,7 @@ impl Search<'_> {
 
     /// The user's lines, in functions that ran, that have code and of which none ran.
     fn unreached(&self) -> Vec<Location> {
-        let Program { sources, module } = self.runners[1].program;
+        let Analysis { sources, module, .. } = self.runners[1].version;
         let (mut missed, mut ran) = (BTreeSet::new(), BTreeSet::new());
         for (id, reached) in self.reached.iter().filter(|(_, reached)| !reached.is_empty()) {
             let function = &module.functions[id];
@@ -303,7 +289,7 @@ impl Search<'_> {
         }
         self.coverage.unreached = self.unreached();
         let fuses = self.runners[1]
-            .program
+            .version
             .module
             .functions
             .values()
