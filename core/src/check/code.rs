@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use super::memory::Layout;
 use crate::ir::*;
 
-/// A value's place in its frame.
+/// A value's place in its frame: a mask of the lanes in which it is unset, then its bits.
 #[derive(Clone, Copy, Default)]
 pub struct Register {
     start: u32,
@@ -18,7 +18,11 @@ pub struct Register {
 
 impl Register {
     pub fn index(self, lane: usize) -> usize {
-        self.start as usize + (lane & usize::from(self.lane_mask))
+        self.start as usize + 1 + (lane & usize::from(self.lane_mask))
+    }
+
+    pub fn unset_index(self) -> usize {
+        self.start as usize
     }
 }
 
@@ -85,8 +89,9 @@ impl<'a> Code<'a> {
     fn assign_registers(&mut self, lanes: usize) {
         let (function, mut lives) = (self.function, self.lives());
         let mut fresh = |cells: usize| {
-            self.frame_size += cells;
-            Register { start: (self.frame_size - cells) as u32, lane_mask: if cells == 1 { 0 } else { u8::MAX } }
+            let start = self.frame_size as u32;
+            self.frame_size += 1 + cells;
+            Register { start, lane_mask: if cells == 1 { 0 } else { u8::MAX } }
         };
         for (value, data) in function.values.iter() {
             if !matches!(data.def, Def::Result(_) | Def::Param(_)) {

@@ -1,8 +1,8 @@
 //! Finds the first way in which two runs on the same inputs differ.
 
 use super::inputs::{Inputs, little_endian};
-use super::machine::{Outcome, Stop};
-use super::memory::{State, Store};
+use super::machine::{Misuse, Outcome, Stop};
+use super::memory::Store;
 use super::trial::Trial;
 use super::verdict::Difference;
 use crate::ir::{Type, eval};
@@ -40,17 +40,14 @@ impl Runs<'_> {
     /// One that is merely to a renamed variable is not new.
     fn new_misuse(&self) -> Option<Found> {
         let [before, after] = self.outcomes.map(|outcome| &outcome.misuses);
-        let count = |misuses: &std::collections::BTreeMap<(State, String), Span>, state| {
-            misuses.keys().filter(|key| key.0 == state).count()
+        let is_new = |misuse: &Misuse| {
+            !before.contains_key(misuse) && (after.len() > before.len() || !matches!(misuse, Misuse::Outside(_)))
         };
-        let ((state, name), &at) =
-            after.iter().find(|(key, _)| !before.contains_key(key) && count(after, key.0) > count(before, key.0))?;
-        let what = if *state == State::Unset {
-            format!("reads `{name}` before it is set")
-        } else {
-            format!("goes outside `{name}`")
-        };
-        Some(self.only_after(format!("only the second version {what}, on {}", Location::of(self.sources[1], at)), at))
+        let (misuse, &at) = after.iter().find(|(misuse, _)| is_new(misuse))?;
+        Some(self.only_after(
+            format!("only the second version {}, on {}", misuse.describe(), Location::of(self.sources[1], at)),
+            at,
+        ))
     }
 
     /// A buffer's size is not known. It is taken to have as many elements as the first version reaches in any.

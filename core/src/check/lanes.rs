@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::machine::{Accessor, Machine, Stop};
-use super::memory::{self, PRIVATE, State};
+use super::machine::{Accessor, Machine, Misuse, Stop};
+use super::memory::{PRIVATE, State};
 use super::races::Touch;
 use super::wave::{Wave, lanes};
 use crate::ir::*;
@@ -22,6 +22,7 @@ struct Site {
 
 impl Wave<'_> {
     pub fn execute(&mut self, machine: &mut Machine, inst: &InstData) -> Result<(), Stop> {
+        self.spread_unset(machine, inst);
         match inst.op {
             Op::Load(_) | Op::Store(_) | Op::Copy | Op::Fill | Op::Atomic(_) | Op::Image { .. } => {
                 let mut site = Site { lane: 0, span: None };
@@ -40,6 +41,30 @@ impl Wave<'_> {
             _ => self.compute(machine, inst),
         }
         Ok(())
+    }
+
+    /// Results are unset where an operand is, except for the arm that a select passes over.
+    fn spread_unset(&mut self, machine: &mut Machine, inst: &InstData) {
+        let (frame, active) = (&self.frame, self.frame.active);
+        let any = |values: &[Value]| values.iter().fold(0, |mask, &value| mask | frame.unset(value)) & active;
+        let mut unset = any(&inst.args);
+        if unset != 0 {
+            let address = match inst.op {
+                Op::Load(_) | Op::Store(_) | Op::Atomic(_) | Op::Copy | Op::Fill => &inst.args[..1],
+                Op::Image { kind: Image::Store, coordinates } => {
+                    &inst.args[..inst.args.len().min(1 + usize::from(coordinates))]
+                }
+                _ => &[],
+            };
+            if any(address) != 0 {
+                self.misuse(machine, Misuse::UnsetAddress);
+            }
+            if let (Op::Select, &[condition, yes, no]) = (inst.op, &inst.args[..]) {
+                let holds = frame.ballot(condition);
+                unset = any(&[condition]) | any(&[yes]) & holds | any(&[no]) & !holds;
+            }
+        }
+        inst.results.iter().for_each(|&result| self.frame.mark_unset(result, active, unset));
     }
 
     fn give(&mut self, inst: &InstData, mut bits: impl FnMut(&Self, usize) -> u64) {
@@ -93,7 +118,7 @@ impl Wave<'_> {
         self.give(inst, |wave, lane| {
             let source = match how {
                 Lane::Ballot => {
-                    return lanes(active).fold(0, |mask, lane| mask | (wave.frame.get(inst.args[0], lane) & 1) << lane);
+                    return wave.frame.ballot(inst.args[0]);
                 }
                 Lane::ReadFirst => active.trailing_zeros() as usize,
                 Lane::Shuffle | Lane::Read => wave.frame.get(inst.args[1], lane) as usize % width,
@@ -114,10 +139,10 @@ impl Wave<'_> {
             Op::Atomic(how) => {
                 let ty = self.ty(inst.args[inst.args.len() - 1]);
                 let (old, state) = self.read(machine, pointer, ty, site, Touch::Atomic)?;
-                self.note(machine, pointer, state);
+
                 let new = eval::atomic(how, ty, old, &self.operands(&inst.args[1..], lane)).unwrap_or(old);
-                inst.results.iter().for_each(|&result| self.frame.set(result, lane, old));
-                self.write(machine, pointer, ty, (new, State::Set), site, Touch::Atomic)
+                inst.results.iter().for_each(|&result| self.deliver(result, lane, (old, state)));
+                self.write(machine, pointer, ty, (new, state), site, Touch::Atomic)
             }
             Op::Image { kind: Image::Query, .. } => {
                 inst.results.iter().for_each(|&result| self.frame.set(result, lane, IMAGE_SIZE));
@@ -136,7 +161,13 @@ impl Wave<'_> {
         }
     }
 
-    /// A struct that is read whole may have parts that were never set.
+    fn deliver(&mut self, result: Value, lane: usize, (bits, state): (u64, State)) {
+        self.frame.set(result, lane, bits & self.ty(result).mask());
+        if state == State::Unset {
+            self.frame.mark_unset(result, 1 << lane, u64::MAX);
+        }
+    }
+
     fn load(
         &mut self,
         machine: &mut Machine,
@@ -146,11 +177,8 @@ impl Wave<'_> {
     ) -> Result<(), Stop> {
         for &result in results {
             let ty = self.ty(result);
-            let (bits, state) = self.read(machine, address, ty, site, Touch::Read)?;
-            if state == State::Guard || state == State::Unset && results.len() == 1 {
-                self.note(machine, address, state);
-            }
-            self.frame.set(result, site.lane, bits & ty.mask());
+            let read = self.read(machine, address, ty, site, Touch::Read)?;
+            self.deliver(result, site.lane, read);
             address = address.wrapping_add(ty.bytes().into());
         }
         Ok(())
@@ -165,7 +193,8 @@ impl Wave<'_> {
     ) -> Result<(), Stop> {
         for &value in values {
             let ty = self.ty(value);
-            self.write(machine, address, ty, (self.frame.get(value, site.lane), State::Set), site, Touch::Write)?;
+            let state = if self.frame.unset(value) >> site.lane & 1 == 1 { State::Unset } else { State::Set };
+            self.write(machine, address, ty, (self.frame.get(value, site.lane), state), site, Touch::Write)?;
             address = address.wrapping_add(ty.bytes().into());
         }
         Ok(())
@@ -183,10 +212,7 @@ impl Wave<'_> {
             } else {
                 self.read(machine, address, Type::I8, site, Touch::Read)?
             };
-            if state == State::Guard {
-                self.note(machine, address, state);
-            }
-            parts.push((bits, state.max(State::Unset)));
+            parts.push((bits, state));
         }
         (0..).zip(parts).try_for_each(|(offset, part)| {
             self.write(machine, to.wrapping_add(offset), Type::I8, part, site, Touch::Write)
@@ -209,10 +235,15 @@ impl Wave<'_> {
         site: &mut Site,
         touch: Touch,
     ) -> Result<(u64, State), Stop> {
-        match PRIVATE.contains(&address) {
-            true => Ok(self.stacks[site.lane].read(address - PRIVATE.start, ty.bytes())),
-            false => machine.read(address, ty, self.accessor(site, touch)),
+        let (bits, state) = match PRIVATE.contains(&address) {
+            true => self.stacks[site.lane].read(address - PRIVATE.start, ty.bytes()),
+            false => machine.read(address, ty, self.accessor(site, touch))?,
+        };
+        if state == State::Guard {
+            self.stray(machine, address);
+            return Ok((0, State::Set));
         }
+        Ok((bits, state))
     }
 
     fn write(
@@ -229,23 +260,26 @@ impl Wave<'_> {
             false => machine.write(address, ty, (bits, state), self.accessor(site, touch))?,
         };
         if !inside {
-            self.note(machine, address, State::Guard);
+            self.stray(machine, address);
+        } else if state == State::Unset && address >= PRIVATE.end {
+            self.misuse(machine, Misuse::UnsetStore);
         }
         Ok(())
     }
 
-    /// Records an access to bytes that are unset or out of bounds.
     #[cold]
-    fn note(&self, machine: &mut Machine, address: u64, state: State) {
-        if state != State::Set {
-            let name =
-                if PRIVATE.contains(&address) { self.variable_near(address) } else { machine.global_near(address) };
-            machine.outcome.misuses.entry((state, name)).or_insert_with(|| self.span());
-        }
+    fn stray(&self, machine: &mut Machine, address: u64) {
+        let name = if PRIVATE.contains(&address) { self.variable_near(address) } else { machine.global_near(address) };
+        self.misuse(machine, Misuse::Outside(name));
+    }
+
+    #[cold]
+    pub fn misuse(&self, machine: &mut Machine, misuse: Misuse) {
+        machine.outcome.misuses.entry(misuse).or_insert_with(|| self.span());
     }
 
     fn variable_near(&self, address: u64) -> String {
-        let offset = (address - memory::PRIVATE.start) as usize;
+        let offset = (address - PRIVATE.start) as usize;
         let frame = std::iter::once(&self.frame).chain(self.callers.iter().rev()).find(|frame| frame.stack <= offset);
         let name = frame.and_then(|frame| {
             let (offset, code) = ((offset - frame.stack) as u32, &frame.code);

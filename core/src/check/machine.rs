@@ -41,12 +41,32 @@ impl Stop {
     }
 }
 
+/// Something wrong that a GPU lets pass. An unset value may be copied about, until it matters.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Misuse {
+    Outside(String),
+    UnsetStore,
+    UnsetAddress,
+    UnsetBranch,
+}
+
+impl Misuse {
+    pub fn describe(&self) -> String {
+        match self {
+            Misuse::Outside(name) => format!("goes outside `{name}`"),
+            Misuse::UnsetStore => "stores a value that was never set".to_owned(),
+            Misuse::UnsetAddress => "uses an address that was never set".to_owned(),
+            Misuse::UnsetBranch => "branches on a value that was never set".to_owned(),
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Outcome {
     pub stop: Option<Stop>,
     pub memory: GlobalMemory,
-    /// The first access out of bounds of each variable, and the first read of it while unset.
-    pub misuses: BTreeMap<(State, String), Span>,
+    /// Where each first happened.
+    pub misuses: BTreeMap<Misuse, Span>,
     /// The lowest and the highest element touched in any buffer: its index, its address and the text.
     pub reach: [Option<(i64, u64, Span)>; 2],
     /// Addresses that were compared with null.

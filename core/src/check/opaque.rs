@@ -20,6 +20,7 @@ impl Wave<'_> {
         {
             for (&result, source) in inst.results.iter().zip(sources) {
                 let mask = self.ty(result).mask();
+                self.frame.mark_unset(result, self.frame.active, self.frame.unset(source));
                 lanes(self.frame.active)
                     .for_each(|lane| self.frame.set(result, lane, self.frame.get(source, lane) & mask));
             }

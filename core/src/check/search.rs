@@ -11,8 +11,8 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 use super::Settings;
 use super::compare::{Found, Runs};
 use super::inputs::Inputs;
-use super::machine::{Outcome, Runner, Stop};
-use super::memory::State;
+use super::machine::{Misuse, Outcome, Runner, Stop};
+
 use super::trial::Trial;
 use super::verdict::{Coverage, Verdict};
 use crate::ir::*;
@@ -197,8 +197,8 @@ impl Search<'_> {
         if let Some(stop) = after.stop.as_ref().filter(|stop| !matches!(stop, Stop::Fault(..))) {
             return Err(Verdict::Unchecked { reason: self.stopped(1, stop)? });
         }
-        let stray = before.misuses.iter().find(|((state, _), _)| *state == State::Guard);
-        let stray = stray.map(|((_, name), &at)| format!("goes outside `{name}` on {}", self.line(0, at)));
+        let stray = before.misuses.iter().find(|(misuse, _)| matches!(misuse, Misuse::Outside(_)));
+        let stray = stray.map(|(misuse, &at)| format!("{} on {}", misuse.describe(), self.line(0, at)));
         let went = if stray.is_some() { Went::OutOfBounds } else { Went::Well };
         if let Some(found) = self.difference(trial, &inputs, [&before, &after]) {
             let message = found.0.message.clone();

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::code::{Code, Turn};
-use super::machine::{Machine, Stop};
+use super::machine::{Machine, Misuse, Stop};
 use super::memory::{Local, PRIVATE};
 use crate::ir::*;
 use crate::limits;
@@ -93,6 +93,27 @@ impl<'a> Frame<'a> {
         self.cells[self.code.registers[value].index(lane)] = bits;
     }
 
+    /// The lanes in which `value` comes from a variable that was never set.
+    pub fn unset(&self, value: Value) -> u64 {
+        self.cells[self.code.registers[value].unset_index()]
+    }
+
+    pub fn mark_unset(&mut self, value: Value, among: u64, unset: u64) {
+        let cell = &mut self.cells[self.code.registers[value].unset_index()];
+        *cell = *cell & !among | unset & among;
+    }
+
+    /// The active lanes in which `condition` holds.
+    pub fn ballot(&self, condition: Value) -> u64 {
+        lanes(self.active).fold(0, |mask, lane| mask | (self.get(condition, lane) & 1) << lane)
+    }
+
+    /// Gives `value` what `source` holds in another frame, in the lanes of `mask`.
+    fn receive(&mut self, value: Value, from: &Frame, source: Value, mask: u64) {
+        lanes(mask).for_each(|lane| self.set(value, lane, from.get(source, lane)));
+        self.mark_unset(value, mask, from.unset(source));
+    }
+
     /// The instruction that was started last.
     fn current(&self) -> Option<&'a InstData> {
         let function = self.code.function;
@@ -105,6 +126,8 @@ impl<'a> Frame<'a> {
             let args: SmallVec<[u64; 8]> = edge.args.iter().map(|&arg| self.get(arg, lane)).collect();
             params.iter().zip(args).for_each(|(&param, bits)| self.set(param, lane, bits));
         }
+        let unset: SmallVec<[u64; 8]> = edge.args.iter().map(|&arg| self.unset(arg)).collect();
+        params.iter().zip(unset).for_each(|(&param, unset)| self.mark_unset(param, mask, unset));
         if mask != 0 {
             *self.waiting.entry(self.code.turn(self.block, edge.to)).or_default() |= mask;
         }
@@ -195,7 +218,7 @@ impl<'a> Wave<'a> {
         }
         let mut callee = Frame::new(machine, id, active, self.stack_top(), &mut self.stacks)?;
         for (&param, &arg) in callee.code.function.params().iter().zip(args) {
-            lanes(active).for_each(|lane| callee.set(param, lane, self.frame.get(arg, lane)));
+            callee.receive(param, &self.frame, arg, active);
         }
         self.frame.uncalled = mask & !active;
         self.callers.push(std::mem::replace(&mut self.frame, callee));
@@ -204,19 +227,23 @@ impl<'a> Wave<'a> {
 
     /// Says whether the kernel has ended.
     fn leave_block(&mut self, machine: &mut Machine<'a, '_, '_>, exit: &Exit) -> Result<bool, Stop> {
+        if let Exit::Branch(condition, _) = exit
+            && self.frame.unset(*condition) & self.frame.active != 0
+        {
+            self.misuse(machine, Misuse::UnsetBranch);
+        }
         let frame = &mut self.frame;
-        let active = lanes(frame.active);
         match exit {
             Exit::Jump(edge) => frame.take(edge, frame.active),
             Exit::Branch(condition, [yes, no]) => {
-                let holds = active.fold(0, |mask, lane| mask | (frame.get(*condition, lane) & 1) << lane);
+                let holds = frame.ballot(*condition);
                 frame.take(yes, holds);
                 frame.take(no, frame.active & !holds);
             }
             Exit::Return(values) => {
                 if let Some(caller) = self.callers.last_mut() {
                     for (&result, &value) in caller.current().into_iter().flat_map(|call| &call.results).zip(values) {
-                        active.clone().for_each(|lane| caller.set(result, lane, frame.get(value, lane)));
+                        caller.receive(result, frame, value, frame.active);
                     }
                 }
             }
