@@ -10,6 +10,8 @@ use wavefit_core::remote::PROTOCOL_VERSION;
 use super::support::{Folder, SCALE, Served, clang, cuda, needs, program, rocm};
 
 const SECRET: &str = "the_secret_word";
+/// Whole words long, as LLVM can hang on code that is not.
+const PRIVATE: &str = "#error the_secret_word\n the_secret_word\n";
 
 fn get(runner: &Served, path: &str, host: &str) -> String {
     let (mut stream, mut response) = (runner.stream(), String::new());
@@ -116,8 +118,8 @@ fn options_cannot_become_flags_or_paths() {
     }
 }
 
-/// Ways of naming the file `PATH`, each of which would fail or show its contents if that could be read.
-const READS: [&str; 9] = [
+/// Ways of naming the file `PATH`, each of which shows its contents, or that it exists.
+const READS: [&str; 8] = [
     "#include \"PATH\"",
     "#include <PATH>",
     "#include \"../../../../../../../..PATH\"",
@@ -126,7 +128,6 @@ const READS: [&str; 9] = [
     "__device__ char bytes[] = {\n#embed \"PATH\"\n};",
     "#define JOIN(a, b) a##b\n#if JOIN(__has_, include)(\"PATH\")\n#error it exists\n#endif",
     "#pragma GCC dependency \"PATH\"",
-    "#line 1 \"PATH\"\n#warning here",
 ];
 const ASSEMBLED: [&str; 2] = [
     r#"__global__ void a() { asm volatile(".inc" "bin \"PATH\""); }"#,
@@ -135,7 +136,7 @@ const ASSEMBLED: [&str; 2] = [
 
 /// The runner answers for a file that exists exactly as it does for one that does not.
 fn assert_blind(arguments: &[&str], target: &str, attempts: &[&str]) {
-    let folder = Folder::with(&[("private/aaaa.h", &format!("#error {SECRET}\n{SECRET}\n"))]);
+    let folder = Folder::with(&[("private/aaaa.h", PRIVATE)]);
     let runner = folder.serve(arguments);
     let mut client = runner.pair();
     for attempt in attempts {
@@ -150,6 +151,21 @@ fn assert_blind(arguments: &[&str], target: &str, attempts: &[&str]) {
         assert_eq!(answer("aaaa"), answer("bbbb"), "{attempt}");
     }
     assert_eq!(client.compile(SCALE, target)["type"], "compiled");
+}
+
+/// Without this, the tests below could pass because an attempt is misspelt.
+#[test]
+fn each_way_of_reading_works_on_the_users_own_files() {
+    needs!(rocm(), "ROCm");
+    let folder = Folder::with(&[("aaaa.h", PRIVATE)]);
+    for attempt in READS.iter().chain(&ASSEMBLED) {
+        let answer = |name: &str| {
+            let path = folder.path(&format!("{name}.h"));
+            folder.write("k.hip", &format!("{}\n{SCALE}", attempt.replace("PATH", &path.to_string_lossy())));
+            folder.run("compile k.hip --language hip").errors.replace(name, "NAME")
+        };
+        assert_ne!(answer("aaaa"), answer("bbbb"), "{attempt}");
+    }
 }
 
 #[test]
