@@ -68,3 +68,10 @@ pub const CHECK_BYTES: usize = 128 << 20;
 
 /// Calls within calls that the checker runs.
 pub const CHECK_CALL_DEPTH: usize = 256;
+
+/// Operations that one value may be recomputed with, unless the request says otherwise.
+pub const REMAT_OPERATIONS: u32 = 16;
+/// Dwords in an array that is blended or pinned. No register file has room for more.
+pub const REGISTER_ARRAY_DWORDS: u32 = 256;
+/// Combinations in one sweep.
+pub const SWEEP_ROWS: usize = 4096;

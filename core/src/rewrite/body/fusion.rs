@@ -5,10 +5,10 @@
 
 use std::ops::Range;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::{Body, just};
+use super::{Body, Direction, just};
 use crate::ir::*;
 use crate::limits;
 
@@ -52,6 +52,27 @@ impl Body<'_> {
             (false, true) => Some([add, product]),
             _ => None,
         })
+    }
+}
+
+impl Body<'_> {
+    /// The variables that may hold a product on its way to an add, round a loop or otherwise.
+    pub fn fusing_variables(&self) -> EntitySet<Slot> {
+        let mut callees = SecondaryMap::new();
+        let mut roles = SecondaryMap::<Inst, Role>::new();
+        self.insts(&self.all_insts()).for_each(|(id, inst)| roles[id] = role(self.module, inst, &mut callees, 0));
+        let copies = |id: Inst| {
+            let op = self.function.insts[id].op;
+            matches!(
+                op,
+                Op::Load(_) | Op::Store(_) | Op::Copy | Op::Unary(Unary::FNeg) | Op::Pack | Op::Unpack | Op::Call(_)
+            )
+        };
+        let products = self.spread(Direction::Forward, |id| roles[id].multiplies, copies);
+        let addends = self.spread(Direction::Backward, |id| roles[id].adds, copies);
+        let mut both = EntitySet::new();
+        both.extend(products.slots.iter().filter(|&slot| addends.slots.contains(slot)));
+        both
     }
 }
 

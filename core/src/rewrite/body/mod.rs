@@ -10,6 +10,8 @@ mod jumps;
 mod knowledge;
 mod names;
 mod part;
+mod spread;
+mod variables;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -20,6 +22,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 pub use jumps::{Destination, Jump};
 pub use knowledge::address_operands;
 pub use part::{Gap, Part};
+pub use spread::Direction;
+pub use variables::Variable;
 
 use super::Refusal;
 use crate::analysis::alias::Aliases;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 
-use super::{Body, just};
+use super::{Body, each, just};
 use crate::ir::*;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 
 /// A run of neighbouring statements, or a phrase inside one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -134,6 +134,28 @@ impl Body<'_> {
             _ if self.kind(scope) != StatementKind::Block => self.gap_before(scope),
             Some(previous) => self.gap_after(previous),
             None => self.gap_at_start(scope),
+        }
+    }
+
+    /// The last gap on the line. A line with none is in mid-statement, and gets the gap after that
+    /// statement, or is blank, and gets the gap that it lies in.
+    pub fn gap_at_line(&self, file: FileId, line: u32) -> Option<Gap> {
+        let bytes = self.sources[file].line_range(line)?;
+        let whole = self.outline.statements.values().next()?.span;
+        let end = bytes.end as u32;
+        if whole.file != file || end <= whole.start || whole.end <= end {
+            return None;
+        }
+        let started = each(&self.subtree(self.root())).take_while(|&stmt| self.statement(stmt).span.start < end);
+        let last = started.last()?;
+        let open = self.ancestors(last).find(|&stmt| self.statement(stmt).span.end > end)?;
+        let finished = self.ancestors(last).take_while(|&stmt| stmt != open).last();
+        match self.kind(open) {
+            StatementKind::Block if !self.is_fetch_block(open) => match finished {
+                Some(stmt) => self.gap_after(stmt),
+                None => self.gap_at_start(open),
+            },
+            _ => self.gap_after(open),
         }
     }
 }

@@ -250,7 +250,7 @@ fn candidates(bodies: &[Body], chosen: &[Vec<Chosen>], request: &Hoist, lines: R
 
     let judge = |(line, gap): (u32, Gap)| {
         let in_instance = |(index, (body, chosen)): (usize, (&Body, &Vec<Chosen>))| {
-            let gap = if index == 0 { gap } else { select::at_line(body, gap.span.file, line).unwrap_or(gap) };
+            let gap = if index == 0 { gap } else { body.gap_at_line(gap.span.file, line).unwrap_or(gap) };
             let below = chosen.iter().copied().filter(|it| it.stmt(body) >= gap.stmt);
             let chosen: Vec<Chosen> = below.take(request.first.map_or(usize::MAX, |first| first as usize)).collect();
             let slice = seeds::slice(body, select::enclosing(body, gap, &chosen)?, &chosen, request.speculate)?;

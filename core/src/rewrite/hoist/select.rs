@@ -37,7 +37,7 @@ impl Chosen {
 pub fn anchor(body: &Body, anchor: &Anchor, file: FileId) -> Option<Result<Gap, Refusal>> {
     match anchor {
         Anchor::Batches(_) => body.gap_at_start(body.root()).map(Ok),
-        Anchor::Line(line) => at_line(body, file, *line).map(Ok),
+        Anchor::Line(line) => body.gap_at_line(file, *line).map(Ok),
         Anchor::Variable(name) => after_assignment(body, name),
     }
 }
@@ -71,28 +71,6 @@ fn after_assignment(body: &Body, name: &str) -> Option<Result<Gap, Refusal>> {
                 format!("`{name}` is assigned on {places}; give the line as the anchor"),
             )))
         }
-    }
-}
-
-/// The last gap on the line. A line with none is in mid-statement, and gets the gap after that
-/// statement, or is blank, and gets the gap that it lies in.
-pub fn at_line(body: &Body, file: FileId, line: u32) -> Option<Gap> {
-    let bytes = body.sources[file].line_range(line)?;
-    let whole = body.outline.statements.values().next()?.span;
-    let end = bytes.end as u32;
-    if whole.file != file || end <= whole.start || whole.end <= end {
-        return None;
-    }
-    let started = each(&body.subtree(body.root())).take_while(|&stmt| body.statement(stmt).span.start < end);
-    let last = started.last()?;
-    let open = body.ancestors(last).find(|&stmt| body.statement(stmt).span.end > end)?;
-    let finished = body.ancestors(last).take_while(|&stmt| stmt != open).last();
-    match body.kind(open) {
-        StatementKind::Block if !body.is_fetch_block(open) => match finished {
-            Some(stmt) => body.gap_after(stmt),
-            None => body.gap_at_start(open),
-        },
-        _ => body.gap_after(open),
     }
 }
 
