@@ -29,6 +29,9 @@ pub struct Args {
     /// Promise that each address is valid even where its guard fails
     #[arg(long)]
     speculate: bool,
+    /// First mark this parameter __restrict__: your promise that nothing aliases it
+    #[arg(long, value_name = "PARAMETER", value_delimiter = ',')]
+    restrict: Vec<String>,
     /// A further hoist, whose lines count in the result of the one before
     #[arg(long, value_name = "'ANCHOR HANDLE...'")]
     and: Vec<String>,
@@ -50,7 +53,8 @@ pub fn run(args: &Args) -> Outcome {
     for text in &args.and {
         hoists.push(further(text).map_err(Failure::Usage)?);
     }
-    let requests: Vec<Request> =
-        hoists.into_iter().map(|hoist| Request::Hoist(Hoist { speculate: args.speculate, ..hoist })).collect();
+    let promise = (!args.restrict.is_empty()).then(|| Request::restrict(&args.restrict));
+    let hoists = hoists.into_iter().map(|hoist| Request::Hoist(Hoist { speculate: args.speculate, ..hoist }));
+    let requests: Vec<Request> = promise.into_iter().chain(hoists).collect();
     rewrite::run(&args.file, &requests, &args.rewrite)
 }

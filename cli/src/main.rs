@@ -3,8 +3,8 @@
 mod analyze;
 mod anchors;
 mod args;
-mod compile;
 mod check;
+mod compile;
 mod failure;
 mod hoist;
 mod input;
@@ -12,6 +12,7 @@ mod occupancy;
 mod output;
 mod rewrite;
 mod serve;
+mod steps;
 mod time;
 mod toolchain;
 
@@ -34,6 +35,8 @@ enum Command {
     Analyze(analyze::Args),
     Occupancy(occupancy::Args),
     Hoist(hoist::Args),
+    #[command(flatten)]
+    Step(steps::Command),
     Compile(compile::Args),
     Time(time::Args),
     Serve(serve::Args),
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Analyze(args) => analyze::run(&args),
         Command::Occupancy(args) => occupancy::run(&args),
         Command::Hoist(args) => hoist::run(&args),
+        Command::Step(command) => steps::run(&command),
         Command::Compile(args) => compile::run(&args),
         Command::Time(args) => time::run(&args),
         Command::Serve(args) => serve::run(&args),

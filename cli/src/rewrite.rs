@@ -35,6 +35,7 @@ pub fn run(file: &str, requests: &[Request], args: &Args) -> Outcome {
             return Err(Failure::Failed("these steps change different files; run them one at a time".to_owned()));
         }
         output::say(output::plain(&format!("{}{header}", plan.summary)));
+        plan.notes.iter().for_each(|note| output::say(output::plain(&format!("passed over: {}", note.message))));
         text = plan.apply(&analysis.sources).map_err(refused)?;
         if priced || index + 1 < requests.len() {
             latest = Some(analysis.with_text(plan.file, text.clone()).map_err(Failure::Usage)?);

@@ -2,7 +2,7 @@
 
 mod accesses;
 mod analysis;
-mod as_written;
+pub(crate) mod as_written;
 pub mod assembly;
 mod kernel;
 mod price;

@@ -3,15 +3,44 @@
 //! Legality is decided on functions as they were written ([`body`]), never on an assumption. In
 //! doubt, a rewrite refuses and names the line in the way. Bytes outside the edits stay as they are.
 
+mod barrier;
+mod blend;
 mod body;
+mod cap;
+mod command;
+mod declaration;
 pub mod hoist;
+mod occurrences;
+mod pin;
+mod profile;
+mod remat;
+mod restrict;
+mod signature;
+mod sink;
+mod site;
 mod spell;
+mod split;
+mod split_loop;
+mod survey;
 mod text;
+mod tokens;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::barrier::Barrier;
+pub use self::blend::Blend;
 use self::body::Body;
+pub use self::cap::Cap;
+pub use self::pin::Pin;
+pub use self::remat::Remat;
+pub use self::restrict::Restrict;
+pub use self::sink::Sink;
+pub use self::split::Split;
+pub use self::split_loop::{Form, SplitLoop};
+use self::survey::Rewrite;
+pub use self::survey::{Candidate, Selection};
 use crate::ir::FuncId;
+use crate::options::Language;
 use crate::report::Analysis;
 use crate::source::{self, Edit, FileId, Sources, Span};
 
@@ -20,6 +49,38 @@ use crate::source::{self, Edit, FileId, Sources, Span};
 #[serde(tag = "rewrite", rename_all = "kebab-case")]
 pub enum Request {
     Hoist(hoist::Hoist),
+    Sink(Sink),
+    Remat(Remat),
+    Split(Split),
+    SplitLoop(SplitLoop),
+    Blend(Blend),
+    Cap(Cap),
+    Restrict(Restrict),
+    Barrier(Barrier),
+    Pin(Pin),
+}
+
+impl Request {
+    /// The user's promise that nothing aliases these parameters.
+    pub fn restrict(parameters: &[String]) -> Request {
+        Request::Restrict(Restrict { selection: Selection { variables: parameters.to_vec(), ..Selection::default() } })
+    }
+
+    /// Hoist is the one rewrite that makes no survey.
+    fn surveyed(&self) -> Result<&dyn Rewrite, &hoist::Hoist> {
+        Ok(match self {
+            Request::Hoist(hoist) => return Err(hoist),
+            Request::Sink(it) => it,
+            Request::Remat(it) => it,
+            Request::Split(it) => it,
+            Request::SplitLoop(it) => it,
+            Request::Blend(it) => it,
+            Request::Cap(it) => it,
+            Request::Restrict(it) => it,
+            Request::Barrier(it) => it,
+            Request::Pin(it) => it,
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,12 +90,14 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     /// What was done, in a sentence.
     pub summary: String,
+    /// What was passed over, and why.
+    pub notes: Vec<Refusal>,
 }
 
 impl Plan {
     fn new(file: FileId, mut edits: Vec<Edit>, summary: String) -> Plan {
         edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
-        Plan { file, edits, summary }
+        Plan { file, edits, summary, notes: Vec::new() }
     }
 
     /// The whole of the changed file.
@@ -61,10 +124,24 @@ impl Refusal {
 }
 
 pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
-    let plan = match request {
-        Request::Hoist(request) => hoist::plan(analysis, request),
+    let plan = match request.surveyed() {
+        Ok(_) if matches!(analysis.module.language, Language::Ptx | Language::Amdgcn) => {
+            Err(Refusal::new("this rewrite works on HIP, CUDA and OpenCL source"))
+        }
+        Ok(_) if matches!(request, Request::Restrict(it) if it.selection.variables.is_empty()) => Err(Refusal::new(
+            "name the parameters: that nothing aliases them is your promise, which wavefit cannot make",
+        )),
+        Ok(rewrite) => survey::plan(analysis, rewrite),
+        Err(request) => hoist::plan(analysis, request),
     }?;
     plan.apply(&analysis.sources).map(|_| plan)
+}
+
+/// Each change that `request` stands for, with the request for it alone; then all that it passes over.
+/// For a hoist, see [`hoist::anchors`].
+pub fn candidates(analysis: &Analysis, request: &Request) -> Vec<Candidate> {
+    let is_source = !matches!(analysis.module.language, Language::Ptx | Language::Amdgcn);
+    request.surveyed().ok().filter(|_| is_source).map(|it| survey::candidates(analysis, it)).unwrap_or_default()
 }
 
 /// The user's functions that the chosen kernels reach, kernels first, each with all its instantiations.
@@ -110,4 +187,16 @@ fn in_one_definition(
 /// "1 fetch", "3 fetches".
 fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
+}
+
+/// The first few items, and how many more there are.
+fn listed(items: &[String], separator: &str) -> String {
+    const SHOWN: usize = 6;
+    let shown = items[..items.len().min(SHOWN)].join(separator);
+    if items.len() > SHOWN { format!("{shown} and {} more", items.len() - SHOWN) } else { shown }
+}
+
+/// "`a`, `b`".
+fn quoted(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed(&names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>(), ", ")
 }

@@ -37,6 +37,41 @@ pub fn use_of(body: &Body, values: &[(String, Type)]) -> Option<String> {
     (!operands.is_empty()).then(|| format!(r#"{} volatile("" :: {});"#, asm(body), operands.join(", ")))
 }
 
+/// Hides from the compiler what `place` holds, without changing it.
+pub fn pin(body: &Body, place: &str, ty: Type) -> Option<String> {
+    Some(format!(r#"{} volatile("" : "+{}"({place}));"#, asm(body), constraint(body, ty)?))
+}
+
+/// A copy of 32 bits that the compiler cannot fold away.
+pub fn real_move(body: &Body, to: &str, from: &str, ty: Type) -> Option<String> {
+    let class = constraint(body, ty).filter(|_| matches!(ty, Type::I32 | Type::F32))?;
+    let text = if body.analysis.target.gpu.is_amd() { "v_mov_b32 %0, %1" } else { "mov.b32 %0, %1;" };
+    Some(format!(r#"{}("{text}" : "={class}"({to}) : "{class}"({from}));"#, asm(body)))
+}
+
+/// Makes the compiler forget what it has stored.
+pub fn forget_memory(body: &Body) -> String {
+    format!(r#"{} volatile("" ::: "memory");"#, asm(body))
+}
+
+/// Makes a private variable live in memory, by letting the compiler think that its address is kept.
+pub fn keep_in_memory(body: &Body, name: &str) -> String {
+    let operand = match (body.analysis.target.gpu.is_amd(), is_cpp(body)) {
+        (true, true) => format!(r#""v"((__attribute__((address_space(5))) void*)&{name})"#),
+        (true, false) => format!(r#""v"(&{name})"#),
+        (false, _) => format!(r#""l"(&{name})"#),
+    };
+    format!(r#"{} volatile("" :: {operand} : "memory");"#, asm(body))
+}
+
+/// The thread's place in its workgroup, whatever the workgroup's shape.
+pub fn thread_in_group(body: &Body) -> &'static str {
+    match is_cpp(body) {
+        true => "threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)",
+        false => "get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2))",
+    }
+}
+
 fn asm(body: &Body) -> &'static str {
     if is_cpp(body) { "asm" } else { "__asm__" }
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::body::{Body, Gap, Part};
-use crate::ir::{DirectiveKind, StatementKind};
+use super::tokens::tokens;
+use crate::ir::{DirectiveKind, StatementKind, Stmt};
 use crate::source::{Edit, Span};
 
 /// The identifiers and numbers of a text.
@@ -26,6 +27,7 @@ fn is_only_comment(rest: &[u8]) -> bool {
 }
 
 /// Lines on their way into a file, at a gap.
+#[derive(Clone)]
 pub struct Lines {
     at: usize,
     text: Vec<u8>,
@@ -72,6 +74,21 @@ impl Lines {
         self.line("}");
     }
 
+    /// Adds `statement` inside an unrolled loop for each of `counters`.
+    pub fn repeat(&mut self, counters: &[Counter], statement: &str) {
+        let depth = self.indent.len();
+        for (index, Counter { name, length }) in counters.iter().enumerate() {
+            self.directive("#pragma unroll");
+            let head = format!("for (int {name} = 0; {name} < {length}; {name}++)");
+            self.line(if index + 1 == counters.len() { format!("{head} {statement}") } else { head });
+            self.indent.extend(&self.step);
+        }
+        self.indent.truncate(depth);
+        if counters.is_empty() {
+            self.line(statement);
+        }
+    }
+
     /// Adds text that was cut from the file, as it was or at this depth.
     pub fn paste(&mut self, body: &Body, cut: &Cut, reindent: bool) {
         let text = &body.sources[cut.span.file].text[cut.range.clone()];
@@ -89,7 +106,86 @@ impl Lines {
     }
 
     pub fn finish(self) -> Edit {
-        Edit::insert(self.at, self.text)
+        let unused = self.text == self.newline;
+        Edit::insert(self.at, if unused { Vec::new() } else { self.text })
+    }
+}
+
+/// The variable of a new loop over one dimension of an array.
+#[derive(Clone, Debug)]
+pub struct Counter {
+    pub name: String,
+    pub length: String,
+}
+
+impl Counter {
+    /// The counter for a loop inside those of `outer`.
+    pub fn new(body: &Body, outer: &[Counter], length: &str) -> Counter {
+        let taken: Vec<String> = outer.iter().map(|counter| counter.name.clone()).collect();
+        let binds_loosely = length.contains(['<', '>', '=', '&', '|', '^', '?']);
+        let length = if binds_loosely { format!("({length})") } else { length.to_owned() };
+        Counter { name: body.fresh_name("k", &taken), length }
+    }
+
+    /// One for each of `lengths`, and the subscripts that they make: `[k][k2]`.
+    pub fn nest(body: &Body, lengths: &[String]) -> (Vec<Counter>, String) {
+        let mut counters = Vec::new();
+        lengths.iter().for_each(|length| counters.push(Counter::new(body, &counters, length)));
+        let subscripts = counters.iter().map(|counter| format!("[{}]", counter.name)).collect();
+        (counters, subscripts)
+    }
+}
+
+/// Lines on their way to both sides of a statement. One that an `if` or a loop controls gets braces.
+pub struct Around {
+    pub before: Lines,
+    pub after: Lines,
+    /// Where braces are needed: the white space ahead of the statement, and the indentation outside them.
+    braces: Option<(Range<usize>, Vec<u8>)>,
+}
+
+impl Around {
+    /// `None` where the statement does not stand by itself, as in a macro.
+    pub fn new(body: &Body, stmt: Stmt) -> Option<Around> {
+        let (part, parent) = (body.unit(stmt), body.statement(stmt).parent?);
+        if part.stmts != body.subtree(stmt) {
+            return None;
+        }
+        if body.kind(parent) == StatementKind::Block {
+            let (before, after) = (Lines::new(body, &body.gap_before(stmt)?), Lines::new(body, &body.gap_after(stmt)?));
+            return Some(Around { before, after, braces: None });
+        }
+        let head = Span { end: part.span.start, ..body.statement(parent).span };
+        let opening = tokens(body.sources, head).last()?.span;
+        let (layout, outer) =
+            (Lines::new(body, &body.gap_before(parent)?), indent_of(body, Span { end: head.start, ..head }));
+        let indent = match body.sources.line(opening) == body.sources.line(part.span) {
+            true => [outer, &layout.step].concat(),
+            false => indent_of(body, part.span).to_vec(),
+        };
+        let start = opening.end as usize;
+        let blank = is_blank(&body.sources[head.file].text[start..head.end as usize]);
+        let before = Lines { at: start, text: Vec::new(), indent, ..layout };
+        let after = Lines { at: part.span.end as usize, ..before.clone() };
+        Some(Around {
+            before,
+            after,
+            braces: Some((start..if blank { head.end as usize } else { start }, outer.to_vec())),
+        })
+    }
+
+    /// The edit above the statement, and the one below it.
+    pub fn finish(self) -> [Edit; 2] {
+        let Around { before, after, braces } = self;
+        let Some((space, outer)) = braces else { return [before.finish(), after.finish()] };
+        let mut opening = [b" {", before.newline, &before.text, &before.indent].concat();
+        if space.is_empty() && before.text.is_empty() {
+            opening.truncate(b" {".len());
+        }
+        [
+            Edit { range: space, text: opening },
+            Edit::insert(after.at, [after.newline, &after.text, &outer, b"}"].concat()),
+        ]
     }
 }
 

@@ -1,0 +1,81 @@
+//! The places where the text names a variable, with the subscripts and the member that follow.
+
+use super::Refusal;
+use super::body::{Body, Part, Variable};
+use super::tokens::{Token, closing, tokens};
+use crate::source::{Edit, Span};
+
+#[derive(Clone, Debug)]
+pub struct Occurrence<'a> {
+    pub name: Span,
+    /// What lies between each pair of brackets.
+    pub subscripts: Vec<Span>,
+    /// The `w` of `t[k].w`.
+    pub member: Option<Token<'a>>,
+}
+
+impl Occurrence<'_> {
+    /// From the name to the end of its first `count` subscripts.
+    pub fn through(&self, count: usize) -> Span {
+        self.subscripts[..count].last().map_or(self.name, |last| Span { end: last.end + 1, ..self.name })
+    }
+
+    pub fn renamed(&self, name: &str) -> Edit {
+        replace(self.name, name)
+    }
+}
+
+pub fn replace(span: Span, text: impl Into<Vec<u8>>) -> Edit {
+    Edit { range: span.range(), text: text.into() }
+}
+
+/// Those in `span`, its declaration aside. A macro's body may hold more.
+pub fn find<'a>(body: &Body<'a>, variable: &Variable, span: Span) -> Vec<Occurrence<'a>> {
+    let tokens = tokens(body.sources, span);
+    let is_ours =
+        |&index: &usize| tokens[index].span != variable.span && body.is_visible(variable, tokens[index].span.start);
+    named(&tokens, variable.name).filter(is_ours).map(|index| read(&tokens, index)).collect()
+}
+
+/// Every one in `part`. Refuses where a macro, the preprocessor or a namesake may hide one.
+pub fn find_all<'a>(body: &Body<'a>, variable: &Variable, part: &Part) -> Result<Vec<Occurrence<'a>>, Refusal> {
+    body.check_crossing(
+        &Part { span: Span { end: part.span.start, ..part.span }, ..part.clone() },
+        &part.stmts,
+        part.span,
+    )?;
+    let name = variable.name;
+    let is_it = |symbol| &body.module.symbols[symbol] == name;
+    let count = |span: Span| named(&tokens(body.sources, span), name).count();
+    let mentions = |range| body.mentions(range).iter().filter(|&&symbol| is_it(symbol)).count();
+    for &(stmt, _) in body.declared_in(&part.stmts).iter().filter(|&&(_, symbol)| is_it(symbol)) {
+        let statement = body.statement(stmt);
+        if Some(stmt) != variable.declarer && count(statement.span) > 1 {
+            return Err(body.refuse(statement.span, format_args!("both declares and uses a `{name}`")));
+        }
+    }
+    let statements = super::body::each(&part.stmts).rev().map(|stmt| body.statement(stmt));
+    let mut naming = statements.filter(|it| mentions(&it.mentions) > 0);
+    match naming.find(|it| count(it.span) != mentions(&it.mentions)) {
+        Some(statement) => Err(body.refuse(statement.span, format_args!("uses `{name}` by way of a macro"))),
+        None => Ok(find(body, variable, part.span)),
+    }
+}
+
+/// The indexes of the tokens that spell `name` and are no member of something else.
+fn named<'t>(tokens: &'t [Token], name: &'t str) -> impl Iterator<Item = usize> {
+    let is_member = |index: usize| index > 0 && [".", "->", "::"].contains(&tokens[index - 1].text);
+    (0..tokens.len()).filter(move |&index| tokens[index].text == name && !is_member(index))
+}
+
+fn read<'a>(tokens: &[Token<'a>], index: usize) -> Occurrence<'a> {
+    let (mut subscripts, mut next) = (Vec::new(), index + 1);
+    while let Some(open) = tokens.get(next).filter(|token| token.text == "[")
+        && let Some(end) = closing(tokens, next)
+    {
+        subscripts.push(Span { start: open.span.end, end: tokens[end].span.start, ..open.span });
+        next = end + 1;
+    }
+    let member = tokens.get(next + 1).filter(|_| tokens[next].text == ".").copied();
+    Occurrence { name: tokens[index].span, subscripts, member }
+}

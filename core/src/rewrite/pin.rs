@@ -1,0 +1,161 @@
+//! Pin: an empty asm that takes a value and gives it back, so that the compiler must have it in one
+//! register there and knows nothing about it afterwards.
+//!
+//! Pinning what a loop carries keeps the compiler from holding the old and the new value of each side
+//! by side. A pin waits for any load that it names. It changes no value, but it would part a product
+//! from its add, so such a variable is passed over.
+//!
+//! ```text
+//! for (...) {               for (...) {
+//!     best = ...;      =>       best = ...;
+//! }                             asm volatile("" : "+v"(best));
+//!                           }
+//! ```
+
+use serde::{Deserialize, Serialize};
+
+use super::body::{Body, Variable};
+use super::declaration::{Declaration, length_of};
+use super::profile::Profile;
+use super::site::Site;
+use super::survey::{Change, Rewrite, Selection, Survey};
+use super::text::Counter;
+use super::tokens::tokens;
+use super::{Refusal, Request, quoted, spell};
+use crate::ir::{Shape, Type};
+use crate::limits;
+use crate::source::Span;
+
+/// The line is one that the pins follow, or the start of a loop whose iterations they end; with none,
+/// the loop with the most pressure. With no variables, those that the loop carries are pinned.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pin {
+    #[serde(flatten)]
+    pub selection: Selection,
+}
+
+impl Rewrite for Pin {
+    fn lack(&self) -> &'static str {
+        "no loop carries a value in vector registers; name a line and the variables to pin"
+    }
+
+    fn selection(&self) -> &Selection {
+        &self.selection
+    }
+
+    fn narrowed(&self, selection: Selection) -> Request {
+        Request::Pin(Pin { selection })
+    }
+
+    fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {
+        let sites: Vec<Site> = match self.selection.line {
+            Some(line) => Site::on_line(body, line).into_iter().collect(),
+            None => profile.rolled_loops(body).into_iter().filter_map(|it| Site::after_iterations(body, it)).collect(),
+        };
+        for site in sites {
+            if !survey.has_changes() {
+                self.pin_at(body, &site, survey);
+            }
+        }
+    }
+}
+
+impl Pin {
+    fn pin_at(&self, body: &Body, site: &Site, survey: &mut Survey) {
+        let (varying, fusing) = (body.varying(), body.fusing_variables());
+        let is_carried = |variable: &Variable| {
+            site.repeated.map(|stmt| body.statement(stmt)).is_some_and(|repeated| {
+                varying.contains(variable.slot)
+                    && variable.span.start < repeated.span.start
+                    && body.uses_of(variable.slot, &repeated.insts).iter().any(|it| it.writes)
+            })
+        };
+        let wanted = |it: &Variable| self.selection.names(it) || self.selection.variables.is_empty() && is_carried(it);
+        let (mut names, mut pins) = (Vec::new(), Vec::new());
+        for variable in body.variables().filter(|it| wanted(it) && body.is_visible(it, site.offset(body))) {
+            let outcome = match fusing.contains(variable.slot) {
+                true => Err(refuse_product(body, &variable)),
+                false => pins_of(body, &variable, site),
+            };
+            if let Some(own) = survey.keep(outcome) {
+                names.push(variable.name.to_owned());
+                pins.extend(own);
+            }
+        }
+        let Some((_, last)) = pins.last() else { return };
+        if site.follows(body, last) {
+            return survey.pass_over(Refusal::at(site.span, format!("there are pins {} already", site.describe(body))));
+        }
+        let summary = format!("pinned {} {}", quoted(&names), site.describe(body));
+        let edits = site.insert(body, |lines| pins.iter().for_each(|(counters, pin)| lines.repeat(counters, pin)));
+        survey.add(edits.map(|edits| Change { variables: names, ..Change::at(site.span, edits, summary) }));
+    }
+}
+
+pub fn refuse_product(body: &Body, variable: &Variable) -> Refusal {
+    body.refuse(variable.span, "may hold a product that feeds an add, and parting the two would change the rounding")
+}
+
+/// A pin for each scalar of the variable, with the loops that it needs.
+fn pins_of(body: &Body, variable: &Variable, site: &Site) -> Result<Vec<(Vec<Counter>, String)>, Refusal> {
+    let declaration = Declaration::read(body, variable)?;
+    if declaration.constant {
+        return Err(body.refuse(variable.span, "is `const`; remat pins a copy of such a variable"));
+    }
+    if variable.dwords() > limits::REGISTER_ARRAY_DWORDS {
+        return Err(body.refuse(variable.span, "is too large for the registers"));
+    }
+    if !declaration.lengths.is_empty() {
+        let offset = site.offset(body);
+        declaration.check_holds_at(
+            body,
+            variable,
+            site.stmt(body),
+            Span { start: offset, end: offset, ..site.span },
+        )?;
+    }
+    // A member that the function does not name may be private.
+    let text = tokens(body.sources, body.statement(body.root()).span);
+    let members = text.windows(2).filter(|pair| pair[0].text == ".").map(|pair| pair[1].text).collect();
+    let mut walk = Walk { body, members, counters: Vec::new(), scalars: Vec::new() };
+    walk.enter(variable.shape, variable.name, &declaration.lengths);
+    let pin = |(counters, place, ty): (_, String, Type)| Some((counters, spell::pin(body, &place, ty)?));
+    let pins: Vec<_> = walk.scalars.into_iter().filter_map(pin).collect();
+    match pins.is_empty() {
+        true => Err(body.refuse(variable.span, "has no part that fills a register and can be named here")),
+        false => Ok(pins),
+    }
+}
+
+struct Walk<'a> {
+    body: &'a Body<'a>,
+    members: Vec<&'a str>,
+    counters: Vec<Counter>,
+    scalars: Vec<(Vec<Counter>, String, Type)>,
+}
+
+impl Walk<'_> {
+    fn enter(&mut self, shape: &Shape, place: &str, lengths: &[String]) {
+        match shape {
+            // A pinned pointer loses its address space, and its accesses get slower.
+            Shape::Scalar(Type::Ptr(_)) => {}
+            &Shape::Scalar(ty) => self.scalars.push((self.counters.clone(), place.to_owned(), ty)),
+            Shape::Array { element, .. } => {
+                let counter =
+                    Counter::new(self.body, &self.counters, &lengths.first().cloned().unwrap_or(length_of(place)));
+                let place = format!("{place}[{}]", counter.name);
+                self.counters.push(counter);
+                self.enter(element, &place, lengths.get(1..).unwrap_or_default());
+                self.counters.pop();
+            }
+            Shape::Record { fields, .. } => {
+                let is_vector = fields.iter().all(|field| ["x", "y", "z", "w"].contains(&&*field.name));
+                for field in fields {
+                    if is_vector || self.members.contains(&&*field.name) {
+                        self.enter(&field.shape, &format!("{place}.{}", field.name), &[]);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Restrict: marks pointer parameters `__restrict__`, so that their loads may pass other stores.
+//!
+//! This is the user's promise that nothing which is written is reached both through such a pointer and
+//! in another way. wavefit cannot verify it, so the parameters must be named, and the tuner never asks.
+
+use serde::{Deserialize, Serialize};
+
+use super::body::{Body, Variable};
+use super::profile::Profile;
+use super::signature::Signature;
+use super::survey::{Change, Rewrite, Selection, Survey};
+use super::{Refusal, Request, spell};
+use crate::ir::{Shape, Type};
+use crate::source::Edit;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Restrict {
+    #[serde(flatten)]
+    pub selection: Selection,
+}
+
+impl Rewrite for Restrict {
+    fn lack(&self) -> &'static str {
+        "no kernel has such a pointer among its parameters"
+    }
+
+    fn selection(&self) -> &Selection {
+        &self.selection
+    }
+
+    fn narrowed(&self, selection: Selection) -> Request {
+        Request::Restrict(Restrict { selection })
+    }
+
+    fn survey(&self, body: &Body, _: &Profile, survey: &mut Survey) {
+        let Some(signature) = body.kernel.and_then(|_| Signature::read(body)) else { return };
+        let is_pointer = |it: &Variable| matches!(it.shape, Shape::Scalar(Type::Ptr(_)));
+        for parameter in body.variables().filter(|it| it.declarer.is_none() && self.selection.admits(it)) {
+            if is_pointer(&parameter) {
+                survey.add(mark(body, &signature, &parameter));
+            } else if self.selection.names(&parameter) {
+                survey.pass_over(body.refuse(parameter.span, "is not a pointer"));
+            }
+        }
+    }
+}
+
+fn mark(body: &Body, signature: &Signature, parameter: &Variable) -> Result<Change, Refusal> {
+    let tokens = signature.parameter(parameter.span).unwrap_or_default();
+    let mut params = body.kernel.iter().flat_map(|kernel| &kernel.params);
+    if params.any(|it| it.name == parameter.name && it.restrict) {
+        return Err(body.refuse(parameter.span, "is `__restrict__` already"));
+    }
+    if tokens.is_empty() || tokens.iter().any(|token| ["[", "&"].contains(&token.text)) {
+        return Err(body.refuse(parameter.span, "is not declared with a `*`"));
+    }
+    let keyword = if spell::is_cpp(body) { "__restrict__" } else { "restrict" };
+    let edit = Edit::insert(parameter.span.start as usize, format!("{keyword} ").into());
+    Ok(Change::of(parameter, vec![edit], format!("promised that nothing aliases `{}`", parameter.name)))
+}

@@ -1,0 +1,145 @@
+//! The values that a loop does not use wait in LDS or private memory until it is over.
+//!
+//! ```text
+//! for (...) { ... }        __shared__ float mean_parked[256];
+//! out[i] = mean;      =>   mean_parked[thread] = mean;
+//!                          for (...) { ... }
+//!                          asm volatile("" ::: "memory");
+//!                          mean = mean_parked[thread];
+//!                          out[i] = mean;
+//! ```
+//!
+//! The variable keeps its value meanwhile, so a jump that misses the way back does no harm.
+
+use super::{Form, SplitLoop};
+use crate::ir::*;
+use crate::report::Estimate;
+use crate::rewrite::body::{Body, Variable};
+use crate::rewrite::declaration::{Declaration, check_one_entry, check_same_meaning};
+use crate::rewrite::pin::refuse_product;
+use crate::rewrite::profile::Profile;
+use crate::rewrite::survey::{Change, Survey};
+use crate::rewrite::text::{Around, Counter};
+use crate::rewrite::{Refusal, cap, quoted, spell};
+use crate::source::{Edit, Span};
+use crate::target::Usage;
+
+pub fn survey(body: &Body, profile: &Profile, request: &SplitLoop, stmt: Stmt, survey: &mut Survey) {
+    let Statement { insts, span, parent, .. } = body.statement(stmt);
+    let (varying, fusing, selection) = (body.varying(), body.fusing_variables(), &request.selection);
+    let mut parked = Vec::new();
+    for variable in body.variables().filter(|it| selection.admits(it) && body.is_visible(it, span.start)) {
+        let is_idle = body.uses_of(variable.slot, insts).is_empty();
+        let is_live = body.lives_across(&variable, parent.unwrap_or(stmt), insts);
+        let outcome = match Declaration::read(body, &variable) {
+            _ if !selection.names(&variable) && !(is_idle && is_live && varying.contains(variable.slot)) => continue,
+            Ok(_) if !is_idle => {
+                Err(body.refuse(variable.span, format_args!("is used in the loop on {}", body.line(*span))))
+            }
+            Ok(_) if !is_live => {
+                Err(body.refuse(variable.span, format_args!("is not live across {}", body.line(*span))))
+            }
+            Ok(_) if fusing.contains(variable.slot) => Err(refuse_product(body, &variable)),
+            Ok(it) if it.constant => Err(body.refuse(variable.span, "is `const`, so it cannot be read back")),
+            outcome => outcome,
+        };
+        let checked = outcome.and_then(|declaration| {
+            declaration.check_copyable(body, &variable)?;
+            declaration.check_holds_at(body, &variable, stmt, *span).map(|()| declaration)
+        });
+        parked.extend(survey.keep(checked).map(|declaration| (variable, declaration)));
+    }
+    if parked.is_empty() {
+        return;
+    }
+    let dwords = parked.iter().map(|(variable, _)| variable.dwords()).sum();
+    let room = || Room::find(body, stmt, profile.estimate(body), dwords);
+    let lds = match request.form {
+        Form::Lds => room().map(Some),
+        Form::Park => Ok(room().ok().filter(|room| room.costs_no_wave && room.promise.is_empty())),
+        Form::Private | Form::Copy => Ok(None),
+    };
+    survey.add(lds.and_then(|lds| park(body, stmt, &parked, lds)));
+}
+
+/// A place in LDS for each thread.
+struct Room {
+    /// Source text for the most threads in a workgroup.
+    threads: String,
+    /// The launch bound that makes that so, where the kernel has none.
+    promise: Vec<Edit>,
+    costs_no_wave: bool,
+}
+
+impl Room {
+    fn find(body: &Body, stmt: Stmt, estimate: Option<&Estimate>, dwords: u32) -> Result<Room, Refusal> {
+        let (name, target) = (body.function.span, body.analysis.target);
+        let (kernel, estimate) = body
+            .kernel
+            .zip(estimate)
+            .ok_or_else(|| body.refuse(name, "is no kernel, so its workgroup is not known"))?;
+        if !spell::is_cpp(body) && body.statement(stmt).parent != Some(body.root()) {
+            return Err(
+                body.refuse(body.statement(stmt).span, "is in an inner block, where OpenCL allows no `__local` array")
+            );
+        }
+        let stated = kernel.bounds.required_size.map(|size| size.iter().product()).or(kernel.bounds.max_threads);
+        let (size, threads, promise) = match (stated.zip(cap::spelled_bound(body)), body.analysis.options.workgroup) {
+            (Some((size, text)), _) => {
+                let (from, to) = (body.statement(body.root()).span, body.statement(stmt).span);
+                let start = Span { end: from.start, ..from };
+                check_same_meaning(body, &text, start, body.root()..stmt, to)?;
+                (size, text, Vec::new())
+            }
+            (None, Some(size)) => (size, size.to_string(), cap::cap(body, Some(size), None)?.edits),
+            (None, None) => return Err(body.refuse(name, "has no launch bound; give the size of its workgroup")),
+        };
+        let lds_bytes = estimate.usage.lds_bytes.saturating_add(dwords.saturating_mul(4 * size));
+        if lds_bytes > target.max_lds() {
+            return Err(body
+                .refuse(name, format_args!("would need {lds_bytes} bytes of LDS, and can have {}", target.max_lds())));
+        }
+        // What spills is kept to the same registers; otherwise the parked ones are freed.
+        let vgprs = estimate.usage.vgprs.saturating_sub(if estimate.prediction.vgpr_spills > 0 { 0 } else { dwords });
+        let usage = Usage { vgprs, workgroup: size, ..estimate.usage };
+        let costs_no_wave = target.waves_per_simd(Usage { lds_bytes, ..usage }) >= target.waves_per_simd(usage);
+        Ok(Room { threads, promise, costs_no_wave })
+    }
+}
+
+fn park(body: &Body, stmt: Stmt, parked: &[(Variable, Declaration)], lds: Option<Room>) -> Result<Change, Refusal> {
+    let span = body.statement(stmt).span;
+    check_one_entry(body, stmt)?;
+    let mut around = Around::new(body, stmt).ok_or_else(|| body.refuse(span, "comes from a macro"))?;
+    let mut taken = vec![body.fresh_name("thread", &[])];
+    if lds.is_some() {
+        around.before.line(format!("const unsigned {} = {};", taken[0], spell::thread_in_group(body)));
+    }
+    around.after.line(spell::forget_memory(body));
+    for (variable, declaration) in parked {
+        let (name, lot) = (variable.name, body.fresh_name(&format!("{}_parked", variable.name), &taken));
+        let (counters, at) = Counter::nest(body, &declaration.lengths);
+        let (declared, place) = match &lds {
+            Some(room) => {
+                let space = if spell::is_cpp(body) { "__shared__" } else { "__local" };
+                (
+                    format!("{space} {}[{}];", declaration.declare(&lot), room.threads),
+                    format!("{lot}{at}[{}]", taken[0]),
+                )
+            }
+            None => (format!("{};", declaration.declare(&lot)), format!("{lot}{at}")),
+        };
+        around.before.line(declared);
+        around.before.repeat(&counters, &format!("{place} = {name}{at};"));
+        if lds.is_none() {
+            around.before.line(spell::keep_in_memory(body, &lot));
+        }
+        around.after.repeat(&counters, &format!("{name}{at} = {place};"));
+        taken.push(lot);
+    }
+    let names: Vec<String> = parked.iter().map(|(variable, _)| variable.name.to_owned()).collect();
+    let memory = if lds.is_some() { "LDS" } else { "private memory" };
+    let summary = format!("parked {} in {memory} during the loop on {}", quoted(&names), body.line(span));
+    let edits = around.finish().into_iter().chain(lds.into_iter().flat_map(|room| room.promise)).collect();
+    Ok(Change { variables: names, ..Change::at(span, edits, summary) })
+}
