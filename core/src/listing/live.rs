@@ -12,18 +12,49 @@ use super::graph::Runs;
 use super::lanes::{self, Node};
 use super::tally::spill_lanes;
 use crate::analysis::liveness::{Class, Flow, Liveness, Point, Range, Reg};
-use crate::front::amdgcn::{Access, Bank, Bytes, Instruction, Lanes, Register, Role};
+use crate::front::amdgcn::{Access, Bank, Bytes, Instruction, Lanes, Register, Role, Routine};
 
 /// One step for each instruction. [`reg`] gives a register's place in it.
-pub fn liveness(code: &[Instruction], wave: u32) -> Liveness {
+pub fn liveness(routine: &Routine) -> Liveness {
+let code = &routine.instructions[..];
     let segments = Runs::new(code, Instruction::writes_exec);
-    let nodes = lanes::nodes(code, &segments, wave);
+    let nodes = lanes::nodes(code, &segments, routine.target.wave);
     let mut copies = Copies::new(code, &segments, &nodes);
     nodes.iter().for_each(|node| copies.add_lane(node));
     for (segment, predecessors) in segments.predecessors(code).into_iter().enumerate() {
         copies.add_wave(segment, predecessors.into_iter().map(|from| nodes.len() + from));
     }
-    as_listed(code).with_ranges(copies.overlay())
+    let mut ranges = copies.overlay();
+    if routine.facts.is_compute_kernel {
+        start_at_first_writes(code, &mut ranges);
+    }
+    as_listed(code).with_ranges(ranges)
+}
+
+/// Compilers read registers whose value they do not need: half of a 64-bit addend, or a variable that
+/// one path leaves unset. In a kernel, which starts with only its thread ids, those are not live from the start.
+fn start_at_first_writes(code: &[Instruction], ranges: &mut Vec<Range>) {
+    const THREAD_IDS: u32 = 3;
+    let mut starts = vec![None; Register::COUNT];
+    let mut earliest_target = u32::MAX;
+    let mut reached = vec![0; code.len()];
+    for (step, instruction) in code.iter().enumerate().rev() {
+        earliest_target = earliest_target.min(instruction.control.target().unwrap_or(u32::MAX));
+        reached[step] = earliest_target.min(step as u32);
+    }
+    for (step, instruction) in code.iter().enumerate() {
+        // The earliest instruction that can run after this one.
+        reached[step] = reached[reached[step] as usize];
+        let start = if reached[step] < step as u32 { Point::before(reached[step]) } else { Point::after(step as u32) };
+        let written = instruction.accesses.iter().filter(|access| access.role != Role::Read).flat_map(|it| it.registers());
+        for register in written.filter(|it| it.bank() == Bank::Accumulator || it.is_per_lane() && it.number() >= THREAD_IDS) {
+            starts[register.index()].get_or_insert(start);
+        }
+    }
+    ranges.retain_mut(|range| {
+        range.start = starts[range.reg.index()].map_or(range.start, |start: Point| start.max(range.start));
+        range.start < range.end
+    });
 }
 
 pub fn reg(register: Register) -> Reg {

@@ -90,7 +90,7 @@ pub fn registers(listing: &mut Listing, wanted: &[usize]) -> Vec<Option<Register
             .flatten();
         let writes =
             implied::add(&mut routine.instructions, |callee| interfaces[callee.or(only_callee)? as usize].clone());
-        let liveness = live::liveness(&routine.instructions, routine.target.wave);
+        let liveness = live::liveness(routine);
         let mut reads = fixedbitset::FixedBitSet::with_capacity(Register::COUNT);
         reads.extend(liveness.live_at(Point::before(0)).map(|range| range.reg.index()));
         interfaces[index] = Some(Interface { reads, writes });

@@ -211,6 +211,7 @@ impl Subject<'_> {
                 facts.scratch_bytes.is_none() && has(|it| matches!(it.action, Action::Memory(memory) if memory.scratch.is_some())),
                 "it uses scratch memory, but the listing does not say how much".to_owned(),
             ),
+            (facts.vgpr_spills.is_none() && listing::spilled_dwords(instructions) > 0, "the listing does not count its spills; scratch accesses at fixed addresses are taken for them".to_owned()),
             (used.calls_out, "it calls a function that is not in the listing, whose registers are not counted".to_owned()),
             (
                 has(|it| matches!(it.action, Action::Indexed(_))),

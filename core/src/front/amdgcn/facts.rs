@@ -5,8 +5,8 @@ use super::operands::number;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Facts {
-    /// It has a kernel descriptor, so its VGPRs start with nothing but the thread's ids.
-    pub has_descriptor: bool,
+    /// It is a whole compute kernel, so its VGPRs start with nothing but the thread's ids.
+    pub is_compute_kernel: bool,
     pub wave: Option<u32>,
     pub cu_mode: Option<bool>,
     pub lds_bytes: Option<u32>,

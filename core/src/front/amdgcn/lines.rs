@@ -102,7 +102,7 @@ impl<'a> Lines<'a> {
         for &(at, owner, key, value) in &self.stated {
             let heads = at == 0 || matches!(key, "wave_size" | "vgpr_count" | "sgpr_count");
             if owner.map_or(code.contains(&(at - usize::from(!heads))), |owner| owner == name) {
-                facts.has_descriptor |= owner.is_some();
+                facts.is_compute_kernel |= owner.is_some();
                 facts.record(key, value);
             }
         }

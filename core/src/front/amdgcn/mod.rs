@@ -53,7 +53,7 @@ impl Routine {
     /// A bare snippet counts as one.
     pub fn is_kernel(&self) -> bool {
         let has = |wanted: fn(Control) -> bool| self.instructions.iter().any(|it| wanted(it.control));
-        self.facts.has_descriptor
+        self.facts.is_compute_kernel
             || has(|control| control == Control::End)
             || !has(|control| matches!(control, Control::Return | Control::TailCall(_)))
     }
@@ -101,7 +101,9 @@ pub fn read(text: &[u8], options: &Options) -> Result<Listing, String> {
         let code = &lines.code[extent.code.clone()];
         let unnamed = || if extents.len() == 1 { "listing".to_owned() } else { format!("listing {}", index + 1) };
         let name = extent.label.map_or_else(unnamed, |label| label.name.to_owned());
-        let facts = lines.facts(&name, extent.code.clone());
+        let mut facts = lines.facts(&name, extent.code.clone());
+        let disassembled = code[0].address.is_some() && extent.label.is_some_and(|label| label.is_heading);
+        facts.is_compute_kernel |= disassembled && is_compute_kernel(&name, code);
         let cu_mode = gpu.is_rdna() && facts.cu_mode.unwrap_or(options.cu_mode);
         let target = Target { cu_mode, ..Target::new(gpu) };
         let wave = facts.wave.or_else(|| routine::wave_of(code)).or(options.wave);
@@ -126,6 +128,12 @@ pub fn read(text: &[u8], options: &Options) -> Result<Listing, String> {
         files: lines.files.iter().map(|(&number, &name)| (number, name.to_owned())).collect(),
         diagnostics: context.diagnostics,
     })
+}
+
+/// For a disassembly, which has no kernel descriptors. A graphics shader has a name of its driver's.
+fn is_compute_kernel(name: &str, code: &[Line]) -> bool {
+    let has = |prefix| code.iter().any(|line| line.mnemonic.starts_with(prefix));
+    !name.starts_with("_amdgpu_") && name != "main" && has("s_load_") && has("s_endpgm")
 }
 
 /// The processor that the listing names. It outranks the options, as the code runs on no other.

@@ -15,7 +15,7 @@ use crate::source::{Assumption, Diagnostic, FileId, Fix, Span};
 use crate::target::Target;
 
 /// The scratch descriptor gets its wave's offset within this many instructions of a kernel's start.
-const PROLOGUE: usize = 24;
+const PROLOGUE: usize = 64;
 
 /// A routine before it is decoded.
 pub struct Extent<'a> {
@@ -80,6 +80,17 @@ pub fn wave_of(code: &[Line]) -> Option<u32> {
     })
 }
 
+/// A compiler spills only once it has used all the registers that some number of waves allows. A
+/// function also saves its caller's.
+fn may_spill(routine: &Routine) -> bool {
+    let vgprs = routine.instructions.iter().flat_map(|it| &it.accesses).filter(|access| access.first.bank() == Bank::Vector);
+    let used = vgprs.map(|access| access.first.number() + u32::from(access.count)).max().unwrap_or(0);
+    let target = routine.target;
+    let budget = |waves| target.registers_for_waves(waves).min(target.addressable_vgprs());
+    // Before gfx90a, one register is kept back for copies between AGPRs.
+    !routine.is_kernel() || (1..=target.gpu.max_waves).any(|waves| (used..=used + 1).contains(&budget(waves)))
+}
+
 /// What the routines of one listing share while they are decoded.
 pub struct Context<'a> {
     pub lines: &'a Lines<'a>,
@@ -132,6 +143,13 @@ impl<'a> Context<'a> {
         pass.routine.instructions.reserve(code.len());
         code.iter().for_each(|line| pass.instruction(line));
         self.mark_undefined(extent.code.clone(), &mut routine.instructions);
+        if !self.marks_spills && routine.facts.vgpr_spills.is_none() && !may_spill(routine) {
+            for instruction in &mut routine.instructions {
+                if let Action::Memory(Memory { scratch: Some(scratch), .. }) = &mut instruction.action {
+                    *scratch = Scratch::Data;
+                }
+            }
+        }
     }
 
     /// An `implicit-def` becomes a write by a neighbour that runs under the same EXEC.
@@ -279,10 +297,8 @@ impl<'a> Pass<'a, '_> {
         let Some(destination) = operands.tuple(0).map(|tuple| tuple.first) else { return };
         let source = operands.tuple(1).map(|tuple| tuple.first);
         let adds = is(line, "s_add_u32") || is(line, "s_add_co_u32");
-        if adds && self.here() < PROLOGUE && source == Some(destination) && operands.tuple(2).is_some() {
-            let unloaded = !self.code[..self.here()].iter().any(|line| is(line, "s_waitcnt"));
-            self.scratch_descriptor =
-                self.scratch_descriptor.or(Some(destination).filter(|it| unloaded && it.number() % 4 == 0));
+        if adds && source == Some(destination) && operands.tuple(2).is_some() && self.here() < PROLOGUE {
+            self.scratch_descriptor = self.scratch_descriptor.or(self.holds_first_argument(destination).then_some(destination));
         }
         let pointer = match source.and_then(|source| self.pointers.get(&source).copied()) {
             _ if is(line, "s_getpc") => Some(Pointer::Here(line.address.and_then(|address| address.checked_add(4)))),
@@ -297,6 +313,17 @@ impl<'a> Pass<'a, '_> {
             Some(pointer) => _ = self.pointers.insert(destination, pointer),
             None if !self.pointers.is_empty() && !is(line, "s_cmp") => _ = self.pointers.remove(&destination),
             None => {}
+        }
+    }
+
+    /// Whether `register` still has what `s0` had at the start, where a kernel finds its scratch descriptor.
+    fn holds_first_argument(&self, register: Register) -> bool {
+        let first = Register::numbered(Bank::Scalar, 0);
+        let writes = |access: &Access| access.role != Role::Read && access.registers().any(|it| it == register);
+        match self.routine.instructions.iter().rfind(|instruction| instruction.accesses.iter().any(writes)).map(|it| it.action) {
+            None => Some(register) == first,
+            Some(Action::Mask(op)) => op.logic == Logic::COPY && Some(op.sources[0]) == first.map(|it| MaskSource::Place(it.into())),
+            Some(_) => false,
         }
     }
 
