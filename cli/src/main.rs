@@ -8,6 +8,7 @@ mod compile;
 mod failure;
 mod hoist;
 mod input;
+mod link;
 mod occupancy;
 mod output;
 mod rewrite;
@@ -37,6 +38,7 @@ enum Command {
     Hoist(hoist::Args),
     #[command(flatten)]
     Step(steps::Command),
+    Link(link::Args),
     Compile(compile::Args),
     Time(time::Args),
     Serve(serve::Args),
@@ -53,6 +55,7 @@ fn main() -> ExitCode {
         Command::Occupancy(args) => occupancy::run(&args),
         Command::Hoist(args) => hoist::run(&args),
         Command::Step(command) => steps::run(&command),
+        Command::Link(args) => link::run(&args),
         Command::Compile(args) => compile::run(&args),
         Command::Time(args) => time::run(&args),
         Command::Serve(args) => serve::run(&args),

@@ -75,3 +75,8 @@ pub const REMAT_OPERATIONS: u32 = 16;
 pub const REGISTER_ARRAY_DWORDS: u32 = 256;
 /// Combinations in one sweep.
 pub const SWEEP_ROWS: usize = 4096;
+/// Files and steps in one workspace.
+pub const WORKSPACE_FILES: usize = 1000;
+pub const WORKSPACE_STEPS: usize = 100;
+/// Bytes that a link may inflate to.
+pub const LINK_BYTES: usize = 32 << 20;

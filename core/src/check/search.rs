@@ -102,7 +102,7 @@ impl Search<'_> {
             kernels.iter().find_map(|kernel| kernel.bounds.required_size.or(kernel.launch.workgroup)).filter(fits);
         let given = self.runners[0].version.options.workgroup;
         let bound = kernels.iter().filter_map(|kernel| kernel.bounds.max_threads).min();
-        if let Some(shape) = stated.filter(|shape| given.is_none_or(|it| it == shape.iter().product())) {
+        if let Some(shape) = stated.filter(|shape| given.is_none_or(|it| it == shape.iter().product::<u32>())) {
             return vec![shape];
         }
         let sizes =

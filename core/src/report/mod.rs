@@ -5,6 +5,7 @@ mod analysis;
 pub(crate) mod as_written;
 pub mod assembly;
 mod kernel;
+pub mod pictures;
 mod price;
 mod scheduled;
 mod summary;

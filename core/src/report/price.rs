@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Estimate};
+use super::{Analysis, Estimate, KernelReport};
 use crate::ir::Kernel;
 use crate::target::{Target, Usage};
 
@@ -20,6 +20,11 @@ pub struct Figures {
 }
 
 impl Figures {
+    pub fn of(report: &KernelReport) -> Figures {
+        let KernelReport { vgprs, vgpr_spills, round_trips, .. } = *report;
+        Figures { vgprs, waves_per_simd: report.occupancy.waves_per_simd, vgpr_spills, round_trips }
+    }
+
     pub fn new(target: Target, estimate: &Estimate) -> Figures {
         let Estimate { prediction, usage: usage @ Usage { vgprs, .. }, .. } = estimate;
         let (vgpr_spills, round_trips) = (prediction.vgpr_spills, prediction.round_trips());

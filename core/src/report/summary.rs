@@ -6,7 +6,7 @@ use super::assembly::ListingReport;
 use super::{Live, MemoryAccess, Scheduled};
 use crate::analysis::liveness::Demand;
 use crate::source::{Assumption, Diagnostic, FileId, Fix, Severity, Sources, Span};
-use crate::target::Occupancy;
+use crate::target::{Occupancy, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -74,6 +74,14 @@ pub struct KernelReport {
     pub assumptions: Vec<Assumed>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub listing: Option<Box<ListingReport>>,
+}
+
+impl KernelReport {
+    /// What its occupancy was worked out from.
+    pub fn usage(&self) -> Usage {
+        let KernelReport { vgprs, agprs, sgprs, lds_bytes, workgroup, .. } = *self;
+        Usage { vgprs, agprs, sgprs, lds_bytes, workgroup }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

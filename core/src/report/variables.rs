@@ -70,6 +70,19 @@ impl Table {
         found.into_iter().take(count).map(Reg::as_u32).collect()
     }
 
+    /// The register called `name`, or a part of what is: the one born on `line`, else one live there, else any.
+    pub fn find(&self, sources: &Sources, name: &str, line: Line) -> Option<u32> {
+        let steps = self.row(line).map_or(0..0, |row| row.steps.clone());
+        let rest = |reg: Reg| self.name(sources, reg).strip_prefix(name).map(|rest| rest.chars().next());
+        let named = self.liveness.ranges.iter().filter_map(|range| {
+            let is_part = matches!(rest(range.reg)?, Some('.' | '['));
+            let is_born = range.birth().is_some_and(|step| steps.contains(&step));
+            let is_live = range.start.step() < steps.end && steps.start <= range.last_step();
+            (is_part || rest(range.reg)?.is_none()).then_some(((is_part, !is_born, !is_live), range.reg))
+        });
+        named.min().map(|(_, reg)| reg.as_u32())
+    }
+
     pub fn variable(&self, sources: &Sources, id: u32, file: FileId) -> Option<Variable> {
         let reg = Some(Reg::new(id as usize)).filter(|&reg| self.labels.is_valid(reg))?;
         let locate = |steps: &mut dyn Iterator<Item = u32>| {

@@ -18,6 +18,7 @@ mod restrict;
 mod signature;
 mod sink;
 mod site;
+mod request;
 mod spell;
 mod split;
 mod split_loop;

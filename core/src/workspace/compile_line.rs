@@ -1,0 +1,119 @@
+//! Options from the command line of hipcc, clang, nvcc or an OpenCL build, as a build log prints it.
+//!
+//! Flags that change nothing that wavefit models are passed over.
+
+use crate::options::{Language, Options};
+use crate::target::Target;
+
+const TARGET_FLAGS: [&str; 8] = [
+    "--offload-arch",
+    "--amdgpu-target",
+    "--cuda-gpu-arch",
+    "--gpu-architecture",
+    "--generate-code",
+    "-gencode",
+    "-arch",
+    "-mcpu",
+];
+const OTHER_FLAGS_WITH_A_VALUE: [&str; 10] =
+    ["-D", "-U", "-I", "-isystem", "-include", "-x", "-fmad", "--fmad", "-ftz", "--ftz"];
+
+/// Sets in `options` what `line` says, and gives the flags that it understood.
+pub fn read_compile_line(line: &str, options: &mut Options) -> Result<Vec<String>, String> {
+    let mut words = shlex::split(line).ok_or("the command has a quote that is not closed")?.into_iter();
+    let mut understood = Vec::new();
+    while let Some(word) = words.next() {
+        let takes_value = TARGET_FLAGS.iter().chain(&OTHER_FLAGS_WITH_A_VALUE).any(|flag| *flag == word);
+        let next = if takes_value { words.next() } else { None };
+        let (flag, value) = match (&next, word.get(..2)) {
+            (Some(value), _) => (&word[..], &value[..]),
+            (None, Some("-D" | "-U" | "-I" | "-x")) => word.split_at(2),
+            (None, _) => word.split_once('=').unwrap_or((&word, "")),
+        };
+        if apply(flag, value, options).is_some() {
+            understood.push(next.map_or_else(|| word.clone(), |next| format!("{word} {next}")));
+        }
+    }
+    Ok(understood)
+}
+
+fn apply(flag: &str, value: &str, options: &mut Options) -> Option<()> {
+    let push_once = |list: &mut Vec<String>| {
+        if !list.iter().any(|known| known == value) {
+            list.push(value.to_owned());
+        }
+    };
+    match flag {
+        "-D" | "-U" if !value.is_empty() => {
+            options.defines.retain(|known| known.split('=').next() != value.split('=').next());
+            options.defines.extend((flag == "-D").then(|| value.to_owned()));
+        }
+        "-I" | "-isystem" => push_once(&mut options.include_dirs),
+        "-include" => push_once(&mut options.includes),
+        "-x" => options.language = Some(language(value)?),
+        "-mwavefrontsize64" => options.wave = Some(64),
+        "-mno-wavefrontsize64" => options.wave = None,
+        "-mcumode" | "-mno-cumode" => options.cu_mode = flag == "-mcumode",
+        "-ffast-math" | "-Ofast" | "-cl-fast-relaxed-math" => options.fast_math = true,
+        "-use_fast_math" | "--use_fast_math" => (options.fast_math, options.flush_denormals) = (true, true),
+        "-fno-fast-math" => options.fast_math = false,
+        "-ffp-contract" => options.no_contraction = value == "off",
+        "-fmad" | "--fmad" => options.no_contraction = value == "false",
+        "-fgpu-flush-denormals-to-zero" | "-cl-denorms-are-zero" => options.flush_denormals = true,
+        "-fno-gpu-flush-denormals-to-zero" => options.flush_denormals = false,
+        "-ftz" | "--ftz" => options.flush_denormals = value == "true",
+        _ if TARGET_FLAGS.contains(&flag) => options.target = Some(target(value)?.gpu.name.to_owned()),
+        _ => return None,
+    }
+    Some(())
+}
+
+fn language(name: &str) -> Option<Language> {
+    match name {
+        "hip" => Some(Language::Hip),
+        "cu" | "cuda" => Some(Language::Cuda),
+        "cl" => Some(Language::OpenCl),
+        _ => None,
+    }
+}
+
+/// The first GPU in `gfx90a:xnack-,gfx942` or `arch=compute_80,code=sm_80`.
+fn target(list: &str) -> Option<Target> {
+    let names = list.split([',', ':', '=', ';']).map(|name| name.replace("compute_", "sm_"));
+    names.filter(|name| name.starts_with("gfx") || name.starts_with("sm_")).find_map(|name| Target::named(&name).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hipcc_line_fills_in_the_options() {
+        let line = "hipcc -O3 --offload-arch=gfx90a:xnack- -DTILE=16 -D 'NAME=a b' -DOLD -UOLD -Iinclude \\\n\
+                    -DTILE=32 -ffast-math -ffp-contract=off -x hip -c kernel.cpp -o kernel.o";
+        let mut options = Options::default();
+        let understood = read_compile_line(line, &mut options).unwrap();
+        let expected = Options {
+            target: Some("gfx90a".into()),
+            defines: vec!["NAME=a b".into(), "TILE=32".into()],
+            include_dirs: vec!["include".into()],
+            language: Some(Language::Hip),
+            fast_math: true,
+            no_contraction: true,
+            ..Options::default()
+        };
+        assert_eq!(options, expected);
+        assert_eq!(understood[..3], ["--offload-arch=gfx90a:xnack-", "-DTILE=16", "-D NAME=a b"]);
+    }
+
+    #[test]
+    fn nvcc_has_its_own_spellings() {
+        let mut options = Options::default();
+        read_compile_line("nvcc -gencode arch=compute_80,code=sm_80 --use_fast_math --fmad=false", &mut options)
+            .unwrap();
+        assert_eq!(options.target.as_deref(), Some("sm_80"));
+        assert!(options.fast_math && options.flush_denormals && options.no_contraction);
+        assert_eq!(read_compile_line("nvcc -arch=native é -D", &mut options), Ok(Vec::new()));
+        assert!(read_compile_line("nvcc -D'X", &mut options).is_err());
+    }
+}
