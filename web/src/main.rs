@@ -1,3 +1,33 @@
+//! The playground. One wasm module runs twice: in the page it draws, and in a worker it runs the
+//! core and answers the page's queries.
+
+mod app;
+mod browser;
+mod editor;
+mod engine;
+mod examples;
+mod export;
+mod overview;
+mod page;
+mod peaks;
+mod place;
+mod shell;
+mod tabs;
+mod widgets;
+
 fn main() {
-    console_error_panic_hook::set_once();
+    if web_sys::window().is_some() {
+        console_error_panic_hook::set_once();
+        yew::Renderer::<app::App>::new().render();
+    } else {
+        let of_tabs = tabs::TABS.iter().map(|tab| tab.queries);
+        engine::worker::serve(
+            [overview::QUERIES, editor::QUERIES, peaks::QUERIES]
+                .into_iter()
+                .chain(of_tabs)
+                .flatten()
+                .copied()
+                .collect(),
+        );
+    }
 }

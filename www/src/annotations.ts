@@ -106,7 +106,7 @@ export function annotations(emit: (event: EditorEvent) => void): Extension {
       lineMarkerChange: ({ startState, state }) => startState.field(pressure) !== state.field(pressure),
       domEventHandlers: {
         click: (view, { from }) => {
-          emit({ kind: "gutter", line: lineAt(view, from) });
+          emit({ gutter: { line: lineAt(view, from) } });
           return true;
         },
       },
@@ -119,9 +119,9 @@ export function annotations(emit: (event: EditorEvent) => void): Extension {
       },
       lineMarkerChange: ({ startState, state }) => startState.field(overlay) !== state.field(overlay),
       domEventHandlers: {
-        click: (_view, _line, { target }) => {
+        click: (view, { from }, { target }) => {
           const name = target instanceof HTMLElement ? target.dataset.name : undefined;
-          if (name) emit({ kind: "bar", name });
+          if (name) emit({ bar: { line: lineAt(view, from), name } });
           return true;
         },
       },

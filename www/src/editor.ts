@@ -21,7 +21,7 @@ import {
 } from "@codemirror/view";
 import styles from "../styles/editor.css" with { type: "text" };
 import { annotations, setOverlay, setPressure } from "./annotations";
-import type { EditorEvent, Overlay, Pressure, Problem } from "./protocol";
+import type { Bar, EditorEvent, Mark, Pressure, Problem } from "./protocol";
 import { syntax } from "./syntax";
 
 /** Marks a change that the Rust side made, and so need not hear of. */
@@ -54,7 +54,8 @@ export class Editor {
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(styles);
     root.adoptedStyleSheets = [sheet];
-    this.#emit = emit;
+    // Not at once: the Rust side may draw in response, and CodeMirror takes no change during its own update.
+    this.#emit = (event): void => queueMicrotask(() => emit(event));
     this.#view = new EditorView({ parent: root, root });
   }
 
@@ -78,8 +79,8 @@ export class Editor {
     this.#view.dispatch({ effects: setPressure.of(pressure) });
   }
 
-  setOverlay(overlay: Overlay): void {
-    this.#view.dispatch({ effects: setOverlay.of(overlay) });
+  setOverlay(marks: Mark[], bars: Bar[]): void {
+    this.#view.dispatch({ effects: setOverlay.of({ marks, bars }) });
   }
 
   setProblems(problems: Problem[]): void {
@@ -154,20 +155,20 @@ export class Editor {
     if (!text || readOnly || selection.main.to - selection.main.from < doc.length) return false;
     this.#replace(text);
     this.reveal(1);
-    this.#emit({ kind: "text", text });
+    this.#emit({ text });
     return true;
   }
 
   #updated({ state, transactions, docChanged, selectionSet, viewportChanged }: ViewUpdate): void {
     const byUser = !transactions.some((transaction) => transaction.annotation(fromPage));
     if (docChanged && byUser) {
-      this.#emit({ kind: "text", text: state.doc.sliceString(0, state.doc.length, this.#lineEnd) });
+      this.#emit({ text: state.doc.sliceString(0, state.doc.length, this.#lineEnd) });
     }
     if (selectionSet && byUser) {
       const { head } = state.selection.main;
       const word = docChanged ? null : state.wordAt(head);
       const line = state.doc.lineAt(head).number;
-      this.#emit({ kind: "cursor", line, word: word ? state.sliceDoc(word.from, word.to) : "" });
+      this.#emit({ cursor: { line, word: word ? state.sliceDoc(word.from, word.to) : "" } });
     }
     if (viewportChanged) this.#reportViewport();
   }
@@ -175,7 +176,6 @@ export class Editor {
   #reportViewport(): void {
     const { state, viewport } = this.#view;
     const [first, last] = [state.doc.lineAt(viewport.from).number, state.doc.lineAt(viewport.to).number];
-    // The Rust side may be in the middle of the call that moved the view.
-    queueMicrotask(() => this.#emit({ kind: "viewport", first, last }));
+    this.#emit({ viewport: [first, last] });
   }
 }

@@ -2,11 +2,11 @@
 // Lines count from 1 and columns from 0, in UTF-16 units.
 
 export type EditorEvent =
-  | { kind: "text"; text: string }
-  | { kind: "cursor"; line: number; word: string }
-  | { kind: "gutter"; line: number }
-  | { kind: "bar"; name: string }
-  | { kind: "viewport"; first: number; last: number };
+  | { text: string }
+  | { cursor: { line: number; word: string } }
+  | { gutter: { line: number } }
+  | { bar: { line: number; name: string } }
+  | { viewport: [first: number, last: number] };
 
 export interface Problem {
   line: number;

@@ -1,0 +1,108 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { EXAMPLE, expect, report, test } from "./playground.js";
+
+const TILED = `__global__ void tiled(float* out) {
+    __shared__ float tile[TILE];
+    tile[threadIdx.x] = out[threadIdx.x];
+    __syncthreads();
+    out[threadIdx.x] = tile[threadIdx.x ^ 1];
+}`;
+
+async function enter(field, text) {
+  await field.fill(text);
+  await field.press("Enter");
+}
+
+test("an assumption has a field for its fix, and the headline says that it rests on it", async ({ app }) => {
+  await app.paste(TILED);
+  await expect(app.headline).toContainText("rests on 1 assumption");
+  await enter(app.headline.getByLabel("define TILE"), "512");
+  await expect(app.figure("LDS")).toHaveText("2048");
+  await expect(app.headline).not.toContainText("assumption");
+
+  await app.paste(TILED.replace("__shared__ float tile[TILE]", "extern __shared__ float tile[]"));
+  await enter(app.headline.getByLabel("dynamic LDS"), "4096");
+  await expect(app.figure("LDS")).toHaveText("4096");
+});
+
+test("a template takes its arguments from a field", async ({ app }) => {
+  await app.paste(`template <int COUNT>\n${TILED.replace("TILE", "COUNT")}`);
+  await enter(app.headline.getByLabel("template arguments"), "tiled<256>");
+  await expect(app.figure("LDS")).toHaveText("1024");
+});
+
+test("a missing header is added as a tab", async ({ app }) => {
+  await app.paste(`#include "sizes.h"\n${TILED}`);
+  await app.button("Add this file").click();
+  await expect(app.page.locator('.file[aria-current="true"]')).toHaveText("sizes.h");
+  await app.typeAtStart("#define TILE 128");
+  await expect(app.figure("LDS")).toHaveText("512");
+});
+
+test("a pasted compile line fills in the options", async ({ app }) => {
+  await app.paste(TILED);
+  await app.tab("Options");
+  await enter(
+    app.panel.getByRole("textbox", { name: "Compile command" }),
+    "hipcc --offload-arch=gfx90a -DTILE=64 -ffast-math k.hip",
+  );
+  await expect(app.figure("LDS")).toHaveText("256");
+  await expect(app.page.getByLabel("GPU")).toHaveValue("gfx90a");
+  await expect(app.panel.getByLabel("Defines")).toHaveValue("TILE=64");
+  await expect(app.panel.getByLabel("Fast maths")).toBeChecked();
+  await app.panel.getByLabel("Workgroup size").fill("1024");
+  await app.tab("Occupancy");
+  await expect(app.panel).toContainText("of 1024 threads");
+});
+
+test("the heaviest kernel opens first", async ({ app }) => {
+  await app.paste(`__global__ void light(float* out) { out[0] = 1; }\n${TILED.replace("TILE", "16000")}`);
+  const menu = app.page.getByRole("combobox", { name: "Kernel" });
+  await expect(menu.locator("option:checked")).toHaveText("tiled");
+  await menu.selectOption({ label: "light" });
+  await expect(app.figure("LDS")).toHaveText("0");
+});
+
+test("a dropped folder keeps its paths", async ({ app }) => {
+  const files = {
+    "project/include/sizes.h": "#define TILE 32\n",
+    "project/src/host.cpp": "int main() {}\n",
+    "project/src/tiled.cu": `#include "../include/sizes.h"\n${TILED}`,
+    "project/build/tiled.o": "\0\0",
+  };
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(test.info().outputPath(name)), { recursive: true });
+    writeFileSync(test.info().outputPath(name), text);
+  }
+  const browser = await app.page.context().newCDPSession(app.page);
+  const data = { items: [], files: [test.info().outputPath("project")], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await browser.send("Input.dispatchDragEvent", { type, x: 300, y: 300, data });
+  }
+  await expect(app.figure("LDS")).toHaveText("128");
+  const names = (await app.workspace()).files.map(({ name }) => name);
+  expect(names[0]).toBe("project/src/tiled.cu");
+  expect(names.toSorted()).toEqual(Object.keys(files).slice(0, 3));
+});
+
+test("a UTF-16 file reads, and opening one keeps the user's own", async ({ app }) => {
+  await app.typeAtStart("// mine\n");
+  const text = `// café\r\n${TILED.replace("TILE", "8")}`;
+  await app.openFiles({ "wide.cu": Buffer.from(`\uFEFF${text}`, "utf16le") });
+  await expect(app.figure("VGPRs")).toHaveText(`${report(text).kernels[0].vgprs}`);
+  expect((await app.workspace()).files.map((file) => file.text)).toEqual([text, `// mine\n${EXAMPLE}`]);
+});
+
+test("markup in source, file names and messages stays text", async ({ app }) => {
+  const markup = "<img src=x id=injected>";
+  await app.openFiles({
+    [`${markup}.hip`]: `#include "${markup}.h"\n#warning ${markup}\n${EXAMPLE.replace("(depth, u", `(depth, /*${markup}*/ u`)}`,
+  });
+  await expect(app.page.getByRole("navigation", { name: "Files" })).toContainText(markup);
+  await expect(app.headline).toContainText(markup);
+  for (const name of await app.page.getByRole("tab").allTextContents()) {
+    await app.tab(name);
+    await expect(app.page.locator("#injected")).toHaveCount(0);
+  }
+});

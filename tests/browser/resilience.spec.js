@@ -1,0 +1,75 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { root } from "../../scripts/shell.js";
+import { expect, test } from "./playground.js";
+
+/** Makes the page's worker run `statement` in place of sending its next answer. */
+async function sabotage(app, statement) {
+  await app.page.workers().at(-1).evaluate(`self.postMessage = () => { ${statement} }; undefined`);
+}
+
+test("a crashed worker is reported and replaced, and does not crash again on a reload", async ({ app }) => {
+  const alert = app.page.getByRole("alert");
+  await sabotage(app, 'reportError(new Error("out of memory"))');
+  await app.typeAtStart(" ");
+  await expect(alert).toContainText("The analysis crashed");
+  await expect(app.figure("VGPRs")).toHaveCount(0);
+
+  await app.reload();
+  await expect(alert).toContainText("stopped the analysis last time");
+  expect(app.page.workers()).toEqual([]);
+  expect((await app.workspace()).files[0].text).toMatch(/^ \/\/ Blends/);
+  await app.button("Try again").click();
+  await expect(app.figure("VGPRs")).toBeVisible();
+  await app.settle();
+  await app.reload();
+  await expect(app.figure("VGPRs")).toBeVisible();
+  app.faults = app.faults.filter((fault) => !fault.includes("out of memory"));
+});
+
+test("figures are marked stale while the worker is silent, and a hung one is replaced", async ({ app }) => {
+  await app.page.clock.install();
+  await sabotage(app, "");
+  await app.editor.press("Space");
+  await expect(app.headline.getByText("out of date")).toBeVisible();
+  await app.page.clock.runFor(31_000);
+  await expect(app.page.getByRole("alert")).toContainText("no answer in 30 s");
+  await app.editor.press("Space");
+  await expect(app.figure("VGPRs")).toBeVisible();
+  await expect(app.page.getByRole("alert")).toHaveCount(0);
+});
+
+test("an edit does not wait for an analysis that nobody wants any more", async ({ app }) => {
+  await sabotage(app, "for (;;);");
+  await app.editor.press("Space");
+  await app.paste(
+    "__global__ void k(int* out) { __shared__ int s[3]; s[out[0]] = 1; __syncthreads(); out[1] = s[out[2]]; }",
+  );
+  await expect(app.figure("LDS")).toHaveText("12");
+  await expect(app.page.getByRole("alert")).toHaveCount(0);
+});
+
+test("the page works offline after one visit", async ({ app, site }) => {
+  await app.page.waitForFunction(() => navigator.serviceWorker.controller);
+  site.stop();
+  await app.reload();
+  await expect(app.figure("VGPRs")).toBeVisible();
+});
+
+test("the content security policy refuses inline scripts and other hosts", async ({ app }) => {
+  const policy = await app.page.locator('meta[http-equiv="Content-Security-Policy"]').getAttribute("content");
+  expect(policy).toContain("default-src 'none'");
+  expect(policy).not.toMatch(/'unsafe-(inline|eval)'|https?:/);
+});
+
+test("all that a first visit loads is in one release's folder, and is under 1 MB gzipped", () => {
+  const dist = join(root, "dist");
+  const releases = readdirSync(dist).filter((name) => /^release-[0-9a-f]{12}$/.test(name));
+  expect(releases).toHaveLength(1);
+  const code = readdirSync(join(dist, releases[0])).map((name) => join(releases[0], name));
+  const sizes = ["index.html", "icon.svg", "offline.js", ...code].map((name) =>
+    gzipSync(readFileSync(join(dist, name))),
+  );
+  expect(sizes.reduce((sum, { length }) => sum + length, 0)).toBeLessThanOrEqual(1_000_000);
+});

@@ -1,0 +1,97 @@
+//! The root component: owns the state, keeps it saved, and lays out the two panes.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
+use gloo::utils::window;
+use wavefit_core::workspace::Workspace;
+use yew::prelude::*;
+
+use crate::editor::Editor;
+use crate::engine::Engine;
+use crate::overview::OverviewProvider;
+use crate::page::{Page, State};
+use crate::peaks::use_peak_key;
+use crate::place::{self, Place};
+use crate::shell::{DropZone, FileTabs, Headline, Notices, Panes, Steps, Toolbar};
+use crate::tabs::Tabs;
+
+const SAVE_DELAY_MS: u32 = 500;
+const NOT_SAVED: &str =
+    "This browser has no room to keep the workspace, so a reload would lose it. Share can save it as a file.";
+
+#[component]
+pub fn App() -> Html {
+    let state = use_reducer(|| State::new(place::read()));
+    let dispatcher = state.dispatcher();
+    let engine = use_memo((), move |()| {
+        Engine::new(Callback::from(move |fault| dispatcher.dispatch(Box::new(|state| state.fault = Some(fault)))))
+    });
+    let page = Page::new(&state, Engine::clone(&engine));
+    use_saving(&page);
+    use_peak_key(&page);
+    let source = html! {
+        <section class="source" aria-label="Source"><FileTabs /><Editor /><Steps /></section>
+    };
+    let results = html! {
+        <section class="results" aria-label="Results"><Headline /><Tabs /></section>
+    };
+    html! {
+        <ContextProvider<Page> context={page}>
+            <OverviewProvider>
+                <DropZone>
+                    <Toolbar />
+                    <Notices />
+                    <Panes first={source} second={results} />
+                </DropZone>
+            </OverviewProvider>
+        </ContextProvider<Page>>
+    }
+}
+
+/// What has changed and is not in storage yet.
+#[derive(Default)]
+struct Unsaved {
+    work: Option<(Place, Rc<Workspace>)>,
+    _timer: Option<Timeout>,
+}
+
+fn save(unsaved: &RefCell<Unsaved>, page: &Page) {
+    let Unsaved { work, .. } = unsaved.take();
+    if work.is_some_and(|(place, workspace)| !place.save(&workspace)) {
+        page.warn(NOT_SAVED.to_owned());
+    }
+}
+
+/// Saves a moment after each change and on leaving, and follows Back and Forward.
+#[hook]
+fn use_saving(page: &Page) {
+    let unsaved = use_mut_ref(Unsaved::default);
+    let seen = use_mut_ref(|| (page.opened, page.revision, page.workspace.clone()));
+    let (opened, revision, workspace) = seen.replace((page.opened, page.revision, page.workspace.clone()));
+    if opened != page.opened {
+        save(&unsaved, page);
+    } else if !Rc::ptr_eq(&workspace, &page.workspace) {
+        let (pending, handle) = (unsaved.clone(), page.clone());
+        let timer = Some(Timeout::new(SAVE_DELAY_MS, move || save(&pending, &handle)));
+        *unsaved.borrow_mut() = Unsaved { work: Some((page.place.clone(), page.workspace.clone())), _timer: timer };
+        if revision != page.revision {
+            page.place.drop_stale_link();
+        }
+    }
+    let page = page.clone();
+    use_effect_with((), move |()| {
+        let listeners = ["pagehide", "visibilitychange", "popstate"].map(|name| {
+            let (unsaved, page) = (unsaved.clone(), page.clone());
+            EventListener::new(&window(), name, move |_| {
+                save(&unsaved, &page);
+                if name == "popstate" {
+                    page.update(|state| state.open(place::read()));
+                }
+            })
+        });
+        move || drop(listeners)
+    });
+}

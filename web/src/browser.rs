@@ -1,0 +1,104 @@
+//! The few services of the browser that the page uses, and the script glue of www/src.
+
+use std::hash::{BuildHasher, Hash};
+
+use gloo::file::{Blob, ObjectUrl};
+use gloo::storage::{LocalStorage, SessionStorage, Storage};
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, document_element, window};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{DataTransfer, Element, HtmlElement, Worker};
+
+/// A download has long begun by then.
+const DOWNLOAD_URL_LIFE_MS: u32 = 60_000;
+
+#[wasm_bindgen(js_namespace = wavefit)]
+extern "C" {
+    #[wasm_bindgen(js_name = spawnWorker)]
+    pub fn spawn_worker() -> Worker;
+
+    /// Resolves to an array of [`Dropped`].
+    #[wasm_bindgen(js_name = droppedFiles)]
+    pub fn dropped_files(transfer: &DataTransfer) -> js_sys::Promise;
+
+    #[wasm_bindgen(js_name = standaloneSvg)]
+    pub fn standalone_svg(chart: &Element) -> String;
+}
+
+#[wasm_bindgen]
+extern "C" {
+    pub type Dropped;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn path(this: &Dropped) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn file(this: &Dropped) -> web_sys::File;
+}
+
+#[derive(Clone, Copy)]
+pub enum Store {
+    /// Lasts, and is shared by all tabs.
+    Local,
+    /// Belongs to this tab, and survives a reload.
+    Session,
+}
+
+impl Store {
+    /// Absent where the browser's settings forbid storage, on which gloo would panic.
+    fn open(self) -> Option<web_sys::Storage> {
+        match self {
+            Store::Local => window().local_storage().is_ok().then(LocalStorage::raw),
+            Store::Session => window().session_storage().is_ok().then(SessionStorage::raw),
+        }
+    }
+
+    pub fn get(self, key: &str) -> Option<String> {
+        self.open()?.get_item(&format!("wavefit.{key}")).ok()?
+    }
+
+    /// False where the browser has no room for it.
+    pub fn set(self, key: &str, value: &str) -> bool {
+        self.open().is_some_and(|store| store.set_item(&format!("wavefit.{key}"), value).is_ok())
+    }
+
+    pub fn remove(self, key: &str) {
+        self.open().map(|store| store.remove_item(&format!("wavefit.{key}")));
+    }
+}
+
+/// A short name for a long value, to use in storage.
+pub fn fingerprint(value: &(impl Hash + ?Sized)) -> String {
+    format!("{:x}", rustc_hash::FxBuildHasher.hash_one(value))
+}
+
+/// Shows whether the worker has work, without drawing any component again.
+pub fn set_busy(busy: bool) {
+    document_element().toggle_attribute_with_force("data-busy", busy).ok();
+}
+
+pub fn download(name: &str, media_type: &str, text: &str) {
+    let url = ObjectUrl::from(Blob::new_with_options(text, Some(media_type)));
+    let link: HtmlElement = document().create_element("a").expect("`a` is a tag").unchecked_into();
+    link.set_attribute("href", &url).and_then(|()| link.set_attribute("download", name)).ok();
+    link.click();
+    Timeout::new(DOWNLOAD_URL_LIFE_MS, move || drop(url)).forget();
+}
+
+/// False where the browser refuses, as it does on a page that is not served securely.
+pub async fn copy(text: &str) -> bool {
+    let clipboard = window().navigator().clipboard();
+    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
+}
+
+/// The page's address without its query and fragment.
+pub fn base_url() -> String {
+    let href = window().location().href().unwrap_or_default();
+    href.split(['?', '#']).next().unwrap_or_default().to_owned()
+}
+
+/// The page sits in a frame of a course page: `?embed`.
+pub fn is_embedded() -> bool {
+    window().location().search().unwrap_or_default().split(['?', '&']).any(|parameter| parameter == "embed")
+}

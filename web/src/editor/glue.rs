@@ -1,0 +1,98 @@
+//! The editor class of www/src/editor.ts, and the twins of the types in www/src/protocol.ts.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::prelude::*;
+use wavefit_core::source::Severity;
+
+#[wasm_bindgen(js_namespace = wavefit)]
+extern "C" {
+    pub type Editor;
+
+    #[wasm_bindgen(constructor)]
+    pub fn new(host: &web_sys::Element, emit: &Closure<dyn Fn(JsValue)>) -> Editor;
+
+    #[wasm_bindgen(method)]
+    pub fn show(this: &Editor, key: &str, text: &str, read_only: bool);
+
+    #[wasm_bindgen(method, js_name = setAssembly)]
+    pub fn set_assembly(this: &Editor, is_assembly: bool);
+
+    /// Takes a [`Pressure`].
+    #[wasm_bindgen(method, js_name = setPressure)]
+    pub fn set_pressure(this: &Editor, pressure: JsValue);
+
+    #[wasm_bindgen(method, js_name = setOverlay)]
+    pub fn set_overlay(this: &Editor, marks: JsValue, bars: JsValue);
+
+    /// Takes a list of [`Problem`].
+    #[wasm_bindgen(method, js_name = setProblems)]
+    pub fn set_problems(this: &Editor, problems: JsValue);
+
+    #[wasm_bindgen(method)]
+    pub fn reveal(this: &Editor, line: u32);
+
+    #[wasm_bindgen(method)]
+    pub fn destroy(this: &Editor);
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EditorEvent {
+    Text(Rc<str>),
+    Cursor { line: u32, word: String },
+    Gutter { line: u32 },
+    Bar { line: u32, name: String },
+    Viewport([u32; 2]),
+}
+
+#[derive(Serialize)]
+pub struct Problem<'a> {
+    pub line: u32,
+    pub columns: Option<[usize; 2]>,
+    pub severity: Severity,
+    pub message: &'a str,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct LinePressure {
+    pub line: u32,
+    pub vgprs: u32,
+    pub sgprs: u32,
+}
+
+#[derive(Serialize)]
+pub struct Pressure<'a> {
+    pub lines: &'a [LinePressure],
+    pub peak: u32,
+    pub unit: &'a str,
+    pub stale: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    Plain,
+    Good,
+    Warn,
+    Bad,
+}
+
+/// A tint on a line of the file on show, and a word at its end that says the same.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Mark {
+    pub line: u32,
+    pub tone: Tone,
+    pub label: String,
+}
+
+/// A live range, drawn beside the code.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Bar {
+    pub name: String,
+    /// As `widgets::class_name` gives it.
+    pub class: &'static str,
+    pub runs: Vec<[u32; 2]>,
+    pub selected: bool,
+}

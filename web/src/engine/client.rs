@@ -1,0 +1,234 @@
+//! The page's side of the worker: a queue with one job in flight, and what to do when that job
+//! never comes back.
+//!
+//! Jobs wait here and not in the worker, so one that has gone stale is simply never sent. A dead
+//! or silent worker is replaced. If it died while reading the workspace, nothing more is sent
+//! until the workspace changes, and a mark in local storage carries that over a reload.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use gloo::events::EventListener;
+use gloo::timers::callback::Interval;
+use wasm_bindgen::{JsCast, JsValue};
+use wavefit_core::workspace::{View, Workspace};
+use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
+use yew::Callback;
+
+use super::{Focus, Job, Reply, decode, encode};
+use crate::browser::{self, Store};
+
+/// The watchdog counts ticks and not the time of day, so a laptop's sleep is not taken for a hang.
+const TICK_MS: u32 = 250;
+/// How long a job that nobody waits for may keep the worker from the next.
+const ABANDONED_TICKS: u32 = 1_000 / TICK_MS;
+const HANG_SECONDS: u32 = 30;
+const HANG_TICKS: u32 = HANG_SECONDS * 1_000 / TICK_MS;
+/// A reload after this long without an answer is taken as a flight from a hang.
+const SUSPECT_TICKS: u32 = 5_000 / TICK_MS;
+/// Holds the fingerprint of a text whose analysis began and did not end.
+const UNFINISHED: &str = "unfinished";
+const STOPPED: &str = "The analysis has stopped, so there is nothing to show here.";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Crashed(String),
+    Hung {
+        seconds: u32,
+    },
+    /// This text stopped the worker before the page was loaded.
+    Paused,
+}
+
+/// What an asker hears.
+pub(super) enum News {
+    Progress(super::Progress),
+    Done(Result<JsValue, String>),
+}
+
+pub(super) struct Question {
+    pub revision: u32,
+    pub workspace: Rc<Workspace>,
+    pub focus: Focus,
+    pub name: &'static str,
+    pub query: JsValue,
+    pub slow: bool,
+    /// Dropping the callback withdraws the question.
+    pub asker: Weak<dyn Fn(News)>,
+}
+
+struct Running {
+    question: Question,
+    /// This job brought the worker its workspace.
+    first: bool,
+    silent_ticks: u32,
+    _watchdog: Interval,
+}
+
+struct Connection {
+    worker: Worker,
+    /// The revision of the workspace that the worker holds.
+    revision: Option<u32>,
+    _listeners: [EventListener; 2],
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.worker.terminate();
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    connection: Option<Connection>,
+    waiting: Vec<Question>,
+    running: Option<Running>,
+    /// The revision that has killed a worker, and whether its other questions are held back too.
+    fatal: Option<(u32, bool)>,
+    /// The mark that the last visit left, until the first job is compared with it.
+    unfinished: Option<String>,
+}
+
+#[derive(Clone)]
+pub struct Engine {
+    queue: Rc<RefCell<Queue>>,
+    on_fault: Callback<Fault>,
+}
+
+impl Engine {
+    pub fn new(on_fault: Callback<Fault>) -> Engine {
+        let queue = Queue { unfinished: Store::Local.get(UNFINISHED), ..Queue::default() };
+        let engine = Engine { queue: Rc::new(RefCell::new(queue)), on_fault };
+        let queue = engine.queue.clone();
+        let leaving = EventListener::new(&gloo::utils::window(), "pagehide", move |_| {
+            if queue.borrow().running.as_ref().is_some_and(|running| running.silent_ticks < SUSPECT_TICKS) {
+                Store::Local.remove(UNFINISHED);
+            }
+        });
+        leaving.forget();
+        engine
+    }
+
+    pub(super) fn ask(&self, question: Question) {
+        self.queue.borrow_mut().waiting.push(question);
+        browser::set_busy(true);
+        // Once every component has asked, so that the quick questions can go first.
+        let engine = self.clone();
+        wasm_bindgen_futures::spawn_local(async move { engine.send_next() });
+    }
+
+    fn send_next(&self) {
+        self.refuse_held();
+        let mut queue = self.queue.borrow_mut();
+        queue.waiting.retain(|question| question.asker.strong_count() > 0);
+        if queue.running.is_some() {
+            return;
+        }
+        if queue.waiting.is_empty() {
+            return browser::set_busy(false);
+        }
+        let next = queue.waiting.iter().position(|question| !question.slow).unwrap_or(0);
+        let question = queue.waiting.remove(next);
+        let fingerprint = browser::fingerprint(&question.workspace.files);
+        if queue.unfinished.take().is_some_and(|mark| mark == fingerprint) {
+            queue.fatal = Some((question.revision, true));
+            queue.waiting.push(question);
+            drop(queue);
+            self.on_fault.emit(Fault::Paused);
+            return self.send_next();
+        }
+        Store::Local.set(UNFINISHED, &fingerprint);
+        queue.running = Some(self.start(question, &mut queue.connection));
+    }
+
+    /// Turns away the questions about a text that kills the worker.
+    fn refuse_held(&self) {
+        let Some((revision, true)) = self.queue.borrow().fatal else { return };
+        let held: Vec<_> = self.queue.borrow_mut().waiting.extract_if(.., |it| it.revision == revision).collect();
+        for asker in held.iter().filter_map(|question| question.asker.upgrade()) {
+            asker(News::Done(Err(STOPPED.into())));
+        }
+    }
+
+    fn start(&self, question: Question, connection: &mut Option<Connection>) -> Running {
+        let connection = connection.get_or_insert_with(|| self.connect());
+        let first = connection.revision.replace(question.revision) != Some(question.revision);
+        let job = Job {
+            workspace: first.then(|| Workspace { view: View::default(), ..Workspace::clone(&question.workspace) }),
+            focus: question.focus.clone(),
+            name: question.name.to_owned(),
+            query: question.query.clone(),
+        };
+        connection.worker.post_message(&encode(&job)).expect("a job is plain data");
+        let engine = self.clone();
+        Running { question, first, silent_ticks: 0, _watchdog: Interval::new(TICK_MS, move || engine.tick()) }
+    }
+
+    fn connect(&self) -> Connection {
+        let worker = browser::spawn_worker();
+        let listen = |name, react: fn(&Engine, &Event)| {
+            let engine = self.clone();
+            EventListener::new(&worker, name, move |event| react(&engine, event))
+        };
+        let on_message = listen("message", |engine, event| engine.receive(event.unchecked_ref()));
+        let on_error = listen("error", |engine, event| {
+            let message = event.dyn_ref().map_or_else(|| "its code could not be loaded".into(), ErrorEvent::message);
+            engine.fail(Fault::Crashed(message));
+        });
+        Connection { worker, revision: None, _listeners: [on_message, on_error] }
+    }
+
+    fn receive(&self, event: &MessageEvent) {
+        match decode(event.data()).unwrap_or_else(Reply::Panic) {
+            Reply::Answer(answer) => self.finish(Ok(answer)),
+            Reply::Failure(message) => self.finish(Err(message)),
+            Reply::Panic(message) => self.fail(Fault::Crashed(message)),
+            Reply::Progress(progress) => {
+                let asker = self.queue.borrow_mut().running.as_mut().and_then(|running| {
+                    let asker = running.question.asker.upgrade()?;
+                    running.silent_ticks = 0;
+                    Some(asker)
+                });
+                asker.inspect(|asker| asker(News::Progress(progress)));
+            }
+        }
+    }
+
+    fn finish(&self, result: Result<JsValue, String>) {
+        let Some(Running { question, .. }) = self.queue.borrow_mut().running.take() else { return };
+        if self.queue.borrow().fatal.is_none_or(|(revision, _)| revision != question.revision) {
+            Store::Local.remove(UNFINISHED);
+        }
+        question.asker.upgrade().inspect(|asker| asker(News::Done(result)));
+        // After the page has drawn this answer, and asked whatever follows from it.
+        let engine = self.clone();
+        wasm_bindgen_futures::spawn_local(async move { engine.send_next() });
+    }
+
+    fn fail(&self, fault: Fault) {
+        {
+            let mut queue = self.queue.borrow_mut();
+            queue.connection = None;
+            queue.fatal = queue.running.as_ref().map(|running| (running.question.revision, running.first));
+        }
+        self.on_fault.emit(fault);
+        self.finish(Err(STOPPED.into()));
+    }
+
+    fn tick(&self) {
+        let mut queue = self.queue.borrow_mut();
+        let Queue { running: Some(running), waiting, connection, .. } = &mut *queue else { return };
+        running.silent_ticks += 1;
+        let Running { question, silent_ticks, .. } = running;
+        // The analysis behind a quick question serves the next one too, unless the text has changed.
+        let useless = question.slow || waiting.iter().any(|next| next.revision != question.revision);
+        if useless && question.asker.strong_count() == 0 && *silent_ticks >= ABANDONED_TICKS {
+            *connection = None;
+            drop(queue);
+            self.finish(Err(String::new()));
+        } else if *silent_ticks >= HANG_TICKS {
+            drop(queue);
+            self.fail(Fault::Hung { seconds: HANG_SECONDS });
+        }
+    }
+}

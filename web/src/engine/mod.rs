@@ -1,0 +1,86 @@
+//! How the page asks the core a question without waiting for it.
+//!
+//! A [`Query`] is a serde type whose `answer` runs in the worker. A component calls [`use_query`],
+//! which asks again whenever the query or the workspace changes, and meanwhile keeps the last
+//! answer, marked as stale. The page and the worker run the same wasm module, so a query's type
+//! name is enough to find its handler.
+
+mod client;
+mod hook;
+mod session;
+pub mod worker;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
+use wavefit_core::workspace::Workspace;
+
+pub use client::{Engine, Fault};
+pub use hook::use_query;
+pub use session::{Session, Subject};
+
+pub trait Query: Serialize + DeserializeOwned + PartialEq + 'static {
+    type Answer: Serialize + DeserializeOwned + 'static;
+
+    /// A slow query waits for the quick ones, and is killed if nobody wants its answer any more.
+    const SLOW: bool = false;
+
+    fn answer(self, session: &mut Session) -> Result<Self::Answer, String>;
+}
+
+/// A query's entry in the worker's table.
+#[derive(Clone, Copy)]
+pub struct Handler {
+    name: fn() -> &'static str,
+    run: fn(JsValue, &mut Session) -> Result<JsValue, String>,
+}
+
+pub const fn handler<Q: Query>() -> Handler {
+    Handler {
+        name: std::any::type_name::<Q>,
+        run: |query, session| {
+            serde_wasm_bindgen::to_value(&decode::<Q>(query)?.answer(session)?).map_err(|error| error.to_string())
+        },
+    }
+}
+
+/// Which text and which kernel a query is about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Focus {
+    /// Steps applied to the source.
+    pub stage: usize,
+    /// The heaviest one where absent.
+    pub kernel: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Job {
+    /// Absent where the worker has it already.
+    workspace: Option<Workspace>,
+    focus: Focus,
+    name: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    query: JsValue,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Answer(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue),
+    Failure(String),
+    Progress(Progress),
+    Panic(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    pub done: u32,
+    pub total: u32,
+}
+
+pub fn encode(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).expect("messages hold no integer above 2^53")
+}
+
+pub fn decode<T: DeserializeOwned>(value: JsValue) -> Result<T, String> {
+    serde_wasm_bindgen::from_value(value).map_err(|error| error.to_string())
+}

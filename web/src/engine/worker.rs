@@ -1,0 +1,35 @@
+//! The worker's side: one job in, one answer out.
+
+use gloo::events::EventListener;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use super::{Handler, Job, Reply, Session, decode, encode};
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+pub(super) fn send(reply: &Reply) {
+    scope().post_message(&encode(reply)).expect("a reply is plain data");
+}
+
+pub fn serve(handlers: Vec<Handler>) {
+    std::panic::set_hook(Box::new(|panic| {
+        console_error_panic_hook::hook(panic);
+        send(&Reply::Panic(panic.payload_as_str().unwrap_or("a panic").to_owned()));
+    }));
+    let mut session = Session::default();
+    let listener = EventListener::new(&scope(), "message", move |event| {
+        let job = event.unchecked_ref::<MessageEvent>().data();
+        send(&run(job, &handlers, &mut session).map_or_else(Reply::Failure, Reply::Answer));
+    });
+    listener.forget();
+}
+
+fn run(job: JsValue, handlers: &[Handler], session: &mut Session) -> Result<JsValue, String> {
+    let Job { workspace, focus, name, query } = decode(job)?;
+    session.prepare(workspace, focus);
+    let handler = handlers.iter().find(|handler| (handler.name)() == name);
+    (handler.ok_or_else(|| format!("{name} is not among the worker's queries"))?.run)(query, session)
+}

@@ -1,0 +1,32 @@
+//! The kernels of the Examples menu. The first is what a new user sees.
+
+use wavefit_core::workspace::Workspace;
+
+pub struct Example {
+    /// Its file in www/examples, which is also its name in an address.
+    pub file: &'static str,
+    pub title: &'static str,
+    text: &'static str,
+}
+
+macro_rules! example {
+    ($file:literal, $title:literal) => {
+        Example { file: $file, title: $title, text: include_str!(concat!("../../www/examples/", $file)) }
+    };
+}
+
+pub const EXAMPLES: &[Example] = &[example!("temporal_filter.hip", "Temporal filter (HIP)")];
+
+impl Example {
+    fn workspace(&self) -> Workspace {
+        Workspace::new(self.file, self.text)
+    }
+}
+
+pub fn first() -> Workspace {
+    EXAMPLES[0].workspace()
+}
+
+pub fn named(file: &str) -> Option<Workspace> {
+    EXAMPLES.iter().find(|example| example.file == file).map(Example::workspace)
+}

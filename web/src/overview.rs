@@ -1,0 +1,180 @@
+//! The one query that the whole page shares: the kernels, the figures of the one on show, and what
+//! is wrong with the text.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::report::{Basis, KernelReport, Location, Message, Report};
+use wavefit_core::source::{Severity, Sources};
+use wavefit_core::target::{self, Resource, Target, Usage};
+use wavefit_core::workspace::Step;
+use yew::html::ChildrenProps;
+use yew::prelude::*;
+
+use crate::engine::{Handler, Query, Session, handler, use_query};
+use crate::page::use_page;
+
+pub const QUERIES: &[Handler] = &[handler::<Summarise>(), handler::<PlanSteps>()];
+
+/// Of diagnostics, assumptions, and values live at the peak.
+const LIST_LIMIT: usize = 200;
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    target: String,
+    wave: u32,
+    cu_mode: bool,
+    pub kernels: Vec<KernelName>,
+    /// As [`brief`] leaves it.
+    pub kernel: Option<KernelReport>,
+    pub live_at_peak: usize,
+    /// Errors first.
+    pub problems: Vec<Problem>,
+    pub problem_count: usize,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct KernelName {
+    pub name: String,
+    pub source_name: String,
+    pub at: Location,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub message: Message,
+    /// Its ends on its first line, in the editor's UTF-16 units.
+    pub columns: Option<[usize; 2]>,
+}
+
+impl Overview {
+    /// What the figures are for. A listing names its own.
+    pub fn target(&self) -> Target {
+        let named = Target::named(&self.target).expect("the worker has the same table of GPUs");
+        Target { wave: self.wave, cu_mode: self.cu_mode, ..named }
+    }
+
+    /// What the target's vendor calls the vector registers.
+    pub fn vgprs(&self) -> &'static str {
+        Resource::Vgprs.label(self.target())
+    }
+
+    pub fn basis(&self) -> Option<Basis> {
+        self.kernel.as_ref().map(|kernel| kernel.basis)
+    }
+
+    /// False for a listing, whose registers are allocated already.
+    pub fn is_source(&self) -> bool {
+        self.basis() != Some(Basis::Exact)
+    }
+
+    /// The register counts at which the kernel loses waves.
+    pub fn cliffs(&self) -> Vec<target::Step> {
+        let steps = |kernel: &KernelReport| self.target().steps(Usage { agprs: 0, ..kernel.usage() }).vgprs;
+        self.kernel.as_ref().map(steps).unwrap_or_default()
+    }
+
+    pub fn errors(&self) -> usize {
+        self.problems.iter().filter(|problem| problem.message.severity == Severity::Error).count()
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Summarise;
+
+impl Query for Summarise {
+    type Answer = Overview;
+
+    fn answer(self, session: &mut Session) -> Result<Overview, String> {
+        let analysis = session.analysis()?;
+        let Report { kernels, mut diagnostics, .. } = analysis.report();
+        let subject = session.subject().ok();
+        let kernel = subject.as_ref().map(|subject| &subject.kernel().report);
+        diagnostics.sort_by_key(|message| message.severity);
+        let problem = |message| Problem { columns: columns(&analysis.sources, &message), message };
+        Ok(Overview {
+            target: analysis.target.gpu.name.to_owned(),
+            wave: analysis.target.wave,
+            cu_mode: analysis.target.cu_mode,
+            kernels: kernels
+                .into_iter()
+                .map(|KernelReport { name, source_name, at, .. }| KernelName { name, source_name, at })
+                .collect(),
+            kernel: kernel.map(brief),
+            live_at_peak: kernel.map_or(0, |kernel| kernel.peak.live.len()),
+            problem_count: diagnostics.len(),
+            problems: diagnostics.into_iter().take(LIST_LIMIT).map(problem).collect(),
+        })
+    }
+}
+
+/// A report without the details that tabs ask for themselves, and with its lists cut short.
+pub fn brief(report: &KernelReport) -> KernelReport {
+    let mut report = report.clone();
+    (report.chain, report.memory, report.scheduled, report.listing) = Default::default();
+    report.peak.live.truncate(LIST_LIMIT);
+    report.assumptions.truncate(LIST_LIMIT);
+    report
+}
+
+/// The only place where byte offsets become the editor's positions.
+fn columns(sources: &Sources, message: &Message) -> Option<[usize; 2]> {
+    let (_, file) =
+        sources.user_files().find(|(_, file)| message.at.file.as_ref().is_none_or(|it| *it == file.name))?;
+    let line = file.line_range(message.at.line)?;
+    let column = |offset: u32| {
+        let before = file.text.get(line.start..line.end.min(offset as usize))?;
+        Some(String::from_utf8_lossy(before).encode_utf16().count())
+    };
+    Some([column(message.start)?, column(message.end)?])
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct PlanSteps;
+
+impl Query for PlanSteps {
+    type Answer = Vec<Step>;
+
+    fn answer(self, session: &mut Session) -> Result<Vec<Step>, String> {
+        Ok(session.stages.planned().to_vec())
+    }
+}
+
+/// The overview as last heard.
+#[derive(Clone, PartialEq)]
+pub struct Latest {
+    pub overview: Option<Rc<Overview>>,
+    /// Why there is none.
+    pub error: Option<String>,
+    pub stale: bool,
+}
+
+impl Latest {
+    pub fn kernel(&self) -> Option<(&Overview, &KernelReport)> {
+        let overview = self.overview.as_deref()?;
+        Some((overview, overview.kernel.as_ref()?))
+    }
+}
+
+#[component]
+pub fn OverviewProvider(props: &ChildrenProps) -> Html {
+    let page = use_page();
+    let answer = use_query(Some(Summarise));
+    let unplanned = page.workspace.steps.iter().any(|step| step.outcome.is_none());
+    let planned = use_query(unplanned.then_some(PlanSteps));
+    use_effect_with(planned.fresh().cloned(), move |steps| {
+        let (Some(steps), revision) = (steps.clone(), page.revision) else { return };
+        page.update(move |state| {
+            if state.revision == revision {
+                state.workspace_mut().steps = steps.to_vec();
+            }
+        });
+    });
+    let latest = Latest { overview: answer.value, error: answer.error, stale: answer.stale };
+    html! { <ContextProvider<Latest> context={latest}>{ props.children.clone() }</ContextProvider<Latest>> }
+}
+
+#[hook]
+pub fn use_overview() -> Latest {
+    use_context().expect("the app provides the overview")
+}

@@ -1,0 +1,202 @@
+//! The page's state, and the handle through which every component reads and changes it.
+
+use std::ops::Deref;
+use std::rc::Rc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use wavefit_core::options::Options;
+use wavefit_core::report::Location;
+use wavefit_core::target::Target;
+use wavefit_core::workspace::{File, View, Workspace};
+use yew::prelude::*;
+
+use crate::editor::Overlay;
+use crate::engine::{Engine, Fault, Focus};
+use crate::place::{Opened, Place};
+
+#[derive(Clone)]
+pub struct State {
+    pub workspace: Rc<Workspace>,
+    /// Counts the changes that a figure can depend on.
+    pub revision: u32,
+    /// Counts the workspaces that have been opened. The editor starts afresh with each.
+    pub opened: u32,
+    /// Counts the requests to bring the selected line into view.
+    pub reveals: u32,
+    pub place: Place,
+    /// A message for the bar under the toolbar.
+    pub warning: Option<String>,
+    pub fault: Option<Fault>,
+    /// The first and last line that the editor has drawn.
+    pub viewport: [u32; 2],
+    pub overlay: Rc<Overlay>,
+}
+
+impl State {
+    pub fn new(Opened { workspace, place, warning }: Opened) -> State {
+        State {
+            reveals: workspace.view.line.is_some().into(),
+            workspace: Rc::new(workspace),
+            revision: 0,
+            opened: 0,
+            place,
+            warning,
+            fault: None,
+            viewport: [1, 1],
+            overlay: Rc::default(),
+        }
+    }
+
+    pub fn open(&mut self, opened: Opened) {
+        let fresh = State::new(opened);
+        let (revision, opened, overlay) = (self.revision, self.opened + 1, self.overlay.clone());
+        *self = State { revision, opened, overlay, reveals: self.reveals + fresh.reveals, ..fresh };
+        self.analyse_again();
+    }
+
+    pub fn analyse_again(&mut self) {
+        self.revision += 1;
+        self.fault = None;
+    }
+
+    pub fn workspace_mut(&mut self) -> &mut Workspace {
+        Rc::make_mut(&mut self.workspace)
+    }
+
+    pub fn view(&self) -> &View {
+        &self.workspace.view
+    }
+
+    pub fn view_mut(&mut self) -> &mut View {
+        &mut self.workspace_mut().view
+    }
+
+    /// The source of the file in the editor.
+    pub fn file(&self) -> &File {
+        &self.workspace.files[self.view().file]
+    }
+
+    pub fn focus(&self) -> Focus {
+        Focus { stage: self.view().stage, kernel: self.view().kernel.clone() }
+    }
+
+    pub fn change_options(&mut self, change: impl FnOnce(&mut Options)) {
+        let mut options = self.workspace.options.clone();
+        change(&mut options);
+        self.workspace_mut().set_options(options);
+    }
+
+    /// The wave size stays where the GPU has it too.
+    pub fn choose_gpu(&mut self, name: &str) {
+        self.change_options(|options| {
+            options.target = Some(name.to_owned());
+            options.wave = options.wave.filter(|_| Target::from_options(options).is_ok());
+        });
+    }
+
+    /// What a tab has kept under `name`. It travels in links.
+    pub fn setting<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        T::deserialize(self.view().settings.get(name)?).ok()
+    }
+
+    pub fn set_setting(&mut self, name: &str, value: impl Serialize) {
+        let value = serde_json::to_value(value).expect("a setting's maps have strings for keys");
+        self.view_mut().settings.insert(name.to_owned(), value);
+    }
+
+    fn index_of(&self, at: &Location) -> Option<usize> {
+        at.file.as_ref().map_or(Some(0), |name| self.workspace.files.iter().position(|file| file.name == *name))
+    }
+
+    /// Whether `at` lies in the file that the editor shows.
+    pub fn shows(&self, at: &Location) -> bool {
+        self.index_of(at) == Some(self.view().file)
+    }
+
+    pub fn is_selected(&self, at: &Location) -> bool {
+        self.shows(at) && self.view().line == Some(at.line)
+    }
+
+    /// Selects a line and brings it into view.
+    pub fn reveal(&mut self, at: &Location) {
+        if let Some(file) = self.index_of(at) {
+            let view = self.view_mut();
+            (view.file, view.line) = (file, Some(at.line));
+            self.reveals += 1;
+        }
+    }
+}
+
+fn same_figures(old: &Workspace, new: &Workspace) -> bool {
+    let requests = old.steps.iter().map(|step| &step.request).eq(new.steps.iter().map(|step| &step.request));
+    requests && old.files == new.files && old.options == new.options
+}
+
+impl Reducible for State {
+    type Action = Box<dyn FnOnce(&mut State)>;
+
+    fn reduce(self: Rc<State>, change: Self::Action) -> Rc<State> {
+        let mut next = State::clone(&self);
+        change(&mut next);
+        if !same_figures(&self.workspace, &next.workspace) {
+            next.analyse_again();
+        }
+        Rc::new(next)
+    }
+}
+
+/// The state as of one rendering. It reads as a [`State`].
+#[derive(Clone)]
+pub struct Page {
+    state: Rc<State>,
+    dispatcher: UseReducerDispatcher<State>,
+    pub engine: Engine,
+}
+
+impl Page {
+    pub fn new(state: &UseReducerHandle<State>, engine: Engine) -> Page {
+        Page { state: Rc::new(State::clone(state)), dispatcher: state.dispatcher(), engine }
+    }
+
+    pub fn update(&self, change: impl FnOnce(&mut State) + 'static) {
+        self.dispatcher.dispatch(Box::new(change));
+    }
+
+    /// A listener that changes the state.
+    pub fn on<E: 'static>(&self, change: impl Fn(&mut State, E) + 'static) -> Callback<E> {
+        let (page, change) = (self.clone(), Rc::new(change));
+        Callback::from(move |event| {
+            let change = change.clone();
+            page.update(move |state| change(state, event));
+        })
+    }
+
+    /// A listener for a click that changes the state.
+    pub fn click(&self, change: impl Fn(&mut State) + 'static) -> Callback<MouseEvent> {
+        self.on(move |state, _| change(state))
+    }
+
+    pub fn warn(&self, message: String) {
+        self.update(|state| state.warning = Some(message));
+    }
+}
+
+impl Deref for Page {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+impl PartialEq for Page {
+    fn eq(&self, other: &Page) -> bool {
+        Rc::ptr_eq(&self.state, &other.state)
+    }
+}
+
+#[hook]
+pub fn use_page() -> Page {
+    use_context().expect("the app provides the page")
+}

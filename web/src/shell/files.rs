@@ -1,0 +1,76 @@
+//! The files of the workspace, as tabs above the editor.
+
+use wavefit_core::limits;
+use wavefit_core::workspace::File;
+use yew::prelude::*;
+
+use super::opening::open_button;
+use crate::page::{State, use_page};
+
+#[component]
+pub fn FileTabs() -> Html {
+    let page = use_page();
+    let (files, current) = (&page.workspace.files, page.view().file);
+    let tab = |(index, file): (usize, &File)| {
+        let onclick = page.click(move |state| {
+            let view = state.view_mut();
+            (view.file, view.line) = (index, None);
+        });
+        html! {
+            <button class="file" aria-current={(index == current).to_string()} {onclick} ondblclick={page.click(rename)}>
+                { &file.name }
+                if index == 0 && files.len() > 1 { <span class="badge">{ "main" }</span> }
+            </button>
+        }
+    };
+    let action = |label: &str, change: fn(&mut State)| {
+        html! { <button class="small quiet" onclick={page.click(change)}>{ label }</button> }
+    };
+    html! {
+        <div class="file-bar">
+            <nav class="files" aria-label="Files">{ for files.iter().enumerate().map(tab) }</nav>
+            if files.len() < limits::WORKSPACE_FILES {
+                <button class="small quiet" aria-label="New file" title="New file" onclick={page.click(create)}>{ "+" }</button>
+            }
+            <div class="file-actions">
+                if current > 0 { { action("Make main", make_main) } }
+                { action("Rename", rename) }
+                if files.len() > 1 { { action("Remove", remove) } }
+                { open_button(&page) }
+            </div>
+        </div>
+    }
+}
+
+/// Shows the file of this name, which is added empty if there is none.
+pub fn show_file(state: &mut State, name: &str) {
+    let workspace = state.workspace_mut();
+    let known = workspace.files.iter().position(|file| file.name == name);
+    workspace.view.file = known.unwrap_or_else(|| workspace.put_file(File::new(name, "")));
+    (workspace.view.stage, workspace.view.line) = (0, None);
+}
+
+fn create(state: &mut State) {
+    let name = gloo::dialogs::prompt("The new file’s name, as the kernel includes it:", Some("common.h"));
+    name.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).for_each(|name| show_file(state, name));
+}
+
+fn rename(state: &mut State) {
+    let Some(name) = gloo::dialogs::prompt("The file’s new name:", Some(&state.file().name)) else { return };
+    let index = state.view().file;
+    if !state.workspace_mut().rename_file(index, name.trim()) {
+        state.warning = Some("A file needs a name that no other file has.".to_owned());
+    }
+}
+
+fn make_main(state: &mut State) {
+    let index = state.view().file;
+    state.workspace_mut().make_main(index);
+}
+
+fn remove(state: &mut State) {
+    let (index, File { name, text }) = (state.view().file, state.file());
+    if text.trim().is_empty() || gloo::dialogs::confirm(&format!("Remove {name} from the workspace?")) {
+        state.workspace_mut().remove_file(index);
+    }
+}

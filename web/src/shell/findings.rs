@@ -1,0 +1,89 @@
+//! What is wrong with the text, and what was assumed about it, each beside its fix.
+
+use wavefit_core::report::Assumed;
+use wavefit_core::source::{Fix, Severity};
+use yew::prelude::*;
+
+use super::files::show_file;
+use crate::overview::{Overview, Problem};
+use crate::page::Page;
+use crate::widgets::{Field, count, line_link, prose};
+
+/// Holds the definitions that the user adds, and is read before the main file.
+const DEFINITIONS: &str = "definitions.h";
+
+pub fn view(page: &Page, overview: &Overview) -> Html {
+    let errors = overview.errors();
+    let others = overview.problem_count - errors;
+    let (wrong, notable) = overview.problems.split_at(errors);
+    let assumptions = overview.kernel.as_ref().map_or(&[][..], |kernel| &kernel.assumptions);
+    let problems = |list: &[Problem]| list.iter().map(|it| problem(page, it)).collect::<Html>();
+    html! {
+        <>
+            if errors > 0 {
+                <details class="findings error" open=true>
+                    <summary>{ count(errors, "error") }</summary><ul>{ problems(wrong) }</ul>
+                </details>
+            }
+            if !assumptions.is_empty() {
+                <details class="findings warning" open=true>
+                    <summary>{ "Assumed, for lack of the real thing" }</summary>
+                    <ul>{ for assumptions.iter().map(|it| assumption(page, it)) }</ul>
+                </details>
+            }
+            if !notable.is_empty() {
+                <details class="findings"><summary>{ count(others, "remark") }</summary><ul>{ problems(notable) }</ul></details>
+            }
+        </>
+    }
+}
+
+fn problem(page: &Page, Problem { message, .. }: &Problem) -> Html {
+    let kind = if message.severity == Severity::Warning { "warning: " } else { "" };
+    html! { <li><p>{ line_link(page, &message.at, &message.at) }{ ": " }{ kind }{ prose(&message.message) }</p></li> }
+}
+
+fn assumption(page: &Page, assumed: &Assumed) -> Html {
+    html! {
+        <li key={assumed.message.clone() + &assumed.at.to_string()}>
+            <p>{ line_link(page, &assumed.at, &assumed.at) }{ ": " }{ prose(&assumed.message) }</p>
+            { fix(page, assumed) }
+        </li>
+    }
+}
+
+fn fix(page: &Page, assumed: &Assumed) -> Html {
+    let advice = assumed.advice.clone().unwrap_or_default();
+    let field = |value: &str, placeholder: &'static str, on_change| {
+        html! { <Field label={advice.clone()} value={value.to_owned()} {placeholder} {on_change} /> }
+    };
+    let button =
+        |label: &str, onclick| html! { <button class="small" title={advice.clone()} {onclick}>{ label }</button> };
+    match assumed.fix.clone() {
+        Fix::Define(name) => {
+            let define = page.on(move |state, value: String| {
+                state.change_options(|options| options.defines.push(format!("{name}={}", value.trim())));
+            });
+            field("", "its value, then Enter", define)
+        }
+        Fix::Instantiate(signature) => {
+            field(&signature, "", page.on(|state, name| state.change_options(|options| options.kernel = Some(name))))
+        }
+        Fix::DynamicLds => {
+            let set =
+                page.on(|state, bytes: String| state.change_options(|it| it.dynamic_lds = bytes.trim().parse().ok()));
+            field("", "bytes, then Enter", set)
+        }
+        Fix::AddFile(name) => button("Add this file", page.click(move |state| show_file(state, &name))),
+        Fix::Declare(_) => {
+            let declare = page.click(|state| {
+                show_file(state, DEFINITIONS);
+                if !state.workspace.options.includes.iter().any(|name| name == DEFINITIONS) {
+                    state.change_options(|options| options.includes.push(DEFINITIONS.to_owned()));
+                }
+            });
+            button("Paste its definition", declare)
+        }
+        Fix::Nothing => Html::default(),
+    }
+}

@@ -1,0 +1,120 @@
+//! The kernel's figures, each with its unit, its meaning, and whether it is exact or predicted.
+
+use wavefit_core::report::{Basis, KernelReport};
+use wavefit_core::target::{Resource, Target};
+use yew::prelude::*;
+
+use super::findings;
+use crate::overview::{Overview, use_overview};
+use crate::page::use_page;
+use crate::widgets::{badge, count, empty, prose, verdict};
+
+pub struct Figure {
+    pub name: &'static str,
+    pub value: u32,
+    /// What follows the value: its unit, or its range.
+    pub detail: String,
+    pub basis: &'static str,
+    meaning: &'static str,
+    /// True of the waves alone.
+    pub more_is_better: bool,
+    /// Left out while it is zero.
+    is_rare: bool,
+    /// Shown in a comparison even where it has not changed.
+    pub is_key: bool,
+}
+
+/// Every figure, in the same order for any kernel.
+pub fn all_figures(target: Target, kernel: &KernelReport) -> [Figure; 8] {
+    let basis = if kernel.basis == Basis::Exact { "exact" } else { "predicted" };
+    let figure = |name, value, detail: &str, meaning| Figure {
+        name,
+        value,
+        detail: detail.to_owned(),
+        basis,
+        meaning,
+        more_is_better: false,
+        is_rare: false,
+        is_key: false,
+    };
+    let rare = |figure| Figure { is_rare: true, ..figure };
+    let (occupancy, [low, high], is_amd) = (&kernel.occupancy, kernel.vgprs_range, target.gpu.is_amd());
+    let (waves, vgprs) = if is_amd { ("Waves", "VGPRs") } else { ("Warps", "Registers") };
+    let slots = format!("of {}", occupancy.max_waves_per_simd);
+    let range = if low < high { format!("({low}–{high})") } else { "a thread".to_owned() };
+    let lds = if is_amd { Resource::Lds.label(target) } else { "Shared" };
+    [
+        Figure {
+            more_is_better: true,
+            is_key: true,
+            ..figure(waves, occupancy.waves_per_simd, &slots, "Batches of threads that fit on one SIMD")
+        },
+        Figure { is_key: true, ..figure(vgprs, kernel.vgprs, &range, "Registers that each thread needs") },
+        rare(figure("AGPRs", kernel.agprs, "a thread", "Registers for the matrix cores")),
+        Figure {
+            is_rare: !is_amd, ..figure("SGPRs", kernel.sgprs, "a wave", "Registers that a wave’s threads share")
+        },
+        figure(lds, kernel.lds_bytes, "bytes", "Fast memory that a workgroup shares"),
+        Figure {
+            is_key: true,
+            ..figure("Trips", kernel.round_trips, "to memory", "Waits for memory, one after another")
+        },
+        rare(figure("Spills", kernel.vgpr_spills, "registers", "Values sent to memory for lack of room")),
+        rare(figure("Scratch", kernel.scratch_bytes, "bytes", "Slow memory for each thread’s arrays and spills")),
+    ]
+}
+
+/// The figures that are worth showing.
+pub fn figures(target: Target, kernel: &KernelReport) -> impl Iterator<Item = Figure> {
+    all_figures(target, kernel).into_iter().filter(|figure| figure.value > 0 || !figure.is_rare)
+}
+
+#[component]
+pub fn Headline() -> Html {
+    let (page, latest) = (use_page(), use_overview());
+    let content = match (&latest.overview, &latest.error) {
+        (Some(overview), _) => html! { <>{ summary(overview) }{ findings::view(&page, overview) }</> },
+        (None, Some(error)) => empty(error),
+        (None, None) => html! { <p class="empty working">{ "Analysing…" }</p> },
+    };
+    let stale = latest.stale && latest.overview.is_some();
+    html! {
+        <div class="headline" role="group" aria-label="Headline figures">
+            <span class={classes!("badge", "assumed", "stale-note", stale.then_some("shown"))}>{ "out of date" }</span>
+            <div class={classes!("answer", stale.then_some("stale"))} aria-busy={latest.stale.to_string()}>{ content }</div>
+        </div>
+    }
+}
+
+fn summary(overview: &Overview) -> Html {
+    let Some(kernel) = &overview.kernel else {
+        return empty("There is no kernel here yet. Paste one, such as a `__global__` function, or choose an example.");
+    };
+    let tile = |figure: Figure| {
+        html! {
+            <div class="figure" data-figure={figure.name}>
+                <dt>{ figure.name }{ badge(figure.basis, figure.basis) }</dt>
+                <dd class="value"><strong>{ figure.value }</strong>{ " " }{ figure.detail }</dd>
+                <dd class="meaning">{ figure.meaning }</dd>
+            </div>
+        }
+    };
+    let (assumptions, errors) = (kernel.assumptions.len(), overview.errors());
+    html! {
+        <>
+            <dl class="figures" tabindex="0">{ for figures(overview.target(), kernel).map(tile) }</dl>
+            <p class="verdict">
+                { verdict(overview.target(), &kernel.occupancy) }{ " " }
+                if assumptions > 0 { { badge("assumed", &format!("rests on {}", count(assumptions, "assumption"))) } }
+                if errors > 0 { { badge("assumed", "the text has errors") } }
+            </p>
+            <p class="fine-print">
+                if let Some(compiler) = &kernel.compiler {
+                    { format!("A prediction of what {compiler} will allocate: ") }
+                    <a href="docs/accuracy.html" target="_blank">{ "how close it gets" }</a>{ ". " }
+                }
+                for default in &kernel.defaults { { prose(default) }{ ". " } }
+            </p>
+        </>
+    }
+}

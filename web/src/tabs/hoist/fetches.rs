@@ -1,0 +1,121 @@
+//! The list of fetches to tick.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::report::{Excerpt, Location};
+use wavefit_core::rewrite::hoist::{self, Fetch, Fetches, Hoist};
+use yew::prelude::*;
+
+use super::{draft, tick};
+use crate::engine::{Query, Session};
+use crate::page::Page;
+use crate::widgets::{Rows, VirtualTable, count, empty, line_link, tick_box};
+
+/// A row of the list: a handle, or one of the fetches under it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct FetchRow {
+    /// What its tick stands for.
+    chooses: Vec<Fetches>,
+    /// The handle whose tick covers this row too.
+    under: Option<Fetches>,
+    /// Absent for a handle.
+    at: Option<Location>,
+    text: String,
+    note: String,
+}
+
+pub fn all_fetches(session: &mut Session) -> Result<Rc<Vec<Fetch>>, String> {
+    session.memo((), |session| Ok(hoist::fetches(&*session.analysis()?)))
+}
+
+/// The fetches of one file, under their handles, in the order in which those first appear.
+fn list(fetches: &[Fetch], file: &Option<String>) -> Vec<FetchRow> {
+    let mut groups = BTreeMap::<_, Vec<&Fetch>>::new();
+    for fetch in fetches.iter().filter(|fetch| fetch.excerpt.at.file == *file) {
+        groups.entry((&fetch.handle, &fetch.function)).or_default().push(fetch);
+    }
+    let mut in_order: Vec<_> = groups.iter().collect();
+    in_order.sort_by_key(|(_, members)| members[0].excerpt.at.line);
+    let several_functions = groups.keys().any(|(_, function)| **function != in_order[0].1[0].function);
+    let mut rows = Vec::new();
+    for (&(handle, function), members) in in_order {
+        // A name that two functions use would be ambiguous in a request.
+        let is_unique = groups.range((handle, &String::new())..).take_while(|((it, _), _)| *it == handle).count() == 1;
+        let by_name = handle.clone().filter(|_| is_unique).map(Fetches::Handle);
+        let line = |fetch: &&Fetch| Fetches::Line(fetch.excerpt.at.line);
+        let place = if several_functions { format!(" in {function}") } else { String::new() };
+        rows.push(FetchRow {
+            chooses: by_name.clone().map_or_else(|| members.iter().map(line).collect(), |handle| vec![handle]),
+            under: None,
+            at: None,
+            text: handle.clone().unwrap_or_else(|| "other loads".to_owned()),
+            note: count(members.len(), "load") + &place,
+        });
+        rows.extend(members.iter().map(|fetch| {
+            let Excerpt { at, text } = fetch.excerpt.clone();
+            FetchRow { chooses: vec![line(fetch)], under: by_name.clone(), at: Some(at), text, note: String::new() }
+        }));
+    }
+    rows
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct FetchRows {
+    pub file: Option<String>,
+    pub first: usize,
+}
+
+impl Query for FetchRows {
+    type Answer = Rows<FetchRow>;
+
+    fn answer(self, session: &mut Session) -> Result<Rows<FetchRow>, String> {
+        let rows = session.memo(self.file.clone(), |session| Ok(list(&all_fetches(session)?, &self.file)))?;
+        Rows::window(rows.len(), self.first, |window| Ok(rows[window].to_vec()))
+    }
+}
+
+pub fn covers(request: &Hoist, fetch: &Fetch) -> bool {
+    let mut names = fetch.handle.clone().map(Fetches::Handle).into_iter().chain([Fetches::Line(fetch.excerpt.at.line)]);
+    fetch.excerpt.at.file == request.file && names.any(|name| request.fetches.contains(&name))
+}
+
+/// The lines of the ticked fetches, between two lines.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct TickedLines(pub Hoist, pub [u32; 2]);
+
+impl Query for TickedLines {
+    type Answer = Vec<u32>;
+
+    fn answer(self, session: &mut Session) -> Result<Vec<u32>, String> {
+        let (TickedLines(request, [first, last]), fetches) = (self, all_fetches(session)?);
+        let lines = fetches.iter().filter(|fetch| covers(&request, fetch)).map(|fetch| fetch.excerpt.at.line);
+        Ok(lines.filter(|line| (first..=last).contains(line)).collect())
+    }
+}
+
+pub fn fetch_table(page: &Page, rows: &Rows<FetchRow>, on_scroll: Callback<usize>) -> Html {
+    if rows.total == 0 {
+        return empty("There are no fetches or loads in this file.");
+    }
+    let ticked = draft(page).fetches;
+    let draw = |row: &FetchRow| {
+        let covered = row.under.as_ref().is_some_and(|handle| ticked.contains(handle));
+        let (checked, chooses) = (covered || row.chooses.iter().all(|it| ticked.contains(it)), row.chooses.clone());
+        let tick_box = tick_box(checked, covered, page.on(move |state, is_on| tick(state, &chooses, is_on)));
+        match &row.at {
+            Some(at) => html! {
+                <tr>
+                    <td class="nested" title={row.text.clone()}><label>{ tick_box }<code>{ &row.text }</code></label></td>
+                    <td class="number">{ line_link(page, at.line, at) }</td>
+                </tr>
+            },
+            None => html! {
+                <tr><td colspan="2"><label>{ tick_box }<strong>{ &row.text }</strong><span class="muted">{ " " }{ &row.note }</span></label></td></tr>
+            },
+        }
+    };
+    let head = html! { <><th>{ "Fetch" }</th><th class="narrow number">{ "Line" }</th></> };
+    html! { <VirtualTable label="Fetches" class="short" {head} rows={rows.draw(draw)} {on_scroll} /> }
+}

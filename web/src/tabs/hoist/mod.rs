@@ -1,0 +1,126 @@
+//! Tick fetches, click an anchor, and see the result.
+
+mod anchors;
+mod fetches;
+mod prices;
+
+use wavefit_core::report::Location;
+use wavefit_core::rewrite::Request;
+use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
+use yew::prelude::*;
+
+use self::anchors::{AnchorRows, anchor_table};
+use self::fetches::{FetchRows, TickedLines, fetch_table};
+use self::prices::{PriceMore, use_prices};
+use super::Tab;
+use super::output::Output;
+use crate::editor::{Mark, Overlay, Tone, use_overlay};
+use crate::engine::{handler, use_query};
+use crate::overview::{Overview, use_overview};
+use crate::page::{Page, State, use_page};
+use crate::widgets::{empty, labelled, number_field, section, switch};
+
+pub const TAB: Tab = Tab {
+    id: "hoist",
+    title: "Hoist",
+    applies: Overview::is_source,
+    view: || html!(<HoistTab />),
+    queries: &[handler::<FetchRows>(), handler::<TickedLines>(), handler::<AnchorRows>(), handler::<PriceMore>()],
+};
+
+/// Holds the request until it has an anchor, and so becomes a step.
+const SETTING: &str = "hoist";
+const NO_ANCHOR: Anchor = Anchor::Line(0);
+
+/// The file on show, as a [`Location`] names it.
+fn header(state: &State) -> Option<String> {
+    (state.view().file > 0).then(|| state.file().name.clone())
+}
+
+/// The step that follows the text on show, if it is a hoist in this file.
+fn next_step(state: &State) -> Option<&Hoist> {
+    let step = state.workspace.steps.get(state.view().stage)?;
+    step.request.as_hoist().filter(|hoist| hoist.file == header(state))
+}
+
+/// What has been ticked, with no anchor.
+fn draft(state: &State) -> Hoist {
+    let kept = || state.setting(SETTING).filter(|hoist: &Hoist| hoist.file == header(state));
+    let hoist = next_step(state).cloned().or_else(kept).unwrap_or(Hoist::new(NO_ANCHOR, Vec::new()));
+    Hoist { anchor: NO_ANCHOR, file: header(state), ..hoist }
+}
+
+/// Changes the request, which is the next step for as long as it has both an anchor and fetches.
+fn change(state: &mut State, change: impl FnOnce(&mut Hoist)) {
+    let (stage, step) = (state.view().stage, next_step(state).cloned());
+    let mut hoist = step.clone().unwrap_or_else(|| draft(state));
+    change(&mut hoist);
+    if step.as_ref() == Some(&hoist) {
+        return;
+    }
+    state.set_setting(SETTING, &hoist);
+    if step.is_some() {
+        state.workspace_mut().remove_step(stage);
+    }
+    if hoist.anchor != NO_ANCHOR && !hoist.fetches.is_empty() {
+        state.workspace_mut().insert_step(stage, Request::Hoist(hoist));
+    }
+}
+
+fn tick(state: &mut State, chosen: &[Fetches], is_on: bool) {
+    change(state, |Hoist { fetches, .. }| {
+        fetches.retain(|it| !chosen.contains(it));
+        fetches.extend(chosen.iter().filter(|_| is_on).cloned());
+    });
+}
+
+fn pick_anchor(state: &mut State, line: u32) {
+    change(state, |hoist| hoist.anchor = Anchor::Line(line));
+    state.reveal(&Location { file: header(state), line });
+}
+
+#[component]
+fn HoistTab() -> Html {
+    let (page, overview) = (use_page(), use_overview().overview);
+    let (first_fetch, first_anchor) = (use_state_eq(|| 0), use_state_eq(|| 0));
+    let request = Some(draft(&page)).filter(|hoist| !hoist.fetches.is_empty());
+    let fetches = use_query(Some(FetchRows { file: header(&page), first: *first_fetch }));
+    let anchors = use_query(request.clone().map(|request| AnchorRows { request, first: *first_anchor }));
+    let lines = use_query(request.clone().map(|request| TickedLines(request, page.viewport)));
+    let prices = use_prices(&page, request.clone());
+    let anchor = next_step(&page).and_then(|it| if let Anchor::Line(line) = it.anchor { Some(line) } else { None });
+    let mark = |line, tone, label: &str| Mark { line, tone, label: label.to_owned() };
+    let moved = lines.value.iter().flat_map(|lines| lines.iter()).map(|&line| mark(line, Tone::Plain, "fetch"));
+    let marks = moved.chain(anchor.map(|line| mark(line, Tone::Warn, "anchor"))).collect();
+    use_overlay(Overlay { marks, bars: Vec::new(), on_gutter: Some(pick_anchor) });
+
+    let fetch_list = fetches.show(|rows| fetch_table(&page, rows, Callback::from(move |row| first_fetch.set(row))));
+    let on_scroll = Callback::from(move |row| first_anchor.set(row));
+    let anchor_list = match request {
+        Some(_) => anchors.show(|rows| anchor_table(&page, rows, prices.as_deref(), anchor, on_scroll)),
+        None => empty("Tick a fetch first."),
+    };
+    html! {
+        <>
+            <div class="columns uneven">
+                { section("1. Tick fetches", "Issued early, they share one wait but hold registers for longer.", fetch_list) }
+                { section("2. Click an anchor", "The fetches move to just below it, with whatever computes their addresses. ★ marks the best trade-offs.", anchor_list) }
+            </div>
+            if next_step(&page).is_some() { <Output /> }
+            if let (Some(overview), Some(prices)) = (overview, prices) { { prices::charts(&page, &overview, &prices) } }
+            if let Some(request) = request { { controls(&page, &request) } }
+        </>
+    }
+}
+
+fn controls(page: &Page, request: &Hoist) -> Html {
+    let on_first = page.on(|state, first| change(state, |hoist| hoist.first = first));
+    let on_promise = page.on(|state, speculate| change(state, |hoist| hoist.speculate = speculate));
+    let promise = "Your promise that each load’s address is valid even where its `if` fails";
+    html! {
+        <div class="fields">
+            { labelled("Move only the first", "Of the ticked fetches, from the top", number_field(request.first, 1..=u32::MAX, "all", on_first)) }
+            { switch("Drop the guards", promise, request.speculate, on_promise) }
+        </div>
+    }
+}

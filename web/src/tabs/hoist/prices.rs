@@ -1,0 +1,137 @@
+//! What each anchor would cost and gain. The worker prices one anchor for each question, so the
+//! charts sharpen as the answers come, and an edit never waits for more than one.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::report::Figures;
+use wavefit_core::rewrite::hoist::Hoist;
+use wavefit_core::rewrite::hoist::survey::Survey;
+use yew::prelude::*;
+
+use super::pick_anchor;
+use crate::engine::{Query, Session, use_query};
+use crate::overview::Overview;
+use crate::page::Page;
+use crate::widgets::{Picture, Plot, count};
+
+const HEIGHT: f32 = 170.0;
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct PriceMore {
+    /// Its anchor is ignored.
+    request: Hoist,
+    round: u32,
+}
+
+/// Neighbouring legal anchors with the same figures.
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    lines: [u32; 2],
+    pub figures: Figures,
+    /// Taken from the nearest anchor that was priced.
+    pub interpolated: bool,
+    pub best: bool,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Prices {
+    before: Figures,
+    runs: Vec<Run>,
+    pub is_complete: bool,
+}
+
+impl Prices {
+    pub fn at(&self, line: u32) -> Option<&Run> {
+        self.runs.iter().find(|run| (run.lines[0]..=run.lines[1]).contains(&line))
+    }
+}
+
+impl Query for PriceMore {
+    type Answer = Prices;
+    const SLOW: bool = true;
+
+    fn answer(self, session: &mut Session) -> Result<Prices, String> {
+        let analysis = session.analysis()?;
+        let survey = session.memo(self.request.clone(), |_| {
+            Survey::new(&analysis, &self.request).map(RefCell::new).map_err(|refusal| refusal.message)
+        })?;
+        let mut survey = survey.borrow_mut();
+        let is_complete = !survey.refine(&analysis);
+        let rows = survey.rows();
+        let alike = rows.chunk_by(|a, b| (a.figures, a.interpolated, a.best) == (b.figures, b.interpolated, b.best));
+        let runs = alike.filter_map(|rows| {
+            let (first, lines) = (&rows[0], [rows[0].line, rows[rows.len() - 1].line]);
+            Some(Run { lines, figures: first.figures?, interpolated: first.interpolated, best: first.best })
+        });
+        Ok(Prices { before: survey.before, runs: runs.collect(), is_complete })
+    }
+}
+
+/// The prices so far. They are absent while those at hand belong to another text or request.
+#[hook]
+pub fn use_prices(page: &Page, request: Option<Hoist>) -> Option<Rc<Prices>> {
+    let (round, known) = (use_state(|| 0), use_mut_ref(|| None));
+    let answer = use_query(request.clone().map(|request| PriceMore { request, round: *round }));
+    let subject = (request, page.workspace.files.clone(), page.workspace.options.clone(), page.focus());
+    if let Some(prices) = answer.fresh() {
+        if !prices.is_complete {
+            round.set(*round + 1);
+        }
+        known.replace(Some((subject.clone(), prices.clone())));
+    }
+    known.borrow().as_ref().filter(|(priced, _)| *priced == subject).map(|(_, prices)| prices.clone())
+}
+
+pub fn charts(page: &Page, overview: &Overview, prices: &Rc<Prices>) -> Html {
+    let registers = format!("{} by anchor", overview.vgprs());
+    html! {
+        if !prices.runs.is_empty() {
+            <div class="columns">
+                { chart(page, prices, "Round trips by anchor".to_owned(), "trips", |it| it.round_trips) }
+                { chart(page, prices, registers, overview.vgprs(), |it| it.vgprs) }
+            </div>
+        }
+    }
+}
+
+fn chart(page: &Page, prices: &Rc<Prices>, title: String, unit: &'static str, figure: fn(&Figures) -> u32) -> Html {
+    let meaning = if prices.is_complete {
+        "Predicted. A dot is a best trade-off. Click to choose."
+    } else {
+        "Pricing more anchors…"
+    };
+    let (page, prices) = (page.clone(), prices.clone());
+    let draw = Callback::from(move |width| {
+        let (runs, before) = (&prices.runs, figure(&prices.before));
+        let (first, last) = (runs[0].lines[0], runs[runs.len() - 1].lines[1]);
+        let highest = runs.iter().map(|run| figure(&run.figures)).fold(before.max(1), u32::max);
+        let plot = Plot { size: [width, HEIGHT], most: [(last + 1 - first) as f32, highest as f32 * 1.2] };
+        let ends = |run: &Run| [run.lines[0] - first, run.lines[1] + 1 - first].map(|x| x as f32);
+        let spot = |run: &Run| {
+            let (line, Figures { vgprs, waves_per_simd, round_trips, .. }) = (run.lines[0], run.figures);
+            let tip = format!(
+                "line {line}: {vgprs} registers, {}, {}",
+                count(waves_per_simd, "wave"),
+                count(round_trips, "trip")
+            );
+            html! {
+                <>
+                    if run.best { { plot.marker(ends(run)[0] + 0.5, figure(&run.figures) as f32, "") } }
+                    { plot.spot(ends(run), tip, Some(page.click(move |state| pick_anchor(state, line)))) }
+                </>
+            }
+        };
+        html! {
+            <>
+                { plot.y_axis(unit) }{ plot.x_title("the anchor’s line") }
+                { plot.x_label(0.5, first) }{ plot.x_label(plot.most[0] - 0.5, last) }
+                { plot.staircase("vgpr", false, runs.iter().map(|run| [ends(run)[1], figure(&run.figures) as f32])) }
+                { plot.cliff(before as f32, &format!("with no hoist: {before}")) }
+                { for runs.iter().map(spot) }
+            </>
+        }
+    });
+    html! { <Picture {title} {meaning} height={HEIGHT} {draw} /> }
+}

@@ -1,0 +1,83 @@
+//! The tabs of the results pane. A tab is one file with a `TAB`, and its line in [`TABS`].
+
+mod calculator;
+mod gpus;
+mod hoist;
+mod latency;
+mod liveness;
+mod memory;
+mod occupancy;
+mod options;
+mod output;
+mod ranges;
+mod spills;
+
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+use crate::engine::Handler;
+use crate::overview::{Overview, use_overview};
+use crate::page::use_page;
+
+pub const TABS: &[Tab] = &[
+    liveness::TAB,
+    ranges::TAB,
+    occupancy::TAB,
+    latency::TAB,
+    hoist::TAB,
+    output::TAB,
+    memory::TAB,
+    spills::TAB,
+    gpus::TAB,
+    calculator::TAB,
+    options::TAB,
+];
+
+pub struct Tab {
+    /// Its name in links, which never changes.
+    pub id: &'static str,
+    pub title: &'static str,
+    /// Whether it is offered for this input.
+    pub applies: fn(&Overview) -> bool,
+    pub view: fn() -> Html,
+    /// What it asks the worker.
+    pub queries: &'static [Handler],
+}
+
+#[component]
+pub fn Tabs() -> Html {
+    let (page, overview, list) = (use_page(), use_overview().overview, use_node_ref());
+    let offered: Vec<&Tab> = TABS.iter().filter(|tab| overview.as_deref().is_none_or(tab.applies)).collect();
+    let current = offered.iter().position(|tab| tab.id == page.view().tab).unwrap_or(0);
+    let (count, node) = (offered.len(), list.clone());
+    let onkeydown = move |event: KeyboardEvent| {
+        let next = match &event.key()[..] {
+            "ArrowRight" => (current + 1) % count,
+            "ArrowLeft" => (current + count - 1) % count,
+            "Home" => 0,
+            "End" => count - 1,
+            _ => return,
+        };
+        event.prevent_default();
+        let button = node.cast::<HtmlElement>().and_then(|list| list.child_nodes().item(next as u32));
+        if let Some(button) = button.map(wasm_bindgen::JsCast::unchecked_into::<HtmlElement>) {
+            button.focus().ok();
+            button.click();
+        }
+    };
+    let button = |(index, tab): (usize, &&'static Tab)| {
+        let (id, selected) = (tab.id, index == current);
+        let onclick = page.click(move |state| state.view_mut().tab = id.to_owned());
+        let tabindex = if selected { "0" } else { "-1" };
+        html! { <button key={id} role="tab" aria-selected={selected.to_string()} {tabindex} {onclick}>{ tab.title }</button> }
+    };
+    let tab = offered[current];
+    html! {
+        <>
+            <div class="tabs" role="tablist" aria-label="Views" ref={list} {onkeydown}>
+                { for offered.iter().enumerate().map(button) }
+            </div>
+            <div class="panel" role="tabpanel" aria-label={tab.title} tabindex="0">{ (tab.view)() }</div>
+        </>
+    }
+}

@@ -1,0 +1,126 @@
+//! What the compiler and the launch would be told.
+
+use wavefit_core::options::{Language, Options};
+use wavefit_core::target::Target;
+use wavefit_core::workspace::read_compile_line;
+use yew::prelude::*;
+
+use super::Tab;
+use crate::page::{Page, use_page};
+use crate::widgets::{self, Field, Select, labelled, number_field, section};
+
+pub const TAB: Tab =
+    Tab { id: "options", title: "Options", applies: |_| true, view: || html!(<OptionsTab />), queries: &[] };
+
+const LANGUAGES: [(Option<Language>, &str); 6] = [
+    (None, "Recognise from the text"),
+    (Some(Language::Hip), "HIP"),
+    (Some(Language::Cuda), "CUDA"),
+    (Some(Language::OpenCl), "OpenCL C"),
+    (Some(Language::Ptx), "PTX"),
+    (Some(Language::Amdgcn), "AMDGCN assembly"),
+];
+
+#[component]
+fn OptionsTab() -> Html {
+    let page = use_page();
+    html! {
+        <>
+            <CompileLine />
+            { section("Source", "How the text is read.", source(&page)) }
+            { section("Launch", "What the kernel’s caller decides.", launch(&page)) }
+            { section("Arithmetic", "These change the instructions that the compiler may use.", arithmetic(&page)) }
+        </>
+    }
+}
+
+fn setter<T: 'static>(page: &Page, part: fn(&mut Options) -> &mut T) -> Callback<T> {
+    page.on(move |state, value| state.change_options(|options| *part(options) = value))
+}
+
+/// A list, written as words of a shell command.
+fn list_field(page: &Page, placeholder: &'static str, part: fn(&mut Options) -> &mut Vec<String>) -> Html {
+    let quoted = |word: &String| if word.contains([' ', '"', '\'', '\\']) { format!("{word:?}") } else { word.clone() };
+    let value = part(&mut page.workspace.options.clone()).iter().map(quoted).collect::<Vec<_>>().join(" ");
+    let on_change = page.on(move |state, text: String| match shlex::split(&text) {
+        Some(words) => state.change_options(|options| *part(options) = words),
+        None => state.warning = Some("That list has a quote that is not closed.".to_owned()),
+    });
+    html! { <Field {value} {placeholder} {on_change} /> }
+}
+
+fn source(page: &Page) -> Html {
+    let options = &page.workspace.options;
+    let name_of = |language| LANGUAGES.iter().find(|(it, _)| *it == language).map_or("", |(_, name)| name);
+    let named = |name: String| LANGUAGES.iter().find(|(_, it)| *it == name).and_then(|(language, _)| *language);
+    let choices = LANGUAGES.map(|(_, name)| (name.to_owned(), name.to_owned())).to_vec();
+    let on_language = setter(page, |it| &mut it.language).reform(named);
+    let on_kernel =
+        setter(page, |it| &mut it.kernel).reform(|name: String| Some(name).filter(|it| !it.trim().is_empty()));
+    let kernel = html! { <Field value={options.kernel.clone().unwrap_or_default()} placeholder="gemm<float, 8>" on_change={on_kernel} /> };
+    html! {
+        <div class="fields">
+            { labelled("Defines", "As after `-D`, with spaces between", list_field(page, "TILE=16 USE_HALF", |it| &mut it.defines)) }
+            { labelled("Kernel", "One kernel, with its template arguments", kernel) }
+            { labelled("Language", "", html! { <Select label="Language" value={name_of(options.language)} {choices} on_change={on_language} /> }) }
+            { labelled("Header folders", "As after `-I`, among the open files", list_field(page, "include", |it| &mut it.include_dirs)) }
+            { labelled("Read first", "As after `-include`", list_field(page, "config.h", |it| &mut it.includes)) }
+        </div>
+    }
+}
+
+fn switch(page: &Page, label: &str, meaning: &str, part: fn(&mut Options) -> &mut bool) -> Html {
+    widgets::switch(label, meaning, *part(&mut page.workspace.options.clone()), setter(page, part))
+}
+
+fn launch(page: &Page) -> Html {
+    let options = &page.workspace.options;
+    let workgroup = number_field(
+        options.workgroup,
+        1..=Target::MAX_WORKGROUP,
+        "from the kernel",
+        setter(page, |it| &mut it.workgroup),
+    );
+    let lds = number_field(options.dynamic_lds, 0..=u32::MAX, "none", setter(page, |it| &mut it.dynamic_lds));
+    html! {
+        <div class="fields">
+            { labelled("Workgroup size", "Threads that are launched together", workgroup) }
+            { labelled("Dynamic LDS", "Bytes of `extern __shared__` memory", lds) }
+            if Target::from_options(options).is_ok_and(|target| target.gpu.is_rdna()) {
+                { switch(page, "CU mode", "A workgroup stays on one compute unit", |it| &mut it.cu_mode) }
+            }
+        </div>
+    }
+}
+
+fn arithmetic(page: &Page) -> Html {
+    html! {
+        <div class="fields">
+            { switch(page, "Fast maths", "As with `-ffast-math`", |it| &mut it.fast_math) }
+            { switch(page, "No contraction", "Never fuse a multiply with an add", |it| &mut it.no_contraction) }
+            { switch(page, "Flush denormals", "Treat the tiniest floats as zero", |it| &mut it.flush_denormals) }
+        </div>
+    }
+}
+
+#[component]
+fn CompileLine() -> Html {
+    let (page, said) = (use_page(), use_state(String::new));
+    let say = said.setter();
+    let on_change = Callback::from(move |line: String| {
+        let mut options = page.workspace.options.clone();
+        say.set(match read_compile_line(&line, &mut options) {
+            Ok(flags) if flags.is_empty() => "Nothing in that command changes these options.".to_owned(),
+            Ok(flags) => format!("Took {}", flags.join(" ")),
+            Err(message) => format!("Nothing was taken: {message}."),
+        });
+        page.update(|state| state.workspace_mut().set_options(options));
+    });
+    let content = html! {
+        <>
+            <Field label="Compile command" value="" placeholder="hipcc --offload-arch=gfx90a -DTILE=16 -ffast-math kernel.hip" {on_change} />
+            <p class="fine-print" role="status">{ &*said }</p>
+        </>
+    };
+    section("Your compile command", "Paste it and press Enter to fill in the GPU and the options below.", content)
+}
