@@ -80,3 +80,25 @@ pub const WORKSPACE_FILES: usize = 1000;
 pub const WORKSPACE_STEPS: usize = 100;
 /// Bytes that a link may inflate to.
 pub const LINK_BYTES: usize = 32 << 20;
+
+/// Levels of brackets, statements, types and macro arguments inside each other.
+pub const NESTING: usize = 256;
+/// Levels of templates, constants, types and expressions that are being worked out at one time.
+pub const TEMPLATE_DEPTH: usize = 1024;
+/// Bytes of stack that reading may take. WebAssembly has 1 MiB.
+pub const STACK_BYTES: usize = 768 << 10;
+/// Files that include each other.
+pub const INCLUDE_DEPTH: usize = 200;
+/// Tokens that macros and includes may bring in.
+pub const EXPANDED_TOKENS: usize = 16_000_000;
+/// Steps in instantiating templates and evaluating constants, about an instruction or a token each.
+pub const INSTANTIATION_STEPS: usize = 4_000_000;
+/// Instances of templates that call each other.
+pub const INSTANCE_CHAIN: usize = 1024;
+/// Bytes in one variable or type.
+pub const OBJECT_BYTES: u64 = 1 << 30;
+/// Elements in a vector type.
+pub const VECTOR_LENGTH: u64 = 128;
+/// Host templates that call each other on the way to a launch, and host functions that are read for launches.
+pub const HOST_CALL_DEPTH: usize = 8;
+pub const HOST_FUNCTIONS: usize = 512;

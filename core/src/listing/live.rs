@@ -16,7 +16,7 @@ use crate::front::amdgcn::{Access, Bank, Bytes, Instruction, Lanes, Register, Ro
 
 /// One step for each instruction. [`reg`] gives a register's place in it.
 pub fn liveness(routine: &Routine) -> Liveness {
-let code = &routine.instructions[..];
+    let code = &routine.instructions[..];
     let segments = Runs::new(code, Instruction::writes_exec);
     let nodes = lanes::nodes(code, &segments, routine.target.wave);
     let mut copies = Copies::new(code, &segments, &nodes);
@@ -46,8 +46,11 @@ fn start_at_first_writes(code: &[Instruction], ranges: &mut Vec<Range>) {
         // The earliest instruction that can run after this one.
         reached[step] = reached[reached[step] as usize];
         let start = if reached[step] < step as u32 { Point::before(reached[step]) } else { Point::after(step as u32) };
-        let written = instruction.accesses.iter().filter(|access| access.role != Role::Read).flat_map(|it| it.registers());
-        for register in written.filter(|it| it.bank() == Bank::Accumulator || it.is_per_lane() && it.number() >= THREAD_IDS) {
+        let written =
+            instruction.accesses.iter().filter(|access| access.role != Role::Read).flat_map(|it| it.registers());
+        for register in
+            written.filter(|it| it.bank() == Bank::Accumulator || it.is_per_lane() && it.number() >= THREAD_IDS)
+        {
             starts[register.index()].get_or_insert(start);
         }
     }

@@ -21,9 +21,9 @@ pub struct Analysis {
 
 impl Analysis {
     /// Fails only where the options name no known target. Faults in the text are diagnostics.
-    pub fn new(sources: Sources, options: Options) -> Result<Analysis, String> {
+    pub fn new(mut sources: Sources, options: Options) -> Result<Analysis, String> {
         let target = Target::from_options(&options)?;
-        let mut module = Module::default();
+        let mut module = crate::front::read(&mut sources, &options, target);
         let names = |kernel: &Kernel| [kernel.symbol.clone(), module.functions[kernel.function].name.clone()];
         let names: Vec<[String; 2]> = module.kernels.iter().map(names).collect();
         let picked = pick(options.kernel.as_deref(), &names);

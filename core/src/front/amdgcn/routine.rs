@@ -83,7 +83,8 @@ pub fn wave_of(code: &[Line]) -> Option<u32> {
 /// A compiler spills only once it has used all the registers that some number of waves allows. A
 /// function also saves its caller's.
 fn may_spill(routine: &Routine) -> bool {
-    let vgprs = routine.instructions.iter().flat_map(|it| &it.accesses).filter(|access| access.first.bank() == Bank::Vector);
+    let vgprs =
+        routine.instructions.iter().flat_map(|it| &it.accesses).filter(|access| access.first.bank() == Bank::Vector);
     let used = vgprs.map(|access| access.first.number() + u32::from(access.count)).max().unwrap_or(0);
     let target = routine.target;
     let budget = |waves| target.registers_for_waves(waves).min(target.addressable_vgprs());
@@ -298,7 +299,8 @@ impl<'a> Pass<'a, '_> {
         let source = operands.tuple(1).map(|tuple| tuple.first);
         let adds = is(line, "s_add_u32") || is(line, "s_add_co_u32");
         if adds && source == Some(destination) && operands.tuple(2).is_some() && self.here() < PROLOGUE {
-            self.scratch_descriptor = self.scratch_descriptor.or(self.holds_first_argument(destination).then_some(destination));
+            self.scratch_descriptor =
+                self.scratch_descriptor.or(self.holds_first_argument(destination).then_some(destination));
         }
         let pointer = match source.and_then(|source| self.pointers.get(&source).copied()) {
             _ if is(line, "s_getpc") => Some(Pointer::Here(line.address.and_then(|address| address.checked_add(4)))),
@@ -320,9 +322,17 @@ impl<'a> Pass<'a, '_> {
     fn holds_first_argument(&self, register: Register) -> bool {
         let first = Register::numbered(Bank::Scalar, 0);
         let writes = |access: &Access| access.role != Role::Read && access.registers().any(|it| it == register);
-        match self.routine.instructions.iter().rfind(|instruction| instruction.accesses.iter().any(writes)).map(|it| it.action) {
+        match self
+            .routine
+            .instructions
+            .iter()
+            .rfind(|instruction| instruction.accesses.iter().any(writes))
+            .map(|it| it.action)
+        {
             None => Some(register) == first,
-            Some(Action::Mask(op)) => op.logic == Logic::COPY && Some(op.sources[0]) == first.map(|it| MaskSource::Place(it.into())),
+            Some(Action::Mask(op)) => {
+                op.logic == Logic::COPY && Some(op.sources[0]) == first.map(|it| MaskSource::Place(it.into()))
+            }
             Some(_) => false,
         }
     }

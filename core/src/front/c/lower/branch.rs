@@ -1,0 +1,333 @@
+//! `if`, `switch`, and the operators that evaluate only some of their operands.
+//!
+//! Such an operand is lowered into a block of its own. If all it does is arithmetic on local
+//! variables, it then moves back in line and a select replaces the branch.
+
+use super::loops::Exits;
+use super::*;
+use crate::ir::{Binary, Block, Exit, StatementKind};
+
+/// The most instructions that are run for an operand whose value may not be wanted.
+const MOST_SPECULATED: usize = 16;
+
+pub struct Case<'a> {
+    /// None for `default`, and two for a range.
+    values: &'a [Expr<'a>],
+    block: Block,
+    scope: Scope,
+    span: Span,
+}
+
+/// Code that is not yet joined to the function.
+#[derive(Clone, Copy)]
+struct Detached {
+    first: Block,
+    last: Block,
+}
+
+impl<'a> Lowerer<'a> {
+    fn branch(&mut self, on: Value, [yes, no]: [Block; 2], next: Block) {
+        self.frame.builder.exit(Exit::Branch(on, [yes.into(), no.into()]), next);
+    }
+
+    pub(super) fn truth(&mut self, expr: &Expr<'a>) -> Fallible<'a, Value> {
+        self.expr(expr).and_then(|operand| self.scalar_value(operand, Scalar::Bool))
+    }
+
+    /// Branches on `test` and goes on in `next`. A test that cannot be read may go either way.
+    pub(super) fn branch_on(&mut self, test: &Expr<'a>, targets: [Block; 2], next: Block) {
+        self.frame.builder.at(test.span);
+        let on = self.tolerate(test.span, |this| this.short_circuit(test, targets));
+        let on = on.unwrap_or_else(|| self.unknown_effect(&[Type::Bool])[0]);
+        self.branch(on, targets, next);
+    }
+
+    /// Leaves for a target as soon as a run of `&&` or `||` is decided, and gives the last value to branch on.
+    fn short_circuit(&mut self, test: &Expr<'a>, [yes, no]: [Block; 2]) -> Fallible<'a, Value> {
+        let ExprKind::Chain(first, links @ [.., (operator @ (sym::AND_AND | sym::OR_OR), _)]) = test.kind else {
+            return self.truth(test);
+        };
+        let (before, run) = links.split_at(links.iter().rposition(|link| link.0 != *operator).map_or(0, |at| at + 1));
+        let mut holds = self.chain(first, before).and_then(|first| self.scalar_value(first, Scalar::Bool))?;
+        for (_, operand) in run {
+            let (next, code) = self.detached(None, |this| this.truth(operand))?;
+            holds = if self.speculate(&[code]) {
+                self.binary(if *operator == sym::AND_AND { Binary::And } else { Binary::Or }, holds, next)
+            } else {
+                self.branch(
+                    holds,
+                    if *operator == sym::AND_AND { [code.first, no] } else { [yes, code.first] },
+                    code.last,
+                );
+                next
+            };
+        }
+        Ok(holds)
+    }
+
+    /// Runs `work` at the end of `code`, or in a new block.
+    fn detached<T>(
+        &mut self,
+        code: Option<Detached>,
+        work: impl FnOnce(&mut Self) -> Fallible<'a, T>,
+    ) -> Fallible<'a, (T, Detached)> {
+        let builder = &mut self.frame.builder;
+        let Detached { first, last } = code.unwrap_or_else(|| {
+            let block = builder.new_block();
+            Detached { first: block, last: block }
+        });
+        let outer = std::mem::replace(&mut builder.block, last);
+        let result = work(self)?;
+        Ok((result, Detached { first, last: std::mem::replace(&mut self.frame.builder.block, outer) }))
+    }
+
+    /// Moves all of `pieces` in line if none can fault or have an effect.
+    fn speculate(&mut self, pieces: &[Detached]) -> bool {
+        let (here, function) = (self.frame.builder.block, &mut self.frame.builder.function);
+        let is_harmless = |&inst: &ir::Inst| match function.insts[inst].op {
+            Op::Load(access) => !access.volatile && matches!(function.def(function.insts[inst].args[0]), Def::Slot(_)),
+            Op::Binary(Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem | Binary::FDiv)
+            | Op::Math(_)
+            | Op::Opaque(_) => false,
+            op => op.effects(|_| ir::Effects::ANY) == ir::Effects::NONE,
+        };
+        let can_move = |code: &Detached| {
+            let insts = &function.blocks[code.first].insts;
+            code.first == code.last && insts.len() <= MOST_SPECULATED && insts.iter().all(is_harmless)
+        };
+        let moves = pieces.iter().all(can_move);
+        for code in pieces.iter().filter(|_| moves) {
+            let insts = std::mem::take(&mut function.blocks[code.first].insts);
+            function.blocks[here].insts.extend(insts);
+        }
+        moves
+    }
+
+    /// `left && right` or `left || right`, as a value.
+    pub(super) fn logical(
+        &mut self,
+        operator: Symbol,
+        left: Operand<'a>,
+        right: &Expr<'a>,
+    ) -> Fallible<'a, Operand<'a>> {
+        let (span, is_and) = (left.span.to(right.span), operator == sym::AND_AND);
+        let left = self.scalar_value(left, Scalar::Bool)?;
+        let (right, code) = self.detached(None, |this| this.truth(right))?;
+        if self.speculate(&[code]) {
+            return Ok(Operand::single(
+                Scalar::Bool,
+                self.binary(if is_and { Binary::And } else { Binary::Or }, left, right),
+                span,
+            ));
+        }
+        let decided = self.detached(None, |this| Ok(this.literal(Scalar::Bool, (!is_and).into(), span)))?;
+        let undecided = (Operand::single(Scalar::Bool, right, span), code);
+        self.join(left, if is_and { [undecided, decided] } else { [decided, undecided] }, span)
+    }
+
+    /// Branches to two arms that give values of one type, which meet in a temporary.
+    fn join(&mut self, on: Value, arms: [(Operand<'a>, Detached); 2], span: Span) -> Fallible<'a, Operand<'a>> {
+        let ty = arms[0].0.ty;
+        let result = (ty.kind != Kind::Void).then(|| self.temporary(ty, span)).transpose()?;
+        let (after, firsts) = (self.frame.builder.new_block(), [arms[0].1.first, arms[1].1.first]);
+        for (value, code) in arms {
+            self.detached(Some(code), |this| {
+                result.map(|result| this.write(result, value)).transpose()?;
+                this.jump(after, after);
+                Ok(())
+            })?;
+        }
+        self.branch(on, firsts, after);
+        Ok(result.map_or(Operand::void(span), Operand::from))
+    }
+
+    /// With `as_object`, two objects of one type give an object.
+    pub(super) fn conditional(
+        &mut self,
+        [test, yes, no]: &'a [Expr<'a>; 3],
+        as_object: bool,
+        span: Span,
+    ) -> Fallible<'a, Operand<'a>> {
+        let test = self.expr(test)?;
+        if test.ty.vector().is_some() {
+            let (yes, no) = (self.expr(yes)?, self.expr(no)?);
+            return self.select_by_lane(test, yes, no, span);
+        }
+        let on = self.scalar_value(test, Scalar::Bool)?;
+        let evaluate = |this: &mut Self, arm| {
+            if as_object { this.lvalue(arm) } else { this.expr(arm).and_then(|arm| this.decay(arm)) }
+        };
+        let (yes, no) =
+            (self.detached(None, |this| evaluate(this, yes))?, self.detached(None, |this| evaluate(this, no))?);
+        let ty = match as_object && yes.0.is_lvalue() && no.0.is_lvalue() && yes.0.ty.kind == no.0.ty.kind {
+            true => self.reference_to(yes.0.ty.with(no.0.ty.quals), false),
+            false => self.common_type(&yes.0, &no.0),
+        };
+        let mut finish = |(arm, code): (Operand<'a>, Detached)| {
+            self.detached(Some(code), |this| match ty.referent() {
+                Some(referent) => Ok(Operand::single(ty, this.bind_reference(arm, referent)?, span)),
+                None => this.convert(arm, ty).and_then(|arm| this.to_scalars(arm)),
+            })
+        };
+        let arms = [finish(yes)?, finish(no)?];
+        let result = match (&arms[0].0.form, &arms[1].0.form) {
+            (Form::Scalars(yes), Form::Scalars(no)) if self.speculate(&[arms[0].1, arms[1].1]) => Operand::of(
+                ty,
+                yes.iter()
+                    .zip(no)
+                    .map(|(&yes, &no)| self.pure(Op::Select, &[on, yes, no], self.type_in_ir(yes)))
+                    .collect(),
+                span,
+            ),
+            _ => self.join(on, arms, span)?,
+        };
+        if ty.referent().is_some() {
+            self.read(result).map(|address| self.result(ty, address, span))
+        } else {
+            Ok(result)
+        }
+    }
+
+    /// Reads the operand, unless it is too large.
+    fn to_scalars(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
+        let (ty, span) = (operand.ty.unqualified(), operand.span);
+        if self.leaves(ty, span)?.is_some() { Ok(Operand::of(ty, self.read(operand)?, span)) } else { Ok(operand) }
+    }
+
+    pub(super) fn common_type(&mut self, one: &Operand<'a>, other: &Operand<'a>) -> Ty<'a> {
+        let (first, second) = (self.decayed(one.ty), self.decayed(other.ty));
+        match (first.kind, second.kind) {
+            _ if first == second => first,
+            (Kind::Void, _) | (_, Kind::Void) => Ty::VOID,
+            (Kind::Pointer(first), Kind::Pointer(second)) => {
+                let space = first.quals.space.filter(|_| first.quals.space == second.quals.space);
+                self.pointer_to(Ty { quals: Quals { space, ..first.quals.union(second.quals) }, ..*first })
+            }
+            (Kind::Pointer(_) | Kind::Vector(_), _) => first,
+            (_, Kind::Pointer(_) | Kind::Vector(_)) => second,
+            _ => match first.scalar().zip(second.scalar()) {
+                Some((first, second)) => first.common(second).into(),
+                None if self.cost(other, first).is_some() => first,
+                None => second,
+            },
+        }
+    }
+
+    /// Each `else if` is a statement inside the one before, though they are lowered in a loop.
+    pub(super) fn if_ladder(
+        &mut self,
+        arms: &'a [Arm<'a>],
+        otherwise: Option<&'a Stmt<'a>>,
+        tokens: Tokens,
+    ) -> Fallible<'a, ()> {
+        let (mut open, mut afters, mut rest_is_discarded) = (Vec::new(), Vec::new(), false);
+        for (index, arm) in arms.iter().enumerate() {
+            let tokens = Tokens { start: arm.start, ..tokens };
+            if rest_is_discarded {
+                self.discarded(tokens);
+                break;
+            }
+            open.extend((index > 0).then(|| self.begin_statement(StatementKind::If, tokens)));
+            arm.setup.iter().for_each(|statement| self.statement(statement));
+            let known =
+                arm.constexpr.then(|| self.tolerate(arm.test.span, |this| this.constant_truth(&arm.test))).flatten();
+            afters.push(match known {
+                Some(false) => {
+                    self.discarded(arm.body.tokens);
+                    None
+                }
+                Some(true) => {
+                    self.substatement(&arm.body);
+                    rest_is_discarded = true;
+                    None
+                }
+                None => Some(self.arm(arm, index + 1 < arms.len() || otherwise.is_some())),
+            });
+        }
+        match otherwise.filter(|_| afters.len() == arms.len()) {
+            Some(otherwise) if rest_is_discarded => self.discarded(otherwise.tokens),
+            Some(otherwise) => self.substatement(otherwise),
+            None => {}
+        }
+        while let Some(after) = afters.pop() {
+            after.filter(|&after| after != self.frame.builder.block).inspect(|&after| self.jump(after, after));
+            open.pop().inspect(|&statement| self.frame.builder.end_statement(statement));
+        }
+        Ok(())
+    }
+
+    /// Goes on where the test has failed, and gives the block in which the two ways meet.
+    fn arm(&mut self, arm: &'a Arm<'a>, has_else: bool) -> Block {
+        let builder = &mut self.frame.builder;
+        let (yes, no) = (builder.new_block(), builder.new_block());
+        let after = if has_else { builder.new_block() } else { no };
+        self.branch_on(&arm.test, [yes, no], yes);
+        self.substatement(&arm.body);
+        self.jump(after, no);
+        after
+    }
+
+    pub(super) fn substatement(&mut self, statement: &Stmt<'a>) {
+        match statement.kind {
+            StmtKind::Declaration(_) => self.in_block(|this| this.statement(statement)),
+            _ => self.statement(statement),
+        }
+    }
+
+    fn discarded(&mut self, tokens: Tokens) {
+        let statement = self.begin_statement(StatementKind::Unread, tokens);
+        self.frame.builder.end_statement(statement);
+    }
+
+    pub(super) fn switch(&mut self, arm: &'a Arm<'a>) {
+        arm.setup.iter().for_each(|statement| self.statement(statement));
+        let span = arm.test.span;
+        let value = self.tolerate(span, |this| {
+            let operand = this.expr(&arm.test).and_then(|operand| this.to_builtin(operand))?;
+            let ty = operand.ty.scalar().filter(|ty| !ty.is_float()).unwrap_or(Scalar::Int).promoted();
+            Ok(Operand::single(ty, this.scalar_value(operand, ty)?, span))
+        });
+        let value = value.unwrap_or_else(|| Operand::of(Scalar::Int.into(), self.unknown_effect(&[Type::I32]), span));
+        let (dispatch, after) = (self.frame.builder.new_block(), self.frame.builder.new_block());
+        self.leave(Exit::Jump(dispatch.into()));
+        self.frame.cases.push(Vec::new());
+        self.with_exits(Exits::new(after, None), &arm.body);
+        let cases = self.frame.cases.pop().unwrap_or_default();
+        self.jump(after, dispatch);
+        for case in cases.iter().filter(|case| !case.values.is_empty()) {
+            self.frame.builder.at(case.span);
+            let on =
+                self.tolerate(case.span, |this| this.within(case.scope, |this| this.matches_case(&value, case.values)));
+            let (on, next) =
+                (on.unwrap_or_else(|| self.unknown_effect(&[Type::Bool])[0]), self.frame.builder.new_block());
+            self.branch(on, [case.block, next], next);
+        }
+        self.jump(cases.iter().find(|case| case.values.is_empty()).map_or(after, |default| default.block), after);
+    }
+
+    fn matches_case(&mut self, value: &Operand<'a>, bounds: &[Expr<'a>]) -> Fallible<'a, Value> {
+        let mut compare = |operator, bound: &Expr<'a>| {
+            let (bound, span) = (self.expr(bound)?, bound.span);
+            self.builtin_binary(operator, value.clone(), bound, span)
+                .and_then(|holds| self.scalar_value(holds, Scalar::Bool))
+        };
+        let [low, high] = bounds else { return compare(sym::EQ, &bounds[0]) };
+        let (above, below) = (compare(sym::GE, low)?, compare(sym::LE, high)?);
+        Ok(self.binary(Binary::And, above, below))
+    }
+
+    pub(super) fn case(&mut self, values: &'a [Expr<'a>], span: Span) -> Fallible<'a, ()> {
+        let block = self.frame.builder.new_block();
+        let Some(cases) = self.frame.cases.last_mut() else {
+            return self.fail(span, "this label is not in a `switch`");
+        };
+        cases.push(Case { values, block, scope: self.scope, span });
+        self.jump(block, block);
+        Ok(())
+    }
+
+    /// The same as `branch_on`, for a value that is at hand.
+    pub(super) fn branch_on_value(&mut self, test: Operand<'a>, targets: [Block; 2]) -> Fallible<'a, ()> {
+        self.scalar_value(test, Scalar::Bool).map(|on| self.branch(on, targets, targets[0]))
+    }
+}

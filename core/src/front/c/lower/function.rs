@@ -1,0 +1,308 @@
+//! Function bodies, and the frame that holds the one in hand.
+//!
+//! A function takes `this`, then the scalars of each parameter. An object with too many scalars
+//! is passed by the address of a copy, and returned through an address that comes last.
+
+use super::operand::Object;
+use super::*;
+use crate::ir::{Block, Builder, Exit, Inline};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Code,
+    /// Scratch code, to be run for its value.
+    Constant,
+    /// Scratch code, of which only the types count.
+    Unevaluated,
+    /// Scratch code from the host's side, of which only the launches count.
+    Host,
+}
+
+pub struct Frame<'a> {
+    pub number: u32,
+    pub mode: Mode,
+    pub builder: Builder,
+    pub instance: Option<Id<'a, Instance<'a>>>,
+    pub this: Option<Object<'a>>,
+    /// Where a large result goes.
+    pub result: Option<Place>,
+    pub body: Tokens,
+    /// For each token of the body, the number of names before it.
+    pub mentions: Vec<u32>,
+    pub labels: FxHashMap<Symbol, Label>,
+    pub exits: Vec<loops::Exits>,
+    pub cases: Vec<Vec<branch::Case<'a>>>,
+    /// Variables to destroy, in order of construction.
+    pub cleanups: Vec<Object<'a>>,
+    pub depth: u32,
+    pub contract: bool,
+    /// Instances of templates on the chain of calls that first led here.
+    pub chain: usize,
+}
+
+pub struct Label {
+    pub block: Block,
+    /// The first `goto`, until the label itself is met.
+    pub missing: Option<Span>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(number: u32, mode: Mode, name: String, span: Span) -> Box<Frame<'a>> {
+        Box::new(Frame {
+            number,
+            mode,
+            builder: Builder::new(name, span),
+            instance: None,
+            this: None,
+            result: None,
+            body: Tokens::default(),
+            mentions: Vec::new(),
+            labels: FxHashMap::default(),
+            exits: Vec::new(),
+            cases: Vec::new(),
+            cleanups: Vec::new(),
+            depth: 0,
+            contract: false,
+            chain: 0,
+        })
+    }
+}
+
+/// A function of the module. It is lowered once a kernel or a constant turns out to need it.
+pub struct Routine<'a> {
+    pub instance: Id<'a, Instance<'a>>,
+    pub decl: &'a FunctionDecl<'a>,
+    pub scope: Scope,
+    chain: usize,
+    lowered: &'a Once<'a, ()>,
+    pub function: Option<Rc<ir::Function>>,
+}
+
+impl Routine<'_> {
+    pub fn into_function(self) -> ir::Function {
+        self.function.map_or_else(|| ir::Function::new(String::new(), self.decl.name.span), Rc::unwrap_or_clone)
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn in_frame<T>(
+        &mut self,
+        mode: Mode,
+        name: String,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Box<Frame<'a>>) {
+        self.frames += 1;
+        let mut frame = Frame::new(self.frames, mode, name, span);
+        frame.chain = self.frame.chain;
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = work(self);
+        (result, std::mem::replace(&mut self.frame, outer))
+    }
+
+    /// Runs `work` in a function that is then thrown away.
+    pub(super) fn in_scratch<T>(&mut self, mode: Mode, work: impl FnOnce(&mut Self) -> T) -> T {
+        let this = self.frame.this;
+        let with_this = |lowerer: &mut Self| {
+            lowerer.frame.this = this.map(|this| Object { place: lowerer.nowhere(), ..this });
+            work(lowerer)
+        };
+        self.in_frame(mode, String::new(), Span::default(), with_this).0
+    }
+
+    /// `None` for a function that has no body.
+    pub(super) fn routine(&mut self, instance: Id<'a, Instance<'a>>, span: Span) -> Fallible<'a, Option<FuncId>> {
+        if let Some(known) = instance.routine.get() {
+            return Ok(known);
+        }
+        let chain = self.frame.chain + usize::from(instance.function.generic || instance.function.class.is_some());
+        if chain > limits::INSTANCE_CHAIN {
+            let message = format!("templates call each other deeper than the limit of {}", limits::INSTANCE_CHAIN);
+            return self.fail(span, message);
+        }
+        let id = self.definition(instance).map(|(decl, scope)| {
+            let lowered = self.alloc(Once::default());
+            self.routines.push(Routine { instance, decl, scope, chain, lowered, function: None })
+        });
+        self.past_limit.map_or(Ok(()), Err)?;
+        instance.routine.set(Some(id));
+        Ok(id)
+    }
+
+    pub(super) fn returns_of(&mut self, instance: Id<'a, Instance<'a>>, span: Span) -> Fallible<'a, Ty<'a>> {
+        if instance.returns.get().is_none()
+            && let Some(id) = self.routine(instance, span)?
+        {
+            self.lowered(id)?;
+        }
+        instance.returns.get().ok_or_else(|| self.fault(span, "this function's return type is not known here"))
+    }
+
+    pub(super) fn lowered(&mut self, id: FuncId) -> Fallible<'a, Rc<ir::Function>> {
+        let Routine { instance, decl, scope, chain, lowered, .. } = self.routines[id];
+        self.once(lowered, decl.name.span, |this| {
+            let outer = (std::mem::take(&mut this.on_trial), std::mem::take(&mut this.muted));
+            let (result, frame) = this.in_frame(Mode::Code, this.spell_instance(instance), decl.name.span, |this| {
+                this.frame.chain = chain;
+                this.within(scope, |this| this.within_new(|this| this.function_body(instance, decl)))
+            });
+            (this.on_trial, this.muted) = outer;
+            this.routines[id].function = Some(Rc::new(frame.builder.finish()));
+            result
+        })?;
+        self.routines[id].function.clone().ok_or(&Fault::ANOTHER_READING)
+    }
+
+    /// Fills the frame with the function that `decl` defines.
+    pub(super) fn function_body(
+        &mut self,
+        instance: Id<'a, Instance<'a>>,
+        decl: &'a FunctionDecl<'a>,
+    ) -> Fallible<'a, ()> {
+        let Body::Skipped(tokens, region) = decl.body else { return Ok(()) };
+        let span = decl.name.span;
+        self.frame.instance = Some(instance);
+        self.frame.builder.function.inline = inlining(&instance.function, decl);
+        self.rest_on(instance.basis);
+        self.receive_parameters(instance, decl)?;
+        if let Some(returns) = instance.returns.get() {
+            self.set_return_type(returns, span)?;
+        }
+        let definition =
+            *self.known.bodies.entry(tokens.start).or_insert_with(|| self.parser.definition(decl, tokens, region));
+        self.assume_ignored(decl.tokens);
+        self.note_mentions(tokens);
+        self.steps += tokens.range().len();
+        if let Some(this) = self.frame.this.filter(|_| decl.is_constructor()) {
+            self.tolerate(span, |lowerer| lowerer.initialize_members(this, definition.initializers));
+        }
+        self.statement(&definition.block);
+        self.frame.builder.at(self.tokens[tokens.end as usize - 1].span);
+        if let Some(this) = self.frame.this.filter(|_| decl.name.last.word == sym::DESTRUCTOR) {
+            self.tolerate(span, |lowerer| lowerer.destroy_parts(this));
+        }
+        self.finish_body(instance);
+        Ok(())
+    }
+
+    fn note_mentions(&mut self, body: Tokens) {
+        let Frame { builder, mentions, .. } = &mut *self.frame;
+        for pair in self.tokens[body.start as usize - 1..body.end as usize].windows(2) {
+            let is_member = matches!(pair[0].text, sym::DOT | sym::ARROW);
+            mentions.push(builder.outline.mentions.len() as u32);
+            builder.outline.mentions.extend((pair[1].is_name() && !is_member).then_some(pair[1].text));
+        }
+        mentions.push(builder.outline.mentions.len() as u32);
+        self.frame.body = body;
+    }
+
+    /// Falling off the end returns nothing in particular, and so does a `goto` that leads nowhere.
+    fn finish_body(&mut self, instance: Id<'a, Instance<'a>>) {
+        instance.returns.set(instance.returns.get().or(Some(Ty::VOID)));
+        let types = self.frame.builder.function.returns.clone();
+        let exit = Exit::Return(types.into_iter().map(|ty| self.pooled(ty, Def::Undef)).collect());
+        let labels = std::mem::take(&mut self.frame.labels);
+        let mut missing: Vec<_> =
+            labels.into_iter().filter_map(|(name, label)| Some((label.missing?, name, label.block))).collect();
+        missing.sort();
+        for (span, name, block) in missing {
+            self.frame.builder.exit(exit.clone(), block);
+            self.unread(self.fault(span, &format!("there is no label `{}`", self.word(name))), span);
+        }
+        self.frame.builder.exit(exit, Block::ENTRY);
+    }
+
+    fn entry_param(&mut self, ty: Type) -> Value {
+        self.frame.builder.function.add_param(Block::ENTRY, ty)
+    }
+
+    pub(super) fn set_return_type(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, ()> {
+        match self.leaves(ty, span)? {
+            Some(leaves) => self.frame.builder.function.returns = leaves.iter().map(|leaf| leaf.1).collect(),
+            None => self.frame.result = Some(Place::at(self.entry_param(Type::Ptr(Space::Generic)))),
+        }
+        self.frame.instance.inspect(|instance| instance.returns.set(Some(ty)));
+        Ok(())
+    }
+
+    fn receive_parameters(&mut self, instance: Id<'a, Instance<'a>>, decl: &'a FunctionDecl<'a>) -> Fallible<'a, ()> {
+        if let Some(class) = instance.function.receiver() {
+            let place = Place::at(self.entry_param(Type::Ptr(Space::Generic)));
+            let quals = if class.is_closure() { Quals::NONE } else { decl.ty.quals };
+            self.frame.this =
+                Some(Object { ty: Ty::from(Kind::Class(class)).with(quals), place, span: decl.name.span });
+        }
+        let is_kernel = instance.function.decl.is_kernel();
+        let mut locals = Vec::new();
+        for param in instance.params {
+            let written =
+                decl.ty.params.get(param.declared).unwrap_or(&instance.function.decl.ty.params[param.declared]);
+            let place = self.receive(written, param.ty, is_kernel)?;
+            let local = Local { name: written.name, ty: param.ty, place, frame: self.frame.number, constant: None };
+            locals.push(Entity::Local(self.id(local)));
+        }
+        self.define_parameters(decl.ty.params, instance.params, &locals);
+        Ok(())
+    }
+
+    fn receive(&mut self, written: &Param<'a>, ty: Ty<'a>, is_kernel: bool) -> Fallible<'a, Place> {
+        let span = written.span;
+        self.frame.builder.at(span);
+        let leaves = if is_kernel { self.kernel_leaves(ty, span)? } else { self.leaves(ty, span)? };
+        let Some(leaves) = leaves else {
+            let place =
+                Place::at(self.entry_param(Type::Ptr(if is_kernel { Space::Constant } else { Space::Generic })));
+            if !is_kernel || !written.name.is_some_and(|name| self.may_be_changed(name, self.frame_tokens())) {
+                return Ok(place);
+            }
+            let copy = self.slot(written.name, ty, span)?;
+            return self.write(copy, Operand::at(ty, place, span)).map(|()| copy.place);
+        };
+        let arrives_as = |ty| if is_kernel && ty == Type::Ptr(Space::Generic) { Type::Ptr(Space::Global) } else { ty };
+        let params: Args = leaves.iter().map(|leaf| self.entry_param(arrives_as(leaf.1))).collect();
+        if written.name.is_none() {
+            return Ok(self.nowhere());
+        }
+        let values: Args = params.iter().zip(leaves).map(|(&param, leaf)| self.same_bits(param, leaf.1)).collect();
+        let object = self.slot(written.name, ty, span)?;
+        self.store(Object { ty: ty.unqualified(), ..object }, &values).map(|()| object.place)
+    }
+
+    fn frame_tokens(&self) -> Tokens {
+        let routine = self.frame.instance.and_then(|instance| instance.routine.get().flatten());
+        routine.map_or(Tokens::default(), |id| self.routines[id].decl.tokens)
+    }
+
+    /// Whether the text assigns to `name` or a part of it. What a callee does to it is not seen.
+    pub(super) fn may_be_changed(&self, name: Symbol, tokens: Tokens) -> bool {
+        let text = &self.tokens[tokens.range()];
+        let steps = |token: &Token| matches!(token.text, sym::INCREMENT | sym::DECREMENT);
+        let is_declared = |before: &Token| {
+            before.kind == super::super::token::Kind::Word && before.text != sym::ELSE || before.text == sym::COMMA
+        };
+        let assigned = |at: usize| {
+            let mut depth = 0;
+            let after = text[at + 1..].iter().find(|token| {
+                depth += i32::from(token.text == sym::L_BRACKET);
+                let inside = depth > 0 || token.text == sym::DOT || token.is_name();
+                depth -= i32::from(token.text == sym::R_BRACKET);
+                !inside
+            });
+            let assigns = |token: &Token| {
+                token.text == sym::ASSIGN || super::super::token::compound_operator(token.text).is_some()
+            };
+            steps(&text[at - 1])
+                || after.is_some_and(|after| steps(after) || assigns(after) && !is_declared(&text[at - 1]))
+        };
+        (1..text.len()).any(|at| text[at].text == name && text[at - 1].text != sym::DOT && assigned(at))
+    }
+}
+
+fn inlining(function: &Function, definition: &FunctionDecl) -> Inline {
+    let has = |attribute| function.decl.specifiers.has(attribute) || definition.specifiers.has(attribute);
+    match () {
+        () if has("noinline") => Inline::Never,
+        () if has("always_inline") || function.builtin => Inline::Always,
+        () => Inline::Unstated,
+    }
+}

@@ -1,0 +1,306 @@
+//! From the syntax tree to the IR: names, types, overloads and templates, then instructions.
+//!
+//! Everything is lazy. Declarations are only entered under their names; a type, a constant or a
+//! function is worked out when a kernel first reaches it, so host code can hold anything. A
+//! template is instantiated by walking its tree again with its parameters bound. There is no
+//! typed tree: an expression is checked as it is lowered, and one that is needed only for its
+//! type or its constant value is lowered into a scratch function.
+//!
+//! It accepts much that a compiler would reject, and checks no access rights.
+
+mod arithmetic;
+mod asm;
+mod assume;
+mod branch;
+mod call;
+mod class;
+mod constant;
+mod construct;
+mod convert;
+mod cost;
+mod declare;
+mod deduce;
+mod emit;
+mod entity;
+mod expression;
+mod function;
+mod initialize;
+mod instance;
+mod intrinsic;
+mod kernel;
+mod lambda;
+mod launch;
+mod layout;
+mod lookup;
+mod loops;
+mod mangle;
+mod member;
+mod operand;
+mod overload;
+mod query;
+mod resolve;
+mod spelling;
+mod statement;
+mod template;
+mod types;
+mod variable;
+mod vector;
+
+use std::rc::Rc;
+
+use bumpalo::Bump;
+use cranelift_entity::PrimaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::assume::{Assumptions, Basis};
+use self::entity::*;
+use self::function::{Frame, Mode, Routine};
+use self::lookup::{Scope, ScopeData, ScopeKind};
+use self::operand::{Form, Operand, Place};
+use self::types::{Kind, Ty};
+use super::depth::Depth;
+use super::parse::Parser;
+use super::preprocess::Preprocessed;
+use super::scalar::Scalar;
+use super::syntax::*;
+use super::token::{Token, Tokens, sym};
+use crate::ir::{self, Args, Def, FuncId, Module, Op, Shape, Space, Type, Value};
+use crate::limits;
+use crate::options::{Language, Options};
+use crate::source::{Diagnostic, Sources, Span, Symbol, Symbols};
+use crate::target::Target;
+
+/// What a reading is of, and for.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub sources: &'a Sources,
+    pub options: &'a Options,
+    pub language: Language,
+    pub target: Target,
+}
+
+/// The functions, globals and kernels of `text`, and what is wrong with them.
+pub fn lower(text: &Preprocessed, setting: Setting) -> Module {
+    let arena = Bump::new();
+    let mut lowerer = Lowerer::new(&arena, text, setting);
+    for (scope, start) in [(Scope::BUILTIN, text.prelude_start), (Scope::GLOBAL, 0)] {
+        lowerer.scope = scope;
+        let declarations = lowerer.parser.unit(start);
+        lowerer.declare_all(declarations);
+    }
+    lowerer.read_kernels(text);
+    lowerer.finish()
+}
+
+struct Lowerer<'a> {
+    arena: &'a Bump,
+    symbols: &'a Symbols,
+    tokens: &'a [Token],
+    setting: Setting<'a>,
+    parser: Parser<'a>,
+    scopes: PrimaryMap<Scope, ScopeData<'a>>,
+    scope: Scope,
+    declared: Declared<'a>,
+    known: Known<'a>,
+    assumptions: Assumptions,
+    /// All but its functions, which are among the routines until the end.
+    module: Module,
+    routines: PrimaryMap<FuncId, Routine<'a>>,
+    frame: Box<Frame<'a>>,
+    frames: u32,
+    /// What `auto` stands for in the type that is being resolved.
+    auto: Option<Ty<'a>>,
+    /// A fault now only rules a candidate out, so nothing unknown is to be assumed.
+    on_trial: bool,
+    /// A conversion by a constructor is being weighed, and another may not be added to it.
+    converting: bool,
+    /// Host code is being read, and its faults are not reported.
+    muted: bool,
+    lacks_headers: bool,
+    wanted: Vec<kernel::Wanted<'a>>,
+    /// The names of kernels, and of the host templates that lead to them.
+    launchers: FxHashSet<Symbol>,
+    host_instances: Vec<Id<'a, Instance<'a>>>,
+    depth: Depth,
+    steps: usize,
+    /// A limit was passed, and everything fails until the statement that passed it is left.
+    past_limit: Option<&'a Fault<'a>>,
+    reported: FxHashSet<Diagnostic>,
+}
+
+/// Declarations that are not found by their scope.
+#[derive(Default)]
+struct Declared<'a> {
+    kernels: Vec<Id<'a, Function<'a>>>,
+    /// The user's functions that are not marked as the device's.
+    hosts: Vec<Id<'a, Function<'a>>>,
+    instantiations: Vec<(&'a FunctionDecl<'a>, Scope)>,
+    /// Functions with a body outside any class, by their last name.
+    definitions: FxHashMap<Symbol, Vec<(&'a FunctionDecl<'a>, Scope)>>,
+    /// Classes and enums that a type defines in passing, by their place in the text.
+    inline_types: FxHashMap<(usize, Scope), Entity<'a>>,
+    /// Declarations that did not parse, and may be host code.
+    unread: Vec<(&'a Fault<'a>, Tokens)>,
+}
+
+/// What has been worked out already.
+#[derive(Default)]
+struct Known<'a> {
+    instances: FxHashMap<(Id<'a, Template<'a>>, &'a [Entity<'a>]), (Entity<'a>, Basis<'a>)>,
+    signatures: FxHashMap<(Id<'a, Function<'a>>, &'a [Option<Entity<'a>>]), Fallible<'a, Id<'a, Instance<'a>>>>,
+    bodies: FxHashMap<u32, Definition<'a>>,
+    shapes: FxHashMap<Kind<'a>, Rc<Shape>>,
+    leaves: FxHashMap<Kind<'a>, Option<&'a [layout::Leaf]>>,
+    strings: FxHashMap<&'a [u8], ir::Global>,
+    opaques: FxHashMap<(String, ir::Effects), ir::Opaque>,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(arena: &'a Bump, text: &'a Preprocessed, setting: Setting<'a>) -> Lowerer<'a> {
+        let mut scopes = PrimaryMap::new();
+        let builtin = scopes.push(ScopeData::new(None, ScopeKind::Namespace(None), true));
+        scopes.push(ScopeData::new(Some(builtin), ScopeKind::Namespace(None), false));
+        Lowerer {
+            arena,
+            symbols: &text.symbols,
+            tokens: &text.tokens,
+            setting,
+            parser: Parser::new(arena, &text.symbols, &text.tokens),
+            scopes,
+            scope: builtin,
+            declared: Declared::default(),
+            known: Known::default(),
+            assumptions: Assumptions::default(),
+            module: Module::default(),
+            routines: PrimaryMap::new(),
+            frame: Frame::new(0, Mode::Unevaluated, String::new(), Span::default()),
+            frames: 0,
+            auto: None,
+            on_trial: false,
+            converting: false,
+            muted: false,
+            lacks_headers: !text.missing_headers.is_empty(),
+            wanted: Vec::new(),
+            launchers: FxHashSet::default(),
+            host_instances: Vec::new(),
+            depth: Depth::new(),
+            steps: 0,
+            past_limit: None,
+            reported: FxHashSet::default(),
+        }
+    }
+
+    fn finish(mut self) -> Module {
+        self.module.functions = self.routines.into_iter().map(|(_, routine)| routine.into_function()).collect();
+        self.module
+    }
+
+    fn is_opencl(&self) -> bool {
+        self.setting.language == Language::OpenCl
+    }
+
+    fn word(&self, symbol: Symbol) -> &'a str {
+        &self.symbols[symbol]
+    }
+
+    fn alloc<T>(&self, value: T) -> &'a T {
+        self.arena.alloc(value)
+    }
+
+    fn id<T>(&self, value: T) -> Id<'a, T> {
+        Id(self.alloc(value))
+    }
+
+    fn slice<T: Copy>(&self, values: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(values)
+    }
+
+    fn fault(&self, span: Span, message: &str) -> &'a Fault<'a> {
+        self.past_limit.unwrap_or_else(|| self.alloc(Fault { span, message: self.arena.alloc_str(message) }))
+    }
+
+    fn fail<T>(&self, span: Span, message: impl AsRef<str>) -> Fallible<'a, T> {
+        Err(self.fault(span, message.as_ref()))
+    }
+
+    fn fail_at_limit<T>(&mut self, span: Span, message: String) -> Fallible<'a, T> {
+        self.fail(span, message).inspect_err(|&fault| self.past_limit = Some(fault))
+    }
+
+    /// Says it once, and at `fallback` if its own place is in a built-in header.
+    fn report(&mut self, mut diagnostic: Diagnostic, fallback: Span) {
+        if self.is_builtin(diagnostic.span) {
+            diagnostic.span = if self.is_builtin(fallback) { Span::default() } else { fallback };
+        }
+        if !self.muted && self.reported.insert(diagnostic.clone()) {
+            self.module.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn report_fault(&mut self, fault: &Fault, fallback: Span) {
+        self.report(Diagnostic::error(fault.span, fault.message), fallback);
+    }
+
+    fn is_builtin(&self, span: Span) -> bool {
+        self.setting.sources[span.file].builtin
+    }
+
+    /// Runs `work` one level deeper.
+    fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Fallible<'a, T>) -> Fallible<'a, T> {
+        if self.past_limit.is_some() || !self.depth.enter(limits::TEMPLATE_DEPTH) {
+            return self.too_deep(span);
+        }
+        let result = work(self);
+        self.depth.leave();
+        result
+    }
+
+    #[cold]
+    fn too_deep<T>(&mut self, span: Span) -> Fallible<'a, T> {
+        let limit = limits::TEMPLATE_DEPTH;
+        self.fail_at_limit(span, format!("templates, constants and expressions nest deeper than the limit of {limit}"))
+    }
+
+    /// Counts work that templates and initialisers can multiply beyond the size of the text.
+    fn charge(&mut self, steps: usize, span: Span) -> Fallible<'a, ()> {
+        self.steps = self.steps.saturating_add(steps);
+        match self.steps > limits::INSTANTIATION_STEPS + self.tokens.len() {
+            true => {
+                let limit = limits::INSTANTIATION_STEPS;
+                self.fail_at_limit(span, format!("templates and constants take more than the limit of {limit} steps"))
+            }
+            false => Ok(()),
+        }
+    }
+
+    /// Runs `work` to see whether it can be done. If not, nothing that it assumed is kept.
+    fn trial<T>(&mut self, work: impl FnOnce(&mut Self) -> Fallible<'a, T>) -> Fallible<'a, T> {
+        let outer = std::mem::replace(&mut self.on_trial, true);
+        let (result, basis) = self.tracked(work);
+        self.on_trial = outer;
+        result.inspect(|_| self.rest_on(basis))
+    }
+
+    /// What `cell` holds, which `work` gives the first time.
+    fn once<T: Copy>(
+        &mut self,
+        cell: &Once<'a, T>,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Fallible<'a, T>,
+    ) -> Fallible<'a, T> {
+        let (result, basis) = match cell.0.get() {
+            Progress::Done(value, basis) => (Ok(value), basis),
+            Progress::Started => return self.fail(span, "this is defined in terms of itself"),
+            Progress::NotStarted => {
+                cell.0.set(Progress::Started);
+                let outer = (self.auto.take(), std::mem::take(&mut self.converting));
+                let (result, basis) = self.tracked(|this| this.nested(span, work));
+                (self.auto, self.converting) = outer;
+                cell.0.set(result.map_or(Progress::NotStarted, |value| Progress::Done(value, basis)));
+                (result, basis)
+            }
+        };
+        self.rest_on(basis);
+        result
+    }
+}

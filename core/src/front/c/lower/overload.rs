@@ -1,0 +1,137 @@
+//! Chooses among functions of one name.
+//!
+//! Where C++ would call a choice ambiguous, the cheapest in sum is taken.
+
+use std::cmp::Ordering;
+
+use smallvec::SmallVec;
+
+use super::cost::{Cost, Rank};
+use super::deduce::specificity;
+use super::*;
+
+#[derive(Clone, Copy)]
+pub struct Call<'c, 'a> {
+    pub explicit: Option<&'a [Entity<'a>]>,
+    pub object: Option<&'c Operand<'a>>,
+    pub arguments: &'c [Operand<'a>],
+    /// A member takes the first argument as its object.
+    pub is_operator: bool,
+    pub span: Span,
+}
+
+impl<'c, 'a> Call<'c, 'a> {
+    pub fn new(arguments: &'c [Operand<'a>], span: Span) -> Call<'c, 'a> {
+        Call { explicit: None, object: None, arguments, is_operator: false, span }
+    }
+}
+
+pub struct Choice<'a> {
+    pub instance: Id<'a, Instance<'a>>,
+    costs: SmallVec<[Cost; 8]>,
+}
+
+impl Choice<'_> {
+    pub fn worst(&self) -> Rank {
+        self.costs.iter().map(|cost| cost.rank).max().unwrap_or(Rank::Exact)
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    /// Fails with the reason against the last candidate.
+    pub(super) fn choose(
+        &mut self,
+        functions: &[Id<'a, Function<'a>>],
+        call: Call<'_, 'a>,
+    ) -> Fallible<'a, Choice<'a>> {
+        let mut best = Err(&Fault::ANOTHER_READING);
+        for &function in functions {
+            best = match (best, self.weigh(function, call)) {
+                (Ok(best), Ok(next)) => Ok(if self.compare(&next, &best).is_lt() { next } else { best }),
+                (Ok(best), Err(_)) => Ok(best),
+                (Err(_), next) => next,
+            };
+        }
+        self.past_limit.map_or(best, Err)
+    }
+
+    fn weigh(&mut self, function: Id<'a, Function<'a>>, call: Call<'_, 'a>) -> Fallible<'a, Choice<'a>> {
+        let (decl, unfit) = (function.decl, &Fault::ANOTHER_READING);
+        let (object, arguments) = match call.arguments.split_first() {
+            Some((first, rest)) if call.is_operator && function.class.is_some() => (Some(first), rest),
+            _ => (call.object, call.arguments),
+        };
+        let is_open = decl.ty.variadic || decl.ty.params.iter().any(|param| param.pack.is_some());
+        let lacks = |param: &Param| param.default.is_none() && param.pack.is_none();
+        if arguments.len() > decl.ty.params.len() && !is_open
+            || decl.ty.params.iter().skip(arguments.len()).any(lacks)
+            || call.explicit.is_some() && !function.generic
+            || decl.body == Body::Defaulted
+        {
+            return Err(unfit);
+        }
+        let instance = self.instance_for(function, call.explicit.unwrap_or_default(), arguments, call.span)?;
+        let mut costs = SmallVec::new();
+        if let Some(object) = object {
+            let adds_const = decl.ty.quals.constant && !object.ty.quals.constant;
+            let drops_const = function.receiver().is_some() && !decl.ty.quals.constant && object.ty.quals.constant;
+            costs.push(Cost::binding(if drops_const { Rank::Conversion } else { Rank::Exact }, adds_const.into()));
+        }
+        for (at, argument) in arguments.iter().enumerate() {
+            costs.push(match instance.params.get(at) {
+                Some(param) => self.cost(argument, param.ty).ok_or(unfit)?,
+                None if decl.ty.variadic => Rank::Ellipsis.into(),
+                None => return Err(unfit),
+            });
+        }
+        let is_given = |param: &Parameter| decl.ty.params[param.declared].default.is_some();
+        if instance.params.iter().skip(arguments.len()).all(is_given) {
+            Ok(Choice { instance, costs })
+        } else {
+            Err(unfit)
+        }
+    }
+
+    /// `Less` where `first` is the better.
+    fn compare(&self, first: &Choice<'a>, second: &Choice<'a>) -> Ordering {
+        let (one, other) = (first.instance.function, second.instance.function);
+        let prevails =
+            |choice: &Choice| choice.instance.function.decl.specifiers.has("prevails") && choice.worst() < Rank::User;
+        let pairs = || first.costs.iter().zip(&second.costs).map(|(first, second)| first.compare(*second));
+        let total = |choice: &Choice| choice.costs.iter().map(|cost| (cost.rank as u32).pow(2)).sum::<u32>();
+        let by_costs = match (pairs().any(Ordering::is_lt), pairs().any(Ordering::is_gt)) {
+            (true, true) => total(first).cmp(&total(second)),
+            (better, worse) => worse.cmp(&better),
+        };
+        let is_elsewhere = |function: Id<'a, Function<'a>>| {
+            !function.decl.has_body()
+                && function.decl.specifiers.label.is_none()
+                && !self
+                    .declared
+                    .definitions
+                    .get(&function.decl.name.last.word)
+                    .is_some_and(|all| all.iter().any(|(_, scope)| *scope == function.scope))
+        };
+        let is_for_host = |function: Id<'a, Function<'a>>| !function.builtin && !function.decl.specifiers.has("device");
+        let standing = |function: Id<'a, Function<'a>>| match function.builtin {
+            true => 1,
+            false if is_elsewhere(function) || function.decl.specifiers.has("host") && is_for_host(function) => 2,
+            false => 0,
+        };
+        (prevails(second).cmp(&prevails(first)))
+            .then(by_costs)
+            .then_with(|| standing(one).cmp(&standing(other)))
+            .then(one.generic.cmp(&other.generic))
+            .then_with(|| specialisation(&other).cmp(&specialisation(&one)))
+    }
+}
+
+fn specialisation(function: &Function) -> i32 {
+    let written = function.decl.ty.params.iter().filter(|param| param.default.is_none()).map(|param| {
+        let ty = if let TypeKind::Reference { to, .. } = param.ty.kind { *to } else { param.ty };
+        (Argument::Type(TypeExpr { quals: Quals::NONE, ..ty }), param.pack.is_some())
+    });
+    let (fixed, packs): (Vec<_>, Vec<_>) = written.partition(|&(_, is_pack)| !is_pack);
+    let fixed: Vec<_> = fixed.into_iter().map(|(argument, _)| argument).collect();
+    if function.generic { specificity(&fixed, function.template_params()) - packs.len() as i32 } else { 0 }
+}

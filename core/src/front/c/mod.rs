@@ -1,0 +1,26 @@
+//! HIP, CUDA and OpenCL C: one preprocessor, one parser and one lowering for all three.
+
+mod builtins;
+mod depth;
+mod lexer;
+mod literal;
+mod lower;
+mod operator;
+mod parse;
+mod preprocess;
+mod scalar;
+mod syntax;
+mod token;
+
+use crate::ir::Module;
+use crate::options::{Language, Options};
+use crate::source::Sources;
+use crate::target::Target;
+
+pub fn read(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Module {
+    let mut text = preprocess::preprocess(sources, options, language, target);
+    let mut module = lower::lower(&text, lower::Setting { sources, options, language, target });
+    text.diagnostics.append(&mut module.diagnostics);
+    text.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    Module { language, directives: text.directives, symbols: text.symbols, diagnostics: text.diagnostics, ..module }
+}

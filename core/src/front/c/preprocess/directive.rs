@@ -1,0 +1,192 @@
+//! The lines that start with `#`.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::Preprocessor;
+use super::expand::Macro;
+use crate::front::c::literal;
+use crate::front::c::token::{Kind, Token, sym};
+use crate::ir::{Directive, DirectiveKind};
+use crate::source::{Diagnostic, Span, Symbol};
+
+/// An `#if` whose `#endif` is still to come.
+pub struct Conditional {
+    pub span: Span,
+    /// One of its arms has been read.
+    taken: bool,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn directive(&mut self, hash: Token) {
+        let Some(file) = self.stream.files.last_mut() else { return };
+        let rest = &file.tokens[file.next..];
+        let line = rest[..rest.iter().take_while(|token| !token.has(Token::LINE_START)).count()].to_vec();
+        file.next += line.len();
+        let span = hash.span.to(line.last().unwrap_or(&hash).span);
+        let Some((&name, rest)) = line.split_first() else { return };
+        let kind = match &*self.result.symbols.share(name.text) {
+            verb @ ("define" | "undef") => {
+                self.define(rest, verb == "define", span).map_or(DirectiveKind::Other, DirectiveKind::Macro)
+            }
+            verb @ ("if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif") => {
+                self.conditional(verb, rest, span);
+                DirectiveKind::Conditional
+            }
+            "pragma" => self.pragma(rest, span),
+            verb => {
+                self.other_directive(verb, rest, span);
+                DirectiveKind::Other
+            }
+        };
+        self.record(kind, span);
+    }
+
+    fn record(&mut self, kind: DirectiveKind, span: Span) {
+        if !self.sources[span.file].builtin {
+            self.result.directives.push(Directive { kind, span });
+        }
+    }
+
+    fn other_directive(&mut self, verb: &str, rest: &[Token], span: Span) {
+        match verb {
+            "include" | "include_next" | "import" => self.include(rest, span),
+            "error" => self.error(span, format!("#error {}", self.spell(rest))),
+            "warning" => self.result.diagnostics.push(Diagnostic::note(span, format!("#warning {}", self.spell(rest)))),
+            "line" | "ident" => {}
+            _ if verb.starts_with(|c: char| c.is_ascii_digit()) => {}
+            _ => self.error(span, format!("`#{verb}` is not a directive")),
+        }
+    }
+
+    fn define(&mut self, line: &[Token], defining: bool, span: Span) -> Option<Symbol> {
+        let parsed = line.split_first().filter(|(name, _)| name.kind == Kind::Word);
+        let Some((name, definition)) = parsed.and_then(|(name, rest)| Some((name.text, definition(rest)?))) else {
+            self.error(span, "expected a macro's name, then any parameters in parentheses");
+            return None;
+        };
+        let definition = defining.then(|| Rc::new(definition));
+        match self.stream.builtin {
+            true => self.names[name].builtin = definition,
+            false => self.names[name].user = Some(definition),
+        }
+        Some(name)
+    }
+
+    fn conditional(&mut self, verb: &str, test: &[Token], span: Span) {
+        let Some(file) = self.stream.files.last_mut() else { return };
+        let taken = match verb.starts_with("if") {
+            true => false,
+            false => match file.conditionals.pop() {
+                Some(open) => open.taken,
+                None => return self.error(span, format!("`#{verb}` has no `#if`")),
+            },
+        };
+        let holds = match verb.trim_start_matches("el") {
+            "endif" => return,
+            _ if taken => false,
+            "if" => self.condition(test, span),
+            "ifdef" => test.first().is_some_and(|name| self.is_defined(name.text)),
+            "ifndef" => !test.first().is_some_and(|name| self.is_defined(name.text)),
+            _ => true,
+        };
+        if let Some(file) = self.stream.files.last_mut() {
+            file.conditionals.push(Conditional { span, taken: taken || holds });
+        }
+        if !holds {
+            self.skip_arm();
+        }
+    }
+
+    pub(super) fn is_defined(&mut self, name: Symbol) -> bool {
+        matches!(name, sym::LINE | sym::FILE | sym::COUNTER)
+            || self.macro_named(name).is_some()
+            || super::condition::FEATURE_TESTS.contains(&&self.result.symbols[name])
+    }
+
+    /// Goes to the `#elif`, `#else` or `#endif` that ends the arm.
+    fn skip_arm(&mut self) {
+        let Some(file) = self.stream.files.last_mut() else { return };
+        let mut depth = 0;
+        while let [hash, verb, ..] = file.tokens[file.next..] {
+            if hash.text == sym::HASH && hash.has(Token::LINE_START) && !verb.has(Token::LINE_START) {
+                match &self.result.symbols[verb.text] {
+                    "if" | "ifdef" | "ifndef" => depth += 1,
+                    "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => return,
+                    "endif" => depth -= 1,
+                    _ => {}
+                }
+            }
+            file.next += 1;
+        }
+    }
+
+    /// `_Pragma("...")`
+    pub(super) fn pragma_operator(&mut self, keyword: Token) {
+        let mut span = keyword.span;
+        let mut text = Vec::new();
+        for kind in [Kind::Punctuation, Kind::String, Kind::Punctuation] {
+            let token = self.next_expanded();
+            if token.kind != kind {
+                self.stream.pending.push(token);
+                return self.error(span, "`_Pragma` takes a string in parentheses");
+            }
+            if kind == Kind::String {
+                text = literal::unquote(self.spelling(token));
+            }
+            span = span.to(token.span);
+        }
+        let line = self.tokens_of(&text, span);
+        let kind = self.pragma(&line, span);
+        self.record(kind, span);
+    }
+
+    fn pragma(&mut self, line: &[Token], span: Span) -> DirectiveKind {
+        let owned: Vec<Rc<str>> = line.iter().map(|token| self.result.symbols.share(token.text)).collect();
+        let words: Vec<&str> = owned.iter().map(|word| &**word).collect();
+        let one = [Token { text: sym::ONE, span, kind: Kind::Number, flags: 0 }];
+        let count = match words[..] {
+            ["unroll", ..] => &line[1..],
+            ["GCC", "unroll", ..] => &line[2..],
+            ["clang", "loop", "unroll_count", ..] => &line[3..],
+            ["nounroll"] | ["clang", "loop", "unroll", "(", "disable", ..] => &one,
+            ["clang", "loop", "unroll", ..] => &[],
+            ["clang", "loop", ..] | ["omp" | "ivdep" | "loop", ..] => return DirectiveKind::LoopHint,
+            ["once"] => {
+                self.read_once.insert(span.file);
+                return DirectiveKind::Other;
+            }
+            ["clang", "fp", "contract", "(", state, ..] | ["STDC" | "OPENCL", "FP_CONTRACT", state] => {
+                self.stream.no_contraction = state.eq_ignore_ascii_case("off");
+                return DirectiveKind::Other;
+            }
+            _ => return DirectiveKind::Other,
+        };
+        let count = self.expand_all(count, span);
+        let mark = |text| Token { text, span, kind: Kind::Punctuation, flags: 0 };
+        let hint = [mark(sym::UNROLL), mark(sym::L_PAREN)].into_iter().chain(count).chain([mark(sym::R_PAREN)]);
+        // Back onto the input, since this may be in the middle of a macro's arguments.
+        self.stream.pending.extend(hint.rev());
+        DirectiveKind::LoopHint
+    }
+}
+
+/// A macro, from what follows its name.
+fn definition(line: &[Token]) -> Option<Macro> {
+    let expanding = Cell::new(false);
+    if !line.first().is_some_and(|open| open.text == sym::L_PAREN && !open.has(Token::SPACE_BEFORE)) {
+        return Some(Macro { params: None, variadic: false, body: line.to_vec(), expanding });
+    }
+    let close = line.iter().position(|token| token.text == sym::R_PAREN)?;
+    let name = |param: &[Token]| match param {
+        [dots] if dots.text == sym::ELLIPSIS => Some(sym::VA_ARGS),
+        [name] | [name, Token { text: sym::ELLIPSIS, .. }] if name.kind == Kind::Word => Some(name.text),
+        _ => None,
+    };
+    let params = match close {
+        1 => Vec::new(),
+        _ => line[1..close].split(|token| token.text == sym::COMMA).map(name).collect::<Option<_>>()?,
+    };
+    let variadic = line[close - 1].text == sym::ELLIPSIS;
+    Some(Macro { params: Some(params), variadic, body: line[close + 1..].to_vec(), expanding })
+}

@@ -1,0 +1,105 @@
+//! Finds the files that `#include` names.
+
+use super::Preprocessor;
+use crate::front::c::builtins;
+use crate::front::c::token::{Kind, Token, sym};
+use crate::limits;
+use crate::source::{Assumption, FileId, Fix, Span};
+
+impl Preprocessor<'_> {
+    pub(super) fn include(&mut self, line: &[Token], span: Span) {
+        let header = self.header_name(line).or_else(|| {
+            let expanded = self.expand_all(line, span);
+            self.header_name(&expanded)
+        });
+        match header {
+            Some((path, quoted)) => self.enter(self.includer(), &path, quoted, span),
+            None => self.error(span, "expected a file's name in quotes or angle brackets"),
+        }
+    }
+
+    /// A file that the options ask for. Its path is from where the command was given.
+    pub(super) fn include_first(&mut self, path: &str) {
+        match self.sources.open(&joined("", path)) {
+            Some(file) => self.open(file),
+            None => self.enter(FileId::MAIN, path, true, Span::default()),
+        }
+    }
+
+    pub(super) fn has_include(&mut self, line: &[Token]) -> bool {
+        self.header_name(line)
+            .is_some_and(|(path, _)| builtins::header(&path).is_some() || self.find(self.includer(), &path).is_some())
+    }
+
+    fn includer(&self) -> FileId {
+        self.stream.files.last().map_or(FileId::MAIN, |file| file.id)
+    }
+
+    /// The path, and whether it is in quotes.
+    fn header_name(&self, line: &[Token]) -> Option<(String, bool)> {
+        let (&first, rest) = line.split_first()?;
+        if first.kind == Kind::String {
+            return Some((self.spelling(first).trim_matches('"').to_owned(), true));
+        }
+        let close = rest.iter().position(|token| token.text == sym::GT).filter(|_| first.text == sym::LT)?;
+        Some((self.spell(&rest[..close]), false))
+    }
+
+    fn enter(&mut self, includer: FileId, path: &str, quoted: bool, span: Span) {
+        if self.stream.files.len() > limits::INCLUDE_DEPTH {
+            return self.stop(span, format!("includes nest deeper than the limit of {}", limits::INCLUDE_DEPTH));
+        }
+        // The real vendor headers are far too large for every keystroke, even where they can be found.
+        let builtin = builtins::header(path);
+        let file = if quoted || builtin.is_none() { self.find(includer, path) } else { None };
+        match (file, builtin) {
+            (Some(file), _) if self.read_once.contains(&file) => {}
+            (Some(file), _) => {
+                self.charge(self.sources[file].text.len() / 4, span);
+                self.open(file);
+            }
+            (None, Some(text)) => self.read_section(text.into()),
+            (None, None) => {
+                let fix = Fix::AddFile(path.to_owned());
+                if self.result.missing_headers.iter().all(|known| known.fix != fix) {
+                    let message = format!("`{path}` is missing; read without it");
+                    self.result.missing_headers.push(Assumption { span, message, fix });
+                }
+            }
+        }
+    }
+
+    fn find(&mut self, includer: FileId, path: &str) -> Option<FileId> {
+        let name = self.sources[includer].name.clone();
+        let beside = name.rfind(['/', '\\']).map_or("", |slash| &name[..=slash]);
+        let mut folders = std::iter::once(beside).chain(self.options.include_dirs.iter().map(String::as_str));
+        folders.find_map(|folder| self.sources.open(&joined(folder, path)))
+    }
+}
+
+/// `path` from `folder`, with forward slashes and no needless `.` or `..`.
+fn joined(folder: &str, path: &str) -> String {
+    let whole = if folder.is_empty() || path.starts_with('/') { path.to_owned() } else { format!("{folder}/{path}") };
+    let mut parts: Vec<&str> = Vec::new();
+    for part in whole.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    format!("{}{}", if whole.starts_with('/') { "/" } else { "" }, parts.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::joined;
+
+    #[test]
+    fn paths_have_one_spelling() {
+        assert_eq!(joined("src/gpu/", "../include/./a.h"), "src/include/a.h");
+        assert_eq!(joined("", "..\\a.h"), "../a.h");
+        assert_eq!(joined("/", "a.h"), "/a.h");
+        assert_eq!(joined("src", "/usr/a.h"), "/usr/a.h");
+    }
+}

@@ -1,0 +1,275 @@
+//! The preprocessor: files in, one stream of tokens out.
+//!
+//! wavefit's own headers come in sections, and a section is read when one of its names is first
+//! met. Its tokens go to a prelude in front of the user's, and it never sees the user's macros.
+
+mod condition;
+mod directive;
+mod expand;
+mod include;
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use cranelift_entity::SecondaryMap;
+use rustc_hash::FxHashSet;
+
+use self::expand::Macro;
+use super::builtins;
+use super::depth::Depth;
+use super::lexer::lex;
+use super::token::{self, Kind, Token, sym};
+use crate::ir::Directive;
+use crate::options::{Language, Options};
+use crate::source::{Assumption, Diagnostic, FileId, Sources, Span, Symbol, Symbols};
+use crate::target::Target;
+
+#[derive(Default)]
+pub struct Preprocessed {
+    /// The user's text, the kernel that the options name, and the prelude, each closed by [`Kind::End`].
+    pub tokens: Vec<Token>,
+    pub request_start: usize,
+    pub prelude_start: usize,
+    pub symbols: Symbols,
+    pub directives: Vec<Directive>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub missing_headers: Vec<Assumption>,
+}
+
+pub fn preprocess(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Preprocessed {
+    let mut preprocessor = Preprocessor {
+        sources,
+        options,
+        language,
+        result: Preprocessed { symbols: token::symbols(language == Language::OpenCl), ..Preprocessed::default() },
+        names: SecondaryMap::new(),
+        stream: Stream::default(),
+        prelude: Vec::new(),
+        sections_read: FxHashSet::default(),
+        read_once: FxHashSet::default(),
+        counter: 0,
+        work: 0,
+        depth: Depth::new(),
+        stopped: false,
+    };
+    preprocessor.read_section(builtins::predefined(language, target, options).into());
+    preprocessor.read_user_text();
+    preprocessor.result
+}
+
+struct Preprocessor<'s> {
+    sources: &'s mut Sources,
+    options: &'s Options,
+    language: Language,
+    result: Preprocessed,
+    names: SecondaryMap<Symbol, Meanings>,
+    stream: Stream,
+    prelude: Vec<Token>,
+    sections_read: FxHashSet<Cow<'static, str>>,
+    read_once: FxHashSet<FileId>,
+    counter: u32,
+    /// Tokens that macros and includes have brought in.
+    work: usize,
+    depth: Depth,
+    /// A limit was passed, so the text ends here.
+    stopped: bool,
+}
+
+/// What a name means to the preprocessor.
+#[derive(Clone, Default)]
+struct Meanings {
+    /// `Some(None)` after an `#undef`.
+    user: Option<Option<Rc<Macro>>>,
+    builtin: Option<Rc<Macro>>,
+    sections_read: bool,
+}
+
+/// Text on its way through: the user's, or one built-in section.
+#[derive(Default)]
+struct Stream {
+    builtin: bool,
+    files: Vec<OpenFile>,
+    /// Tokens to read before the file's next, in reverse.
+    pending: Vec<Token>,
+    /// The macros whose replacements are being read, innermost last.
+    expanding: Vec<Rc<Macro>>,
+    output: Vec<Token>,
+    no_contraction: bool,
+    /// `no_contraction` outside each open brace.
+    outer_contraction: Vec<bool>,
+}
+
+struct OpenFile {
+    id: FileId,
+    tokens: Vec<Token>,
+    next: usize,
+    conditionals: Vec<directive::Conditional>,
+}
+
+impl Preprocessor<'_> {
+    fn read_user_text(&mut self) {
+        self.stream.no_contraction = self.options.no_contraction;
+        let define = |define: &String| {
+            let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+            format!("#define {name} {}\n", value.replace(['\n', '\r'], " "))
+        };
+        self.read_text("<defines>", self.options.defines.iter().map(define).collect::<String>().into());
+        for path in &self.options.includes {
+            self.include_first(path);
+            self.run();
+        }
+        self.open(FileId::MAIN);
+        self.run();
+        self.close_part();
+        self.result.request_start = self.stream.output.len();
+        if let Some(name) = self.options.kernel.as_ref().filter(|name| name.contains('<')) {
+            self.read_text("<kernel>", name.clone().into());
+        }
+        self.close_part();
+        self.result.prelude_start = self.stream.output.len();
+        self.stream.output.append(&mut self.prelude);
+        self.close_part();
+        self.result.tokens = std::mem::take(&mut self.stream.output);
+    }
+
+    fn close_part(&mut self) {
+        let span = self.stream.output.last().map_or(Span::default(), |last| last.span);
+        self.stream.output.push(Token::end(span));
+    }
+
+    fn read_text(&mut self, name: &str, text: Cow<'static, str>) {
+        let bytes = match text {
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        };
+        let file = self.sources.add(name, bytes, true);
+        self.open(file);
+        self.run();
+    }
+
+    fn read_section(&mut self, text: Cow<'static, str>) {
+        if !self.sections_read.insert(text.clone()) {
+            return;
+        }
+        let outer = std::mem::replace(&mut self.stream, Stream { builtin: true, ..Stream::default() });
+        self.stream.no_contraction = self.options.no_contraction;
+        self.read_text("<built-in>", text);
+        let mut section = std::mem::replace(&mut self.stream, outer);
+        self.prelude.append(&mut section.output);
+        if section.no_contraction {
+            self.stream.no_contraction = true;
+            self.stream.outer_contraction.fill(true);
+        }
+    }
+
+    fn open(&mut self, id: FileId) {
+        let tokens = lex(&self.sources[id].text, id, &mut self.result.symbols);
+        self.stream.output.reserve(tokens.len());
+        self.stream.files.push(OpenFile { id, tokens, next: 0, conditionals: Vec::new() });
+    }
+
+    /// Reads to the end of the open files.
+    fn run(&mut self) {
+        while !self.stream.files.is_empty() {
+            let token = self.next_expanded();
+            match token.text {
+                sym::END => self.close_file(),
+                sym::PRAGMA => self.pragma_operator(token),
+                _ => self.emit(token),
+            }
+        }
+    }
+
+    fn close_file(&mut self) {
+        let unclosed = self.stream.files.pop().and_then(|mut file| file.conditionals.pop());
+        if let Some(conditional) = unclosed.filter(|_| !self.stopped) {
+            self.error(conditional.span, "this conditional has no `#endif`");
+        }
+    }
+
+    fn emit(&mut self, mut token: Token) {
+        let stream = &mut self.stream;
+        if stream.no_contraction {
+            token.flags |= Token::NO_CONTRACTION;
+        }
+        match token.text {
+            sym::L_BRACE => stream.outer_contraction.push(stream.no_contraction),
+            sym::R_BRACE => stream.no_contraction = stream.outer_contraction.pop().unwrap_or(stream.no_contraction),
+            sym::SHR => {
+                token.text = sym::GT;
+                stream.output.push(Token { flags: token.flags | Token::HALF_SHIFT, ..token });
+            }
+            _ => {}
+        }
+        stream.output.push(token);
+    }
+
+    /// The next token, with directives obeyed and macros left alone.
+    fn next_unexpanded(&mut self) -> Token {
+        loop {
+            while let Some(token) = self.stream.pending.pop() {
+                if token.kind != Kind::MacroEnd {
+                    return if self.stopped { Token::end(token.span) } else { token };
+                }
+                if let Some(finished) = self.stream.expanding.pop() {
+                    finished.expanding.set(false);
+                }
+            }
+            let Some(file) = self.stream.files.last_mut().filter(|_| !self.stopped) else {
+                return Token::end(Span::default());
+            };
+            let token = file.tokens[file.next];
+            file.next += usize::from(token.kind != Kind::End);
+            if token.text != sym::HASH || !token.has(Token::LINE_START) {
+                return token;
+            }
+            self.directive(token);
+        }
+    }
+
+    fn macro_named(&mut self, name: Symbol) -> Option<Rc<Macro>> {
+        let meanings = &mut self.names[name];
+        if let Some(user) = meanings.user.as_ref().filter(|_| !self.stream.builtin) {
+            return user.clone();
+        }
+        if !std::mem::replace(&mut meanings.sections_read, true) {
+            for section in builtins::sections(&self.result.symbols[name], self.language) {
+                self.read_section(section);
+            }
+        }
+        self.names[name].builtin.clone()
+    }
+
+    fn spelling(&self, token: Token) -> &str {
+        &self.result.symbols[token.text]
+    }
+
+    /// The tokens of a text that the preprocessor made up, all placed at `span`.
+    fn tokens_of(&mut self, text: &[u8], span: Span) -> Vec<Token> {
+        let mut tokens = lex(text, span.file, &mut self.result.symbols);
+        tokens.pop();
+        for token in &mut tokens {
+            (token.span, token.flags) = (span, token.flags & Token::SPACE_BEFORE);
+        }
+        tokens
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        if !self.stopped {
+            self.result.diagnostics.push(Diagnostic::error(span, message));
+        }
+    }
+
+    fn stop(&mut self, span: Span, message: String) {
+        self.error(span, message);
+        self.stopped = true;
+    }
+
+    fn charge(&mut self, tokens: usize, span: Span) {
+        self.work += tokens;
+        let limit = crate::limits::EXPANDED_TOKENS;
+        if self.work > limit {
+            self.stop(span, format!("macros and includes expand to more than the limit of {limit} tokens"));
+        }
+    }
+}

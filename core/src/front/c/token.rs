@@ -1,0 +1,160 @@
+//! Tokens, and the spellings that the parser knows by number.
+
+use crate::source::{Span, Symbol, Symbols};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub text: Symbol,
+    /// For a token that a macro gave, the whole of the outermost invocation.
+    pub span: Span,
+    pub kind: Kind,
+    pub flags: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An identifier or a keyword.
+    Word,
+    Punctuation,
+    Number,
+    Character,
+    String,
+    /// A character that the language has no use for, or a quote that is never closed.
+    Stray,
+    /// Inside the preprocessor only: a macro's replacement ends here.
+    MacroEnd,
+    End,
+}
+
+impl Token {
+    pub const LINE_START: u8 = 1;
+    pub const SPACE_BEFORE: u8 = 2;
+    /// Named a macro inside that macro's own replacement, so it never expands.
+    pub const PAINTED: u8 = 4;
+    /// The first half of `>>`, which the parser gets as two tokens since it may close two templates.
+    pub const HALF_SHIFT: u8 = 8;
+    /// A pragma has turned contraction off here.
+    pub const NO_CONTRACTION: u8 = 16;
+
+    pub fn end(span: Span) -> Token {
+        Token { text: sym::END, span, kind: Kind::End, flags: Token::LINE_START }
+    }
+
+    pub fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+
+    /// An identifier that is no keyword.
+    pub fn is_name(self) -> bool {
+        self.kind == Kind::Word && self.text > sym::WHILE
+    }
+}
+
+/// A run of the preprocessed tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tokens {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Tokens {
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// How tightly a binary operator binds; higher is tighter.
+pub fn precedence(operator: Symbol) -> Option<u8> {
+    Some(match operator {
+        sym::OR_OR => 1,
+        sym::AND_AND => 2,
+        sym::PIPE => 3,
+        sym::CARET => 4,
+        sym::AMP => 5,
+        sym::EQ | sym::NE => 6,
+        sym::LT | sym::GT | sym::LE | sym::GE => 7,
+        sym::SHL | sym::SHR => 8,
+        sym::PLUS | sym::MINUS => 9,
+        sym::STAR | sym::SLASH | sym::PERCENT => 10,
+        _ => return None,
+    })
+}
+
+/// The `+` of `+=`.
+pub fn compound_operator(assignment: Symbol) -> Option<Symbol> {
+    Some(match assignment {
+        sym::PLUS_ASSIGN => sym::PLUS,
+        sym::MINUS_ASSIGN => sym::MINUS,
+        sym::STAR_ASSIGN => sym::STAR,
+        sym::SLASH_ASSIGN => sym::SLASH,
+        sym::PERCENT_ASSIGN => sym::PERCENT,
+        sym::AMP_ASSIGN => sym::AMP,
+        sym::PIPE_ASSIGN => sym::PIPE,
+        sym::CARET_ASSIGN => sym::CARET,
+        sym::SHL_ASSIGN => sym::SHL,
+        sym::SHR_ASSIGN => sym::SHR,
+        _ => return None,
+    })
+}
+
+/// A table that holds the spellings of [`sym`]. OpenCL C leaves some of C++'s keywords free for
+/// use as names; those get a spelling there that no text can produce.
+pub fn symbols(opencl: bool) -> Symbols {
+    const FREE_IN_C: &[&str] =
+        &["new", "delete", "this", "public", "protected", "friend", "virtual", "throw", "try", "explicit", "mutable"];
+    let mut symbols = Symbols::default();
+    for &spelling in sym::SPELLINGS {
+        match opencl && FREE_IN_C.contains(&spelling) {
+            true => symbols.intern(&format!("<{spelling}>")),
+            false => symbols.intern(spelling),
+        };
+    }
+    symbols
+}
+
+macro_rules! predefined {
+    ($($name:ident $spelling:literal)*) => {
+        pub mod sym {
+            use crate::source::Symbol;
+
+            #[expect(non_camel_case_types, clippy::upper_case_acronyms, reason = "it only numbers the constants")]
+            enum Index { $($name),* }
+
+            $(pub const $name: Symbol = Symbol::predefined(Index::$name as u32);)*
+
+            pub(super) const SPELLINGS: &[&str] = &[$($spelling),*];
+        }
+    };
+}
+
+predefined! {
+    END "the end of the text"
+    L_PAREN "(" R_PAREN ")" L_BRACKET "[" R_BRACKET "]" L_BRACE "{" R_BRACE "}"
+    COMMA "," SEMICOLON ";" COLON ":" SCOPE "::" QUESTION "?" DOT "." ARROW "->" ELLIPSIS "..." HASH "#" PASTE "##"
+    PLUS "+" MINUS "-" STAR "*" SLASH "/" PERCENT "%" AMP "&" PIPE "|" CARET "^" TILDE "~" BANG "!" SHL "<<" SHR ">>"
+    AND_AND "&&" OR_OR "||" EQ "==" NE "!=" LT "<" GT ">" LE "<=" GE ">=" INCREMENT "++" DECREMENT "--" ASSIGN "="
+    PLUS_ASSIGN "+=" MINUS_ASSIGN "-=" STAR_ASSIGN "*=" SLASH_ASSIGN "/=" PERCENT_ASSIGN "%="
+    AMP_ASSIGN "&=" PIPE_ASSIGN "|=" CARET_ASSIGN "^=" SHL_ASSIGN "<<=" SHR_ASSIGN ">>="
+
+    // What has no spelling of its own.
+    UNROLL "#pragma unroll" CONSTRUCTOR "constructor " DESTRUCTOR "destructor "
+
+    // Keywords, of which `while` is the last. Those of scalar types run from `int` to `unsigned`.
+    INT "int" VOID "void" BOOL "bool" CHAR "char" SHORT "short" LONG "long" FLOAT "float" DOUBLE "double"
+    FLOAT16 "_Float16" BF16 "__bf16" HALF "__half_class" BFLOAT "__bfloat16_class" SIGNED "signed" UNSIGNED "unsigned"
+    ALIGNAS "alignas" ALIGNOF "alignof" ASM "asm" ATTRIBUTE "__attribute__" AUTO "auto" BREAK "break" CASE "case"
+    CLASS "class" CONST "const" CONST_CAST "const_cast" CONSTEXPR "constexpr" CONTINUE "continue" DECLTYPE "decltype"
+    DEFAULT "default" DELETE "delete" DO "do" ELSE "else" ENUM "enum" EXPLICIT "explicit" EXTERN "extern"
+    FALSE "false" FOR "for" FRIEND "friend" GOTO "goto" IF "if" INLINE "inline" KERNEL "__kernel" MUTABLE "mutable"
+    NAMESPACE "namespace" NEW "new" NOEXCEPT "noexcept" NULLPTR "nullptr" OPERATOR "operator" PRIVATE "private"
+    PROTECTED "protected" PUBLIC "public" REGISTER "register" REINTERPRET_CAST "reinterpret_cast"
+    RESTRICT "__restrict__" RETURN "return" SIZEOF "sizeof" STATIC "static" STATIC_ASSERT "static_assert"
+    STATIC_CAST "static_cast" STRUCT "struct" SWITCH "switch" TEMPLATE "template" THIS "this" THROW "throw"
+    TRUE "true" TRY "try" TYPEDEF "typedef" TYPENAME "typename" TYPEOF "__typeof__" UNION "union" USING "using"
+    VIRTUAL "virtual" VOLATILE "volatile" WHILE "while"
+
+    // Names with a meaning in some places.
+    BEGIN "begin" COUNTER "__COUNTER__" DEFINED "defined" DEVICE "device" END_OF_RANGE "end" FILE "__FILE__"
+    FINAL "final" GLOBAL "global" LINE "__LINE__" OVERRIDE "override" PRAGMA "_Pragma" QUERY "__query"
+    REQUIRES "requires" VA_ARGS "__VA_ARGS__" VA_OPT "__VA_OPT__" ONE "1"
+}
