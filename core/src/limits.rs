@@ -102,3 +102,6 @@ pub const VECTOR_LENGTH: u64 = 128;
 /// Host templates that call each other on the way to a launch, and host functions that are read for launches.
 pub const HOST_CALL_DEPTH: usize = 8;
 pub const HOST_FUNCTIONS: usize = 512;
+/// Instructions that one tuning may put through the model, and through a real compiler.
+pub const TUNED_INSTRUCTIONS: usize = 4_000_000;
+pub const COMPILED_INSTRUCTIONS: usize = 400_000;
