@@ -10,6 +10,8 @@ const TRUNK = "0.21.14";
 /** The Rust that is taken from conda-forge where the machine's own cannot build for the browser. */
 const CONDA_RUST = "1.96.0";
 const CONDA = ".tools/conda";
+const ROCM = ".tools/rocm";
+const HIP_RUNTIME = "hip-runtime-amd=6.3.3";
 
 /**
  * @param {string} path
@@ -95,6 +97,24 @@ export function installWasmTools() {
   // Trunk looks online for updates unless told twice, and takes only `true` for NO_COLOR.
   const colour = env.NO_COLOR ? { NO_COLOR: "true" } : {};
   return { ...env, ...colour, TRUNK_OFFLINE: "true", TRUNK_SKIP_VERSION_CHECK: "true" };
+}
+
+/**
+ * Points ROCM_PATH at a compiler for the runner's tests: the user's own, or one from conda-forge.
+ * @returns {boolean} whether there is one
+ */
+export function installRocm() {
+  const own = join(root, ROCM);
+  const hasHiprtc = (/** @type {string} */ folder) => existsSync(join(folder, "lib/libhiprtc.so"));
+  const found = () => [process.env.ROCM_PATH ?? "/opt/rocm", own].find(hasHiprtc);
+  if (!found() && process.platform === "linux" && process.arch === "x64" && which("micromamba")) {
+    console.error(`> micromamba create ${HIP_RUNTIME}`);
+    output(["micromamba", "create", "-qy", "-p", own, "--override-channels", "-c", "conda-forge", HIP_RUNTIME]);
+  }
+  const rocm = found();
+  if (rocm) process.env.ROCM_PATH = rocm;
+  else delete process.env.ROCM_PATH;
+  return rocm !== undefined;
 }
 
 /** @returns {string | undefined} */

@@ -9,10 +9,15 @@
 // `start` and `build` take `--quick` for a build that is not optimised. Other arguments go to Trunk
 // (`npm start -- --port 9000`) or to Playwright (`npm run test:browser -- links`).
 
-import { installBrowser, installPackages, installWasmTools, WASM } from "./install.js";
+import { installBrowser, installPackages, installRocm, installWasmTools, WASM } from "./install.js";
 import { fail, firstOnPath, run, which } from "./shell.js";
 
 const DENY_WARNINGS = ["--all-targets", "--locked", "--", "-D", "warnings"];
+const NO_ROCM = `
+${"!".repeat(100)}
+THE RUNNER'S COMPILES AND LAUNCHES ARE NOT TESTED: there is no ROCm here, and none could be installed.
+That takes Linux on x86-64, with micromamba or with ROCM_PATH set.
+${"!".repeat(100)}`;
 
 /**
  * The machine's own Rust where it has one, so that `target/` is shared with plain `cargo` commands.
@@ -54,17 +59,31 @@ function browser(args) {
   run(["playwright", "test", "--config", "tests/browser", ...args]);
 }
 
+/**
+ * Runs tests that use ROCm's compiler where there is one, and says before and after where there is none.
+ * @param {() => void} tests
+ * @returns {void}
+ */
+function withRocm(tests) {
+  const isMissing = !installRocm();
+  if (isMissing) console.error(NO_ROCM);
+  tests();
+  if (isMissing) console.error(NO_ROCM);
+}
+
 /** @type {Record<string, (args: string[]) => void>} */
 const tasks = {
   start: (args) => trunk("serve", args),
   build: (args) => trunk("build", args),
   lint,
-  browser,
+  browser: (args) => withRocm(() => browser(args)),
   test: (args) => {
     lint();
-    run(["cargo", "test", "--locked"], nativeRust());
-    trunk("build", []);
-    browser(args);
+    withRocm(() => {
+      run(["cargo", "test", "--locked"], nativeRust());
+      trunk("build", []);
+      browser(args);
+    });
   },
 };
 

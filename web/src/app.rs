@@ -15,6 +15,7 @@ use crate::overview::OverviewProvider;
 use crate::page::{Page, State};
 use crate::peaks::use_peak_key;
 use crate::place::{self, Place};
+use crate::runner::{self, RunnerProvider};
 use crate::shell::{DropZone, FileTabs, Headline, Notices, Panes, Steps, Toolbar};
 use crate::tabs::Tabs;
 
@@ -41,11 +42,13 @@ pub fn App() -> Html {
     html! {
         <ContextProvider<Page> context={page}>
             <OverviewProvider>
-                <DropZone>
-                    <Toolbar />
-                    <Notices />
-                    <Panes first={source} second={results} />
-                </DropZone>
+                <RunnerProvider>
+                    <DropZone>
+                        <Toolbar />
+                        <Notices />
+                        <Panes first={source} second={results} />
+                    </DropZone>
+                </RunnerProvider>
             </OverviewProvider>
         </ContextProvider<Page>>
     }
@@ -88,6 +91,7 @@ fn use_saving(page: &Page) {
             EventListener::new(&window(), name, move |_| {
                 save(&unsaved, &page);
                 if name == "popstate" {
+                    runner::take_from_address();
                     page.update(|state| state.open(place::read()));
                 }
             })

@@ -11,6 +11,7 @@ mod overview;
 mod page;
 mod peaks;
 mod place;
+mod runner;
 mod shell;
 mod tabs;
 mod widgets;
@@ -18,11 +19,12 @@ mod widgets;
 fn main() {
     if web_sys::window().is_some() {
         console_error_panic_hook::set_once();
+        runner::take_from_address();
         yew::Renderer::<app::App>::new().render();
     } else {
         let of_tabs = tabs::TABS.iter().map(|tab| tab.queries);
         engine::worker::serve(
-            [overview::QUERIES, editor::QUERIES, peaks::QUERIES]
+            [overview::QUERIES, editor::QUERIES, peaks::QUERIES, runner::QUERIES]
                 .into_iter()
                 .chain(of_tabs)
                 .flatten()

@@ -128,7 +128,7 @@ impl State {
     }
 }
 
-fn same_figures(old: &Workspace, new: &Workspace) -> bool {
+pub fn same_figures(old: &Workspace, new: &Workspace) -> bool {
     let requests = old.steps.iter().map(|step| &step.request).eq(new.steps.iter().map(|step| &step.request));
     requests && old.files == new.files && old.options == new.options
 }

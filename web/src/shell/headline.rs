@@ -6,7 +6,8 @@ use yew::prelude::*;
 
 use super::findings;
 use crate::overview::{Overview, use_overview};
-use crate::page::use_page;
+use crate::page::{Page, use_page};
+use crate::runner::{self, Runner, use_runner};
 use crate::widgets::{badge, count, empty, prose, verdict};
 
 pub struct Figure {
@@ -19,7 +20,7 @@ pub struct Figure {
     /// True of the waves alone.
     pub more_is_better: bool,
     /// Left out while it is zero.
-    is_rare: bool,
+    pub is_rare: bool,
     /// Shown in a comparison even where it has not changed.
     pub is_key: bool,
 }
@@ -71,9 +72,9 @@ pub fn figures(target: Target, kernel: &KernelReport) -> impl Iterator<Item = Fi
 
 #[component]
 pub fn Headline() -> Html {
-    let (page, latest) = (use_page(), use_overview());
+    let (page, latest, runner) = (use_page(), use_overview(), use_runner());
     let content = match (&latest.overview, &latest.error) {
-        (Some(overview), _) => html! { <>{ summary(overview) }{ findings::view(&page, overview) }</> },
+        (Some(overview), _) => html! { <>{ summary(&page, &runner, overview) }{ findings::view(&page, overview) }</> },
         (None, Some(error)) => empty(error),
         (None, None) => html! { <p class="empty working">{ "Analysing…" }</p> },
     };
@@ -86,15 +87,19 @@ pub fn Headline() -> Html {
     }
 }
 
-fn summary(overview: &Overview) -> Html {
+fn summary(page: &Page, runner: &Runner, overview: &Overview) -> Html {
     let Some(kernel) = &overview.kernel else {
         return empty("There is no kernel here yet. Paste one, such as a `__global__` function, or choose an example.");
     };
-    let tile = |figure: Figure| {
+    let compiled = runner::compiled_values(runner, page, page.view().stage, kernel).unwrap_or_default();
+    let pairs = all_figures(overview.target(), kernel).into_iter().zip(compiled);
+    let shown = pairs.filter(|(figure, compiled)| !figure.is_rare || figure.value > 0 || *compiled > Some(0));
+    let tile = |(figure, compiled): (Figure, Option<u32>)| {
         html! {
             <div class="figure" data-figure={figure.name}>
                 <dt>{ figure.name }{ badge(figure.basis, figure.basis) }</dt>
                 <dd class="value"><strong>{ figure.value }</strong>{ " " }{ figure.detail }</dd>
+                if let Some(value) = compiled { <dd class="compiled"><span>{ value }</span>{ badge("exact", "compiled") }</dd> }
                 <dd class="meaning">{ figure.meaning }</dd>
             </div>
         }
@@ -102,7 +107,8 @@ fn summary(overview: &Overview) -> Html {
     let (assumptions, errors) = (kernel.assumptions.len(), overview.errors());
     html! {
         <>
-            <dl class="figures" tabindex="0">{ for figures(overview.target(), kernel).map(tile) }</dl>
+            <dl class="figures" tabindex="0">{ for shown.map(tile) }</dl>
+            { runner::compile_row(runner, page, kernel) }
             <p class="verdict">
                 { verdict(overview.target(), &kernel.occupancy) }{ " " }
                 if assumptions > 0 { { badge("assumed", &format!("rests on {}", count(assumptions, "assumption"))) } }

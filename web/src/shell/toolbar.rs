@@ -10,6 +10,7 @@ use crate::examples::EXAMPLES;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
 use crate::place;
+use crate::runner::RunnerButton;
 use crate::widgets::Select;
 
 const THEME: &str = "theme";
@@ -36,6 +37,7 @@ pub fn Toolbar() -> Html {
                     <a class="button quiet" href="docs/playground.html" target="_blank">{ "Help" }</a>
                 }
                 <ThemeButton />
+                if !embedded { <RunnerButton /> }
                 <Share />
             </div>
         </header>

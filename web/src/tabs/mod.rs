@@ -10,6 +10,7 @@ mod occupancy;
 mod options;
 mod output;
 mod ranges;
+mod run;
 mod spills;
 
 use web_sys::HtmlElement;
@@ -28,6 +29,7 @@ pub const TABS: &[Tab] = &[
     output::TAB,
     memory::TAB,
     spills::TAB,
+    run::TAB,
     gpus::TAB,
     calculator::TAB,
     options::TAB,

@@ -1,0 +1,136 @@
+//! Compiled figures beside the predicted ones, and the rows that a job shows as it runs or fails.
+
+use std::rc::Rc;
+
+use wavefit_core::remote::{Cause, Compiled, CompiledKernel, Failure, Message, Progress};
+use wavefit_core::report::{Basis, KernelReport, Location};
+use wavefit_core::source::Severity;
+use wavefit_core::workspace::Workspace;
+use yew::prelude::*;
+
+use super::Runner;
+use crate::page::Page;
+use crate::place;
+use crate::widgets::{badge, count, line_link, prose};
+
+/// What the compiler made of `kernel` after `stage` steps, in the order of the headline's figures.
+pub fn compiled_values(runner: &Runner, page: &Page, stage: usize, kernel: &KernelReport) -> Option<[Option<u32>; 8]> {
+    let compiled = runner.compiled(page, stage)?.as_ref().ok()?;
+    let by_symbol = compiled.kernels.iter().find(|it| it.symbol == kernel.name);
+    let found = by_symbol.or_else(|| compiled.kernels.iter().find(|it| it.name == kernel.source_name))?;
+    let CompiledKernel { vgprs, agprs, sgprs, round_trips, vgpr_spills, scratch_bytes, .. } = *found;
+    let (waves, lds_bytes) = (found.occupancy.waves_per_simd, found.lds_bytes.saturating_add(found.dynamic_lds_bytes));
+    Some([
+        Some(waves),
+        Some(vgprs),
+        Some(agprs),
+        Some(sgprs),
+        Some(lds_bytes),
+        round_trips,
+        Some(vgpr_spills),
+        Some(scratch_bytes),
+    ])
+}
+
+/// Under the headline's figures, once a runner is paired: Compile, or whose the compiled figures are.
+pub fn compile_row(runner: &Runner, page: &Page, kernel: &KernelReport) -> Html {
+    let stage = page.view().stage;
+    let outcome = runner.compiled(page, stage);
+    if kernel.basis == Basis::Exact || runner.machine().is_none() && outcome.is_none() {
+        return Html::default();
+    }
+    let (handle, asked) = (runner.clone(), page.clone());
+    let compile = html! {
+        <button class="small" disabled={!runner.is_ready()} onclick={move |_| handle.compile(&asked)}>{ "Compile" }</button>
+    };
+    let content = match outcome {
+        _ if !runner.jobs.is_empty() => progress_row(runner),
+        None => {
+            html! { <div class="row">{ compile }<span class="fine-print">{ "for the real compiler’s figures" }</span></div> }
+        }
+        Some(Err(failure)) => {
+            html! { <><div class="row">{ compile }</div>{ failure_notice(page, Some(stage), failure) }</> }
+        }
+        Some(Ok(compiled)) => html! {
+            <>
+                <div class="row">
+                    { listing_button(page, stage, compiled) }
+                    <span class="fine-print">{ format!("Compiled by {} in {} ms.", compiled.compiler, compiled.milliseconds) }</span>
+                    if compiled_values(runner, page, stage, kernel).is_none() { { badge("assumed", "it made no such kernel") } }
+                </div>
+                { messages(page, Some(stage), &compiled.diagnostics) }
+            </>
+        },
+    };
+    html! { <div class="stack" role="group" aria-label="Compile">{ content }</div> }
+}
+
+/// Opens the listing as a workspace of its own, with the source beside it. Back returns.
+fn listing_button(page: &Page, stage: usize, compiled: &Rc<Compiled>) -> Html {
+    let compiled = compiled.clone();
+    let onclick = page.click(move |state| {
+        let extension = if compiled.target.starts_with("gfx") { "s" } else { "ptx" };
+        let name = format!("{}.{}.{extension}", state.workspace.files[0].name, compiled.target);
+        let mut listing = Workspace::new(&name, &compiled.listing);
+        listing.files.extend(state.workspace.files_after(stage).unwrap_or_default());
+        let options = &state.workspace.options;
+        (listing.options.workgroup, listing.options.dynamic_lds) = (options.workgroup, options.dynamic_lds);
+        (listing.options.target, listing.options.cu_mode) = (Some(compiled.target.clone()), options.cu_mode);
+        listing.view.kernel = state.view().kernel.clone();
+        state.open(place::go_to_workspace(listing));
+    });
+    html! { <button class="small" title="Opens in the assembly view. Back returns here." {onclick}>{ "Open the listing" }</button> }
+}
+
+/// The oldest job's progress, and Cancel.
+pub fn progress_row(runner: &Runner) -> Html {
+    let Some((_, Progress { stage, done, total })) = runner.jobs.values().next() else { return Html::default() };
+    let handle = runner.clone();
+    html! {
+        <div class="row job">
+            <button class="small" onclick={move |_| handle.cancel()}>{ "Cancel" }</button>
+            <span role="status">{ stage }{ "…" }</span>
+            if *total > 0 {
+                <progress value={done.to_string()} max={total.to_string()} aria-label="Progress" />
+            } else {
+                <progress aria-label="Progress" />
+            }
+        </div>
+    }
+}
+
+pub fn failure_notice(page: &Page, stage: Option<usize>, failure: &Failure) -> Html {
+    let class = match failure.cause {
+        Cause::Cancelled => "",
+        Cause::Unavailable | Cause::Busy => "warning",
+        Cause::Invalid | Cause::Compile | Cause::Device | Cause::Crashed | Cause::TimedOut => "error",
+    };
+    html! {
+        <>
+            <div class={classes!("notice", class)} role="alert"><p>{ prose(&failure.message) }</p></div>
+            { messages(page, stage, &failure.diagnostics) }
+        </>
+    }
+}
+
+/// What the compiler said about the text after `stage` steps, if of one text. Lines are links while that is on show.
+pub fn messages(page: &Page, stage: Option<usize>, messages: &[Message]) -> Html {
+    let Some(worst) = messages.iter().map(|message| message.severity).min() else { return Html::default() };
+    let item = |message: &Message| {
+        let is_ours = page.workspace.files.iter().any(|file| Some(&file.name) == message.file.as_ref());
+        let place = match (message.place(), message.line) {
+            (Some(place), Some(line)) if is_ours && stage == Some(page.view().stage) => {
+                line_link(page, place, &Location { file: message.file.clone(), line })
+            }
+            (place, _) => html! { <span class="muted">{ place.unwrap_or_default() }</span> },
+        };
+        html! { <li>{ place }<p>{ &message.message }</p></li> }
+    };
+    let class = if worst == Severity::Warning { "warning" } else { "" };
+    html! {
+        <details class={classes!("findings", class)} open={worst == Severity::Error}>
+            <summary>{ format!("From the compile: {}", count(messages.len(), "message")) }</summary>
+            <ul tabindex="0">{ for messages.iter().map(item) }</ul>
+        </details>
+    }
+}

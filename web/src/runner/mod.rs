@@ -1,0 +1,129 @@
+//! The page's side of the runner: pairing, the websocket, and what the runner has answered.
+//!
+//! Nothing here sends a program unless a button was pressed. The pairing and the answers are kept
+//! apart from the workspace, so neither can reach a link or a saved file.
+
+mod button;
+mod headline;
+mod pairing;
+mod socket;
+mod state;
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::remote::{Launch, Program, Request, SourceFile};
+use yew::html::ChildrenProps;
+use yew::prelude::*;
+
+pub use button::{RunnerButton, connection};
+pub use headline::{compile_row, compiled_values, failure_notice, messages, progress_row};
+pub use pairing::take_from_address;
+use socket::Socket;
+pub use state::{Link, Purpose, State};
+
+use crate::engine::{Handler, Query, Session, handler};
+use crate::page::Page;
+
+pub const QUERIES: &[Handler] = &[handler::<Programs>()];
+
+/// The state as of one rendering. It reads as a [`State`].
+#[derive(Clone)]
+pub struct Runner {
+    state: UseReducerHandle<State>,
+    socket: Rc<Socket>,
+}
+
+/// The text after each of these numbers of steps, as the runner takes it.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Programs(Vec<usize>);
+
+impl Query for Programs {
+    type Answer = Vec<Program>;
+
+    fn answer(self, session: &mut Session) -> Result<Vec<Program>, String> {
+        let program = |stage| {
+            let program = Program::of(&*session.stages.analysis(stage)?);
+            // The real compiler may take an `#if` another way, and want a file that wavefit did not open.
+            let files = session.stages.files(stage).iter();
+            let files = files.map(|file| SourceFile { name: file.name.clone(), text: file.text.to_string() });
+            Ok(Program { files: files.collect(), ..program })
+        };
+        self.0.into_iter().map(program).collect()
+    }
+}
+
+/// The source, and the result of the steps where there are any.
+pub fn compared_stages(page: &Page) -> Vec<usize> {
+    let last = page.workspace.steps.len();
+    if last == 0 { vec![0] } else { vec![0, last] }
+}
+
+impl Runner {
+    /// Compiles the text on show, and those that it is compared with.
+    pub fn compile(&self, page: &Page) {
+        let mut stages = compared_stages(page);
+        stages.retain(|&stage| stage != page.view().stage);
+        stages.insert(0, page.view().stage);
+        let (runner, workspace) = (self.clone(), page.workspace.clone());
+        page.ask(Programs(stages.clone()), move |_, programs| {
+            for (stage, program) in stages.into_iter().zip(programs) {
+                let purpose = Purpose::Compile { workspace: workspace.clone(), stage };
+                runner.start(purpose, |id| Request::Compile { id, program });
+            }
+        });
+    }
+
+    pub fn time(&self, page: &Page, launch: Launch) {
+        let (runner, workspace) = (self.clone(), page.workspace.clone());
+        page.ask(Programs(compared_stages(page)), move |_, programs| {
+            let purpose = Purpose::Time { workspace, launch: launch.clone() };
+            runner.start(purpose, |id| Request::Time { id, programs, launch });
+        });
+    }
+
+    fn start(&self, purpose: Purpose, request: impl FnOnce(u32) -> Request) {
+        let id = self.socket.next_id();
+        let sent = self.socket.send(&request(id));
+        self.state.dispatch(Box::new(move |state| state.start(id, purpose, sent)));
+    }
+
+    pub fn cancel(&self) {
+        for &id in self.jobs.keys() {
+            // A job on a broken connection ends with it.
+            _ = self.socket.send(&Request::Cancel { id });
+        }
+    }
+}
+
+impl std::ops::Deref for Runner {
+    type Target = State;
+
+    fn deref(&self) -> &State {
+        &self.state
+    }
+}
+
+impl PartialEq for Runner {
+    fn eq(&self, other: &Runner) -> bool {
+        self.state.changes == other.state.changes
+    }
+}
+
+#[component]
+pub fn RunnerProvider(props: &ChildrenProps) -> Html {
+    let state = use_reducer(State::default);
+    let socket = use_memo((), |()| Socket::new(state.dispatcher()));
+    let follower = socket.clone();
+    use_effect_with((), move |()| {
+        let listener = pairing::follow(move |pairing| follower.pair(pairing));
+        move || drop(listener)
+    });
+    let runner = Runner { state, socket };
+    html! { <ContextProvider<Runner> context={runner}>{ props.children.clone() }</ContextProvider<Runner>> }
+}
+
+#[hook]
+pub fn use_runner() -> Runner {
+    use_context().expect("the app provides the runner")
+}

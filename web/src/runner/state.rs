@@ -1,0 +1,110 @@
+//! The connection's state, the jobs that are out, and the answers that have come back.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use wavefit_core::remote::{Compiled, Failure, Launch, Machine, Progress, Reply, Timed};
+use wavefit_core::workspace::Workspace;
+use yew::Reducible;
+
+use crate::page::{Page, same_figures};
+
+#[derive(Clone, Default)]
+pub enum Link {
+    #[default]
+    Unpaired,
+    Connecting,
+    Ready(Rc<Machine>),
+    /// It is being tried again.
+    Lost,
+    Refused(String),
+}
+
+/// What a job is for. The workspace is the one that it was asked about.
+#[derive(Clone)]
+pub enum Purpose {
+    Compile { workspace: Rc<Workspace>, stage: usize },
+    Time { workspace: Rc<Workspace>, launch: Launch },
+}
+
+pub type Compile = Result<Rc<Compiled>, Failure>;
+
+pub struct Timing {
+    pub workspace: Rc<Workspace>,
+    pub launch: Launch,
+    pub outcome: Result<Timed, Failure>,
+}
+
+#[derive(Clone, Default)]
+pub struct State {
+    pub changes: u32,
+    pub link: Link,
+    pub jobs: BTreeMap<u32, (Purpose, Progress)>,
+    /// By the number of steps applied.
+    compiles: BTreeMap<usize, (Rc<Workspace>, Compile)>,
+    pub timing: Option<Rc<Timing>>,
+}
+
+impl State {
+    pub fn machine(&self) -> Option<&Machine> {
+        if let Link::Ready(machine) = &self.link { Some(machine) } else { None }
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.machine().is_some() && self.jobs.is_empty()
+    }
+
+    /// Only while the text and the options are those that were compiled.
+    pub fn compiled(&self, page: &Page, stage: usize) -> Option<&Compile> {
+        self.compiles
+            .get(&stage)
+            .filter(|(workspace, _)| same_figures(workspace, &page.workspace))
+            .map(|(_, outcome)| outcome)
+    }
+
+    /// Jobs do not outlive a connection, and are not sent again: that takes another click.
+    pub(super) fn set_link(&mut self, link: Link) {
+        self.link = link;
+        while let Some((&id, _)) = self.jobs.first_key_value() {
+            self.receive(Reply::Failed { id, failure: Failure::unavailable("The connection to the runner was lost.") });
+        }
+    }
+
+    pub(super) fn start(&mut self, id: u32, purpose: Purpose, sent: Result<(), Failure>) {
+        self.jobs.insert(id, (purpose, Progress::at("Sending")));
+        sent.unwrap_or_else(|failure| self.receive(Reply::Failed { id, failure }));
+    }
+
+    pub(super) fn receive(&mut self, reply: Reply) {
+        let purpose = reply.job().and_then(|id| self.jobs.remove(&id)).map(|(purpose, _)| purpose);
+        let (compiled, timed) = match reply {
+            Reply::Welcome { machine, .. } => return self.link = Link::Ready(machine.into()),
+            Reply::Refused { message } => return self.set_link(Link::Refused(message)),
+            Reply::Progress { id, progress } => {
+                return self.jobs.extend(purpose.map(|purpose| (id, (purpose, progress))));
+            }
+            Reply::Compiled { compiled, .. } => (Some(Ok(Rc::new(compiled))), None),
+            Reply::Timed { timed, .. } => (None, Some(Ok(timed))),
+            Reply::Failed { failure, .. } => (Some(Err(failure.clone())), Some(Err(failure))),
+        };
+        match (purpose, compiled, timed) {
+            (Some(Purpose::Compile { workspace, stage }), Some(outcome), _) => {
+                _ = self.compiles.insert(stage, (workspace, outcome))
+            }
+            (Some(Purpose::Time { workspace, launch }), _, Some(outcome)) => {
+                self.timing = Some(Rc::new(Timing { workspace, launch, outcome }));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Reducible for State {
+    type Action = Box<dyn FnOnce(&mut State)>;
+
+    fn reduce(self: Rc<State>, change: Self::Action) -> Rc<State> {
+        let mut next = State { changes: self.changes + 1, ..State::clone(&self) };
+        change(&mut next);
+        Rc::new(next)
+    }
+}

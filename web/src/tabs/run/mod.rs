@@ -1,0 +1,121 @@
+//! The Run tab: the real compiler's figures before and after the steps, the launch, and its timing.
+
+mod launch;
+mod times;
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::remote::Launch;
+use wavefit_core::report::KernelReport;
+use wavefit_core::target::Target;
+use yew::prelude::*;
+
+use super::Tab;
+use crate::engine::{Query, Session, handler, use_query};
+use crate::overview::{Overview, use_overview};
+use crate::page::{Page, use_page};
+use crate::runner::{self, Runner, use_runner};
+use crate::shell::{Figure, all_figures};
+use crate::widgets::{section, section_with};
+
+pub const TAB: Tab = Tab {
+    id: "run",
+    title: "Run",
+    applies: Overview::is_source,
+    view: || html!(<Run />),
+    queries: &[handler::<Prepare>()],
+};
+
+/// What to call the source, and the result of the steps.
+const VARIANTS: [&str; 2] = ["Original", "Rewritten"];
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Prepare(Vec<usize>);
+
+#[derive(Serialize, Deserialize)]
+struct Prepared {
+    /// The kernel on show at each of the stages asked for, without its long lists.
+    predicted: Vec<KernelReport>,
+    proposed: Launch,
+}
+
+impl Query for Prepare {
+    type Answer = Prepared;
+
+    fn answer(self, session: &mut Session) -> Result<Prepared, String> {
+        let original = session.subject_at(0)?;
+        let kernel = *original.analysis.kernels().get(original.index).ok_or("There is no kernel to run.")?;
+        let proposed = Launch::propose(&original.analysis, kernel);
+        let report = |stage| {
+            let mut report = session.subject_at(stage)?.kernel().report.clone();
+            (report.chain, report.peak.live, report.assumptions) = Default::default();
+            Ok(report)
+        };
+        Ok(Prepared { predicted: self.0.into_iter().map(report).collect::<Result<_, String>>()?, proposed })
+    }
+}
+
+#[component]
+fn Run() -> Html {
+    let (page, runner, overview) = (use_page(), use_runner(), use_overview().overview);
+    let prepared = use_query(Some(Prepare(runner::compared_stages(&page))));
+    let Some(overview) = overview else { return Html::default() };
+    prepared.show(|Prepared { predicted, proposed }| {
+        let launch = launch::current(&page, proposed);
+        html! {
+            <>
+                if runner.machine().is_some() {
+                    { compiled(&page, &runner, overview.target(), predicted) }
+                } else {
+                    { section("Runner", "Compiling and timing need one.", runner::connection(&runner)) }
+                }
+                { times::view(&page, &runner, &launch) }
+                { launch::editor(&page, &launch, proposed) }
+            </>
+        }
+    })
+}
+
+fn compiled(page: &Page, runner: &Runner, target: Target, predicted: &[KernelReport]) -> Html {
+    let stages = runner::compared_stages(page);
+    let column = |(&stage, kernel)| (all_figures(target, kernel), runner::compiled_values(runner, page, stage, kernel));
+    let columns: Vec<_> = stages.iter().zip(predicted).map(column).collect();
+    let row = |(index, figure): (usize, &Figure)| {
+        let pairs =
+            || columns.iter().map(|(predicted, compiled)| (predicted[index].value, compiled.and_then(|it| it[index])));
+        let is_worth_showing =
+            !figure.is_rare || pairs().any(|(predicted, compiled)| predicted > 0 || compiled > Some(0));
+        is_worth_showing.then(|| html! {
+            <tr>
+                <th scope="row">{ figure.name }</th>
+                for (predicted, compiled) in pairs() {
+                    <td class="number muted">{ predicted }</td>
+                    <td class="number"><strong>{ compiled.map_or("–".to_owned(), |value| value.to_string()) }</strong></td>
+                }
+            </tr>
+        })
+    };
+    let rows = columns.iter().take(1).flat_map(|(figures, _)| figures.iter().enumerate()).filter_map(row);
+    let outcomes = || stages.iter().filter_map(|&stage| Some((stage, runner.compiled(page, stage)?)));
+    let compiler = outcomes().find_map(|(_, outcome)| outcome.as_ref().ok()).map(|compiled| &compiled.compiler);
+    let meaning =
+        compiler.map_or("Needs no GPU.".to_owned(), |compiler| format!("By {compiler}, for {}.", target.gpu.name));
+    // The headline reports on the text on show.
+    let failures = outcomes()
+        .filter(|&(stage, _)| stage != page.view().stage)
+        .filter_map(|(stage, outcome)| Some(runner::failure_notice(page, Some(stage), outcome.as_ref().err()?)));
+    let content = html! {
+        <>
+            <table class="compared">
+                <thead>
+                    <tr><td />for name in &VARIANTS[..columns.len()] { <th scope="colgroup" colspan="2">{ *name }</th> }</tr>
+                    <tr><td />for _ in &columns { <th scope="col">{ "predicted" }</th><th scope="col">{ "compiled" }</th> }</tr>
+                </thead>
+                <tbody>{ for rows }</tbody>
+            </table>
+            { for failures }
+        </>
+    };
+    let (handle, asked) = (runner.clone(), page.clone());
+    let button = html! { <button disabled={!runner.is_ready()} onclick={move |_| handle.compile(&asked)}>{ "Compile" }</button> };
+    section_with("Compiled", &meaning, button, content)
+}
