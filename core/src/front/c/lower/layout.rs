@@ -277,7 +277,7 @@ fn vector_shape(vector: Vector, bytes: u32) -> Shape {
     };
     match count {
         1 if vector.length == 2 => Shape::Scalar(register),
-        ..=4 if count == vector.length.into() => {
+        ..=4 if count == u32::from(vector.length) => {
             Shape::Record { bytes, fields: (0..count).zip(["x", "y", "z", "w"]).map(field).collect() }
         }
         _ => Shape::Array { element, length: bytes / register.bytes() },

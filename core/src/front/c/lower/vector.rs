@@ -24,7 +24,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn pack_lanes(&mut self, vector: Vector, lanes: Args) -> Args {
         match vector.registers() {
-            (_, count) if count == vector.length.into() => lanes,
+            (_, count) if count == u32::from(vector.length) => lanes,
             (pair, _) => lanes.chunks(2).map(|halves| self.pure(Op::Pack, halves, pair)).collect(),
         }
     }
