@@ -62,7 +62,10 @@ fn check(seed: u64, class: Class) {
             let found: Vec<Reg> = liveness.live_at(point).map(|range| range.reg).collect();
             assert_eq!(found, Vec::from_iter(expected), "seed {seed}, {point:?}");
             let demand = liveness.at(point);
-            assert_eq!(demand.vgprs + demand.sgprs, found.iter().map(|&reg| liveness.registers()[reg].dwords).sum());
+            assert_eq!(
+                demand.vgprs + demand.sgprs,
+                found.iter().map(|&reg| liveness.registers()[reg].dwords).sum::<u32>()
+            );
         }
     }
 }

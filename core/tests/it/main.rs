@@ -3,3 +3,4 @@
 mod amdgcn;
 mod graphs;
 mod liveness;
+mod support;
