@@ -10,9 +10,9 @@ use wavefit_core::target::Resource;
 
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::{Failure, Outcome};
-use crate::input;
 use crate::occupancy::{self, row};
 use crate::output::{self, plain};
+use crate::{input, listing};
 
 /// Names that a line of the text report lists before it only counts the rest.
 const NAMES_SHOWN: usize = 12;
@@ -28,7 +28,7 @@ const BAR_WIDTH: u32 = 20;
 pub struct Args {
     /// HIP, CUDA, OpenCL C, PTX or AMDGCN assembly; - for standard input
     file: String,
-    /// List the source with the registers that are live on each line
+    /// List the source with the registers that are live on each line; for assembly, the register map
     #[arg(long)]
     lines: bool,
     /// List every memory access with the form that it takes
@@ -63,7 +63,16 @@ pub fn run(args: &Args) -> Outcome {
                     if args.memory {
                         write_memory(out, &kernel.report)?;
                     }
-                    if args.lines { write_lines(out, &analysis, kernel) } else { Ok(()) }
+                    if let Some(section) = &kernel.report.listing {
+                        listing::write(out, section, args.lines)?;
+                    }
+                    match &analysis.assembly {
+                        Some(assembly) if args.lines => {
+                            listing::write_map(out, &assembly.map(&analysis.sources, index, 0..usize::MAX))
+                        }
+                        None if args.lines => write_lines(out, &analysis, kernel),
+                        _ => Ok(()),
+                    }
                 })
             })?;
         }
@@ -199,7 +208,7 @@ fn write_memory(out: &mut dyn Write, kernel: &KernelReport) -> io::Result<()> {
     })
 }
 
-fn listed(items: impl Iterator<Item = String>, separator: &str) -> String {
+pub fn listed(items: impl Iterator<Item = String>, separator: &str) -> String {
     let items: Vec<String> = items.collect();
     let (shown, rest) = items.split_at(items.len().min(NAMES_SHOWN));
     let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };

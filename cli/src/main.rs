@@ -4,11 +4,13 @@ mod analyze;
 mod anchors;
 mod args;
 mod check;
+mod compare;
 mod compile;
 mod failure;
 mod hoist;
 mod input;
 mod link;
+mod listing;
 mod occupancy;
 mod output;
 mod rewrite;
@@ -35,6 +37,7 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 refused, failed or over a limi
 enum Command {
     Analyze(analyze::Args),
     Occupancy(occupancy::Args),
+    Compare(compare::Args),
     Hoist(hoist::Args),
     #[command(flatten)]
     Step(steps::Command),
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Analyze(args) => analyze::run(&args),
         Command::Occupancy(args) => occupancy::run(&args),
+        Command::Compare(args) => compare::run(&args),
         Command::Hoist(args) => hoist::run(&args),
         Command::Step(command) => steps::run(&command),
         Command::Link(args) => link::run(&args),

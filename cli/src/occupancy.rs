@@ -2,28 +2,34 @@
 
 use std::io::{self, Write};
 
+use serde::Serialize;
+use wavefit_core::front::remarks::{self, Counts};
 use wavefit_core::target::{Occupancy, Resource, Target, Usage};
 
 use crate::args::{Format, FormatArg, TargetArgs};
-use crate::failure::Outcome;
-use crate::output;
+use crate::failure::{Failure, Outcome};
+use crate::{input, output};
 
 /// How many waves fit, from numbers alone
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wavefit occupancy --vgprs 104 --workgroup 256
-  wavefit occupancy --target MI300X --vgprs 128 --agprs 64 --lds 32768 --workgroup 256")]
+  wavefit occupancy --target MI300X --vgprs 128 --agprs 64 --lds 32768 --workgroup 256
+  nvcc -Xptxas -v -c kernel.cu 2>&1 | wavefit occupancy --remarks - --workgroup 128")]
 pub struct Args {
     /// Vector registers of a thread
-    #[arg(long, value_name = "N")]
-    vgprs: u32,
+    #[arg(long, value_name = "N", required_unless_present = "remarks")]
+    vgprs: Option<u32>,
+    /// Take the counts from a log of -Rpass-analysis=kernel-resource-usage or ptxas -v; - for standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["vgprs", "agprs", "sgprs"])]
+    remarks: Option<String>,
     /// Accumulator registers, on CDNA
     #[arg(long, value_name = "N", default_value_t = 0)]
     agprs: u32,
     /// Scalar registers, with VCC and the other extras
     #[arg(long, value_name = "N", default_value_t = 0)]
     sgprs: u32,
-    /// LDS or shared memory of a workgroup
+    /// LDS or shared memory of a workgroup; with --remarks, what the launch adds
     #[arg(long, value_name = "BYTES", default_value_t = 0)]
     lds: u32,
     /// Threads in a workgroup
@@ -36,18 +42,65 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let Args { agprs, sgprs, workgroup, .. } = *args;
+    if let Some(path) = &args.remarks {
+        return run_on_remarks(args, path);
+    }
     let target = args.target.target()?;
-    let Args { vgprs, agprs, sgprs, workgroup, .. } = *args;
-    let occupancy = target.occupancy(Usage { vgprs, agprs, sgprs, lds_bytes: args.lds, workgroup });
+    let occupancy =
+        target.occupancy(Usage { vgprs: args.vgprs.unwrap_or(0), agprs, sgprs, lds_bytes: args.lds, workgroup });
     match args.output.format {
         Format::Json => output::json(&occupancy),
+        Format::Text => output::print(|out| write_with_arithmetic(out, target, workgroup, &occupancy)),
+    }
+}
+
+fn run_on_remarks(args: &Args, path: &str) -> Outcome {
+    #[derive(Serialize)]
+    struct Kernel {
+        name: String,
+        target: &'static str,
+        #[serde(flatten)]
+        usage: Usage,
+        #[serde(flatten)]
+        occupancy: Occupancy,
+    }
+    let describe = |counts: Counts| {
+        let named = TargetArgs { target: args.target.target.clone().or(counts.processor.clone()), ..args.target };
+        let (target, usage) = (named.target()?, counts.usage(args.workgroup));
+        let usage = Usage { lds_bytes: usage.lds_bytes.saturating_add(args.lds), ..usage };
+        Ok((
+            target,
+            Kernel { name: counts.source_name(), target: target.gpu.name, usage, occupancy: target.occupancy(usage) },
+        ))
+    };
+    let kernels = remarks::read(&String::from_utf8_lossy(&input::read(path)?))
+        .into_iter()
+        .map(describe)
+        .collect::<Outcome<Vec<_>>>()?;
+    if kernels.is_empty() {
+        return Err(Failure::Failed(format!(
+            "{path} has neither LLVM's kernel-resource-usage remarks nor a report of ptxas -v"
+        )));
+    }
+    match args.output.format {
+        Format::Json => {
+            output::json(&serde_json::json!({ "kernels": kernels.iter().map(|(_, it)| it).collect::<Vec<_>>() }))
+        }
         Format::Text => output::print(|out| {
-            writeln!(out, "{}, wave{}, {workgroup} threads a workgroup", target.gpu.name, target.wave)?;
-            write(out, target, &occupancy)?;
-            writeln!(out)?;
-            occupancy.limits.iter().try_for_each(|limit| row(out, limit.resource.label(target), &limit.arithmetic))
+            kernels.iter().enumerate().try_for_each(|(index, (target, kernel))| {
+                write!(out, "{}{} on ", if index > 0 { "\n" } else { "" }, output::plain(&kernel.name))?;
+                write_with_arithmetic(out, *target, args.workgroup, &kernel.occupancy)
+            })
         }),
     }
+}
+
+fn write_with_arithmetic(out: &mut dyn Write, target: Target, workgroup: u32, occupancy: &Occupancy) -> io::Result<()> {
+    writeln!(out, "{}, wave{}, {workgroup} threads a workgroup", target.gpu.name, target.wave)?;
+    write(out, target, occupancy)?;
+    writeln!(out)?;
+    occupancy.limits.iter().try_for_each(|limit| row(out, limit.resource.label(target), &limit.arithmetic))
 }
 
 /// A figure under its label.

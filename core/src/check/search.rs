@@ -88,7 +88,8 @@ impl Search<'_> {
     /// The instructions of a version's kernel and of all that it may call.
     fn ops(&self, side: usize) -> Vec<Op> {
         let Runner { version, kernel, .. } = self.runners[side];
-        let functions = version.reached_from(&[kernel.function]).into_iter().map(|id| &version.module.functions[id]);
+        let functions =
+            version.module.reached_from(&[kernel.function]).into_iter().map(|id| &version.module.functions[id]);
         functions.flat_map(|function| function.insts.values().map(|inst| inst.op)).collect()
     }
 

@@ -22,3 +22,5 @@ fn language_of(file_name: &str) -> Language {
         _ => Language::Hip,
     }
 }
+pub mod ptx;
+pub mod remarks;

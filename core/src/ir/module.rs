@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
 use super::{Def, Directive, Effects, Function, Op, Opaque, OpaqueData, Shape, Space, Type};
 use crate::options::Language;
@@ -33,6 +33,23 @@ pub struct Module {
 }
 
 impl Module {
+    /// `roots`, then the functions that they call or take the address of.
+    pub fn reached_from(&self, roots: &[FuncId]) -> Vec<FuncId> {
+        let mut found = roots.to_vec();
+        let mut seen: EntitySet<FuncId> = EntitySet::new();
+        seen.extend(found.iter().copied());
+        let mut next = 0;
+        while let Some(function) = found.get(next).map(|&id| &self.functions[id]) {
+            let called =
+                function.insts.values().filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None });
+            let named =
+                function.values.values().filter_map(|it| if let Def::Function(id) = it.def { Some(id) } else { None });
+            found.extend(called.chain(named).filter(|&id| seen.insert(id)));
+            next += 1;
+        }
+        found
+    }
+
     pub fn effects(&self, op: Op) -> Effects {
         op.effects(|opaque| self.opaques[opaque].effects)
     }

@@ -1,5 +1,7 @@
 //! Counts over a stretch of instructions: the mix, the float multiplies and the spill traffic.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::front::amdgcn::{Action, Instruction, Lanes, Register, Role, Scratch, Unit};
@@ -19,6 +21,22 @@ pub struct Spills {
 impl Spills {
     pub fn total(self) -> u32 {
         self.stores + self.reloads + self.lane_stores + self.lane_reloads
+    }
+}
+
+/// "2 stores, 3 reloads", with only the kinds that there are.
+impl fmt::Display for Spills {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let kinds = [
+            (self.stores, "VGPR store"),
+            (self.reloads, "VGPR reload"),
+            (self.lane_stores, "SGPR store"),
+            (self.lane_reloads, "SGPR reload"),
+        ];
+        let present = kinds.into_iter().filter(|&(count, _)| count > 0);
+        let parts: Vec<String> =
+            present.map(|(count, kind)| format!("{count} {kind}{}", if count == 1 { "" } else { "s" })).collect();
+        out.write_str(&if parts.is_empty() { "none".to_owned() } else { parts.join(", ") })
     }
 }
 

@@ -2,11 +2,12 @@
 
 use std::cell::OnceCell;
 
-use cranelift_entity::EntitySet;
-
+use super::assembly::Assembly;
 use super::{KernelAnalysis, Message, Report};
-use crate::ir::{Def, FuncId, Kernel, Module, Op};
-use crate::options::Options;
+use crate::front::{amdgcn, ptx};
+use crate::ir::{FuncId, Kernel, Module};
+use crate::limits;
+use crate::options::{Language, Options};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::target::Target;
 
@@ -14,26 +15,48 @@ pub struct Analysis {
     pub sources: Sources,
     pub options: Options,
     pub target: Target,
+    /// Has no functions where the input is a listing.
     pub module: Module,
+    pub assembly: Option<Assembly>,
     /// The indexes of the kernels that the options pick, each with its analysis.
     picked: Vec<(usize, OnceCell<KernelAnalysis>)>,
 }
 
 impl Analysis {
     /// Fails only where the options name no known target. Faults in the text are diagnostics.
-    pub fn new(mut sources: Sources, options: Options) -> Result<Analysis, String> {
+    pub fn new(sources: Sources, mut options: Options) -> Result<Analysis, String> {
+        let text = &sources[FileId::MAIN].text;
+        let language =
+            options.language.or_else(|| compiled_language(text)).filter(|_| text.len() <= limits::FILE_BYTES);
+        if language == Some(Language::Ptx) && options.target.is_none() {
+            options.target = ptx::stated_gpu(text).map(|gpu| gpu.name.to_owned());
+        }
+        if language == Some(Language::Amdgcn) {
+            return Analysis::of_listing(sources, options);
+        }
         let target = Target::from_options(&options)?;
-        let mut module = crate::front::read(&mut sources, &options, target);
+        let mut module = if language == Some(Language::Ptx) { ptx::read(text) } else { Module::default() };
         let names = |kernel: &Kernel| [kernel.symbol.clone(), module.functions[kernel.function].name.clone()];
         let names: Vec<[String; 2]> = module.kernels.iter().map(names).collect();
-        let picked = pick(options.kernel.as_deref(), &names);
-        if let Some(wanted) = options.kernel.as_ref().filter(|_| picked.is_empty() && !names.is_empty()) {
-            let known: Vec<&str> = names.iter().map(|[_, name]| &**name).collect();
-            let message = format!("there is no kernel called `{wanted}`; there is {}", known.join(", "));
-            module.diagnostics.push(Diagnostic::error(Span::default(), message));
-        }
-        let picked = picked.into_iter().map(|index| (index, OnceCell::new())).collect();
-        Ok(Analysis { sources, options, target, module, picked })
+        module.diagnostics.extend(no_such_kernel(&options, &names));
+        let picked =
+            pick(options.kernel.as_deref(), &names).into_iter().map(|index| (index, OnceCell::new())).collect();
+        Ok(Analysis { sources, options, target, module, assembly: None, picked })
+    }
+
+    fn of_listing(sources: Sources, options: Options) -> Result<Analysis, String> {
+        let assembly = Assembly::new(&sources, &options)?;
+        let mut diagnostics = assembly.diagnostics();
+        diagnostics.extend(no_such_kernel(&options, &assembly.names));
+        let module = Module { language: Language::Amdgcn, diagnostics, ..Module::default() };
+        Ok(Analysis {
+            sources,
+            options,
+            target: assembly.target(),
+            module,
+            assembly: Some(assembly),
+            picked: Vec::new(),
+        })
     }
 
     /// The same input and options, with `text` in place of one file.
@@ -41,14 +64,23 @@ impl Analysis {
         Analysis::new(self.sources.with_text(file, text), self.options.clone())
     }
 
+    /// The same input under other options.
+    pub fn with_options(&self, options: Options) -> Result<Analysis, String> {
+        Analysis::new(self.sources.with_text(FileId::MAIN, self.sources[FileId::MAIN].text.to_vec()), options)
+    }
+
     /// The analysis of the kernel at `index` in the report.
     pub fn kernel(&self, index: usize) -> &KernelAnalysis {
+        if let Some(assembly) = &self.assembly {
+            return &assembly.kernels[index];
+        }
         let (kernel, analysis) = &self.picked[index];
         analysis.get_or_init(|| self.analyse(&self.module.kernels[*kernel]))
     }
 
     pub fn analysed(&self) -> Vec<&KernelAnalysis> {
-        (0..self.picked.len()).map(|index| self.kernel(index)).collect()
+        let count = self.assembly.as_ref().map_or(self.picked.len(), |assembly| assembly.kernels.len());
+        (0..count).map(|index| self.kernel(index)).collect()
     }
 
     /// Those of the front end and of every kernel, each once, in the order of the text.
@@ -69,31 +101,30 @@ impl Analysis {
         }
     }
 
-    /// The kernels that the options pick: all of them, where they name none.
+    /// The kernels that the options pick: all of them, where they name none. A listing has none in this form.
     pub fn kernels(&self) -> Vec<&Kernel> {
         self.picked.iter().map(|&(index, _)| &self.module.kernels[index]).collect()
     }
 
     /// Those kernels, then the functions that they call or take the address of.
     pub fn reached(&self) -> Vec<FuncId> {
-        self.reached_from(&self.kernels().iter().map(|kernel| kernel.function).collect::<Vec<_>>())
+        self.module.reached_from(&self.kernels().iter().map(|kernel| kernel.function).collect::<Vec<_>>())
     }
+}
 
-    pub fn reached_from(&self, roots: &[FuncId]) -> Vec<FuncId> {
-        let mut found = roots.to_vec();
-        let mut seen: EntitySet<FuncId> = EntitySet::new();
-        seen.extend(found.iter().copied());
-        let mut next = 0;
-        while let Some(function) = found.get(next).map(|&id| &self.module.functions[id]) {
-            let called =
-                function.insts.values().filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None });
-            let named =
-                function.values.values().filter_map(|it| if let Def::Function(id) = it.def { Some(id) } else { None });
-            found.extend(called.chain(named).filter(|&id| seen.insert(id)));
-            next += 1;
-        }
-        found
-    }
+/// The two languages that compilers write.
+fn compiled_language(text: &[u8]) -> Option<Language> {
+    if ptx::recognises(text) { Some(Language::Ptx) } else { amdgcn::recognises(text).then_some(Language::Amdgcn) }
+}
+
+fn no_such_kernel(options: &Options, names: &[[String; 2]]) -> Option<Diagnostic> {
+    let wanted =
+        options.kernel.as_deref().filter(|wanted| !names.is_empty() && pick(Some(wanted), names).is_empty())?;
+    let known: Vec<&str> = names.iter().map(|[_, name]| &**name).collect();
+    Some(Diagnostic::error(
+        Span::default(),
+        format!("there is no kernel called `{wanted}`; there is {}", known.join(", ")),
+    ))
 }
 
 /// The indexes of the kernels that `wanted` names, given the mangled and the source name of each.

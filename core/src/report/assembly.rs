@@ -7,17 +7,15 @@ use cranelift_entity::EntityRef;
 use serde::{Deserialize, Serialize};
 
 use super::analysis::pick;
-use super::{Assumed, Basis, Excerpt, KernelReport, Label, Line, Location, Table};
+use super::kernel::DEFAULT_WORKGROUP;
+use super::{Assumed, Basis, Excerpt, KernelAnalysis, KernelReport, Label, Line, Location, Table};
 use crate::analysis::liveness::{Demand, Liveness};
 use crate::front::amdgcn::{self, Action, Bank, Instruction, Listing, Register, Role, Routine, Unit};
 use crate::ir::Block;
 use crate::listing::{self, Registers, Spills, Structure, Tally, Used};
 use crate::options::Options;
-use crate::source::{FileId, Sources};
-use crate::target::{Agprs, Usage};
-
-/// The workgroup that occupancy is for, where nothing gives one.
-const DEFAULT_WORKGROUP: u32 = 256;
+use crate::source::{Diagnostic, FileId, Sources, Span};
+use crate::target::{Agprs, Occupancy, Target, Usage};
 
 /// What only a listing can tell.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +40,13 @@ pub struct ListingReport {
     pub waits: Vec<WaitReport>,
     /// The lines that `.loc` names, by file and line.
     pub source_lines: Vec<SourceLine>,
+}
+
+impl ListingReport {
+    /// Spill stores and reloads that lie in some loop.
+    pub fn spill_traffic_in_loops(&self) -> u32 {
+        self.loops.iter().filter(|it| it.depth == 1).map(|it| it.spills.total()).sum()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,14 +113,11 @@ pub struct MapRow {
 /// A listing, analysed.
 pub struct Assembly {
     listing: Listing,
-    /// The routines that the options pick: kernels first, then functions.
-    pub kernels: Vec<AssemblyKernel>,
-}
-
-pub struct AssemblyKernel {
-    routine: usize,
-    pub report: KernelReport,
-    pub table: Table,
+    /// The symbol and the source's name of every routine.
+    pub names: Vec<[String; 2]>,
+    /// The routines that were picked, kernels before functions, and their analyses.
+    picked: Vec<usize>,
+    pub kernels: Vec<KernelAnalysis>,
 }
 
 impl Assembly {
@@ -125,23 +127,30 @@ impl Assembly {
         let mut picked = pick(options.kernel.as_deref(), &names);
         picked.sort_by_cached_key(|&index| !listing.routines[index].is_kernel());
         let mut registers = listing::registers(&mut listing, &picked);
-        let analyse = |routine: usize| {
+        let analyse = |&routine: &usize| {
             let subject = Subject { sources, listing: &listing, routine: &listing.routines[routine] };
             let (report, table) = subject.report(registers[routine].take()?, options);
-            Some(AssemblyKernel { routine, report, table })
+            Some(KernelAnalysis { report, table, scheduled: Vec::new(), warnings: Vec::new() })
         };
-        let kernels = picked.into_iter().filter_map(analyse).collect();
-        Ok(Assembly { listing, kernels })
+        let kernels = picked.iter().filter_map(analyse).collect();
+        Ok(Assembly { listing, names, picked, kernels })
     }
 
-    pub fn listing(&self) -> &Listing {
-        &self.listing
+    /// That of the first kernel. Shaders in one listing may differ in their wave size.
+    pub fn target(&self) -> Target {
+        self.picked.first().map_or(self.listing.target, |&routine| self.listing.routines[routine].target)
+    }
+
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        let empty =
+            self.names.is_empty().then(|| Diagnostic::error(Span::default(), "this listing has no instructions"));
+        self.listing.diagnostics.iter().cloned().chain(empty).collect()
     }
 
     /// The register map for some of the instructions of `kernels[kernel]`.
     pub fn map(&self, sources: &Sources, kernel: usize, instructions: Range<usize>) -> Vec<MapRow> {
-        let Some(AssemblyKernel { routine, report, table }) = self.kernels.get(kernel) else { return Vec::new() };
-        let subject = Subject { sources, listing: &self.listing, routine: &self.listing.routines[*routine] };
+        let Some(KernelAnalysis { report, table, .. }) = self.kernels.get(kernel) else { return Vec::new() };
+        let subject = Subject { sources, listing: &self.listing, routine: &self.listing.routines[self.picked[kernel]] };
         subject.map(table, report.listing.as_ref().map_or(Demand::default(), |section| section.used), instructions)
     }
 }
@@ -226,7 +235,7 @@ impl Subject<'_> {
 
     /// The compiler pads the count that it declares up to the occupancy that something else allows.
     /// That count is blamed only where it costs waves of its own.
-    fn occupancy(&self, usage: Usage, defaults: &mut Vec<String>) -> (crate::target::Occupancy, u32) {
+    fn occupancy(&self, usage: Usage, defaults: &mut Vec<String>) -> (Occupancy, u32) {
         let target = self.routine.target;
         let needed = target.registers(usage.vgprs, usage.agprs);
         let declared = self.routine.facts.declared_vgprs.unwrap_or(0).min(target.max_registers()).max(needed);
@@ -269,7 +278,7 @@ impl Subject<'_> {
             };
             MapRow {
                 line: row.line.number,
-                text: self.sources.excerpt(instruction.span),
+                text: self.sources.text(instruction.span).split_whitespace().collect::<Vec<_>>().join(" "),
                 live: row.demand,
                 marks: banks.map(bank),
                 source: instruction.source.map(|(file, line)| format!("{}:{line}", self.file_name(file))),

@@ -4,6 +4,7 @@ mod accesses;
 mod analysis;
 pub(crate) mod as_written;
 pub mod assembly;
+pub mod compare;
 mod kernel;
 pub mod pictures;
 mod price;

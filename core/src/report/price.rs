@@ -9,7 +9,7 @@ use crate::ir::Kernel;
 use crate::target::{Target, Usage};
 
 /// A change in predicted VGPRs smaller than this share of them is within the model's usual error.
-const NOISE_PERCENT: u32 = 10;
+pub(super) const NOISE_PERCENT: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Figures {

@@ -5,11 +5,15 @@ use std::path::{Path, PathBuf};
 
 use wavefit_core::front::amdgcn::{self, Access, Bytes, Lanes, Role};
 use wavefit_core::options::Options;
-use wavefit_core::report::assembly::Assembly;
+use wavefit_core::report::Analysis;
 use wavefit_core::source::Sources;
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/amdgcn")
+}
+
+fn analyse(text: &str) -> Analysis {
+    Analysis::new(Sources::new("case.s", text), Options::default()).unwrap()
 }
 
 fn is_numbered(name: &str) -> bool {
@@ -23,14 +27,14 @@ fn live_registers_are_as_each_case_says() {
     for entry in std::fs::read_dir(folder().join("liveness")).unwrap() {
         let path = entry.unwrap().path();
         let text = std::fs::read_to_string(&path).unwrap();
-        let sources = Sources::new("case.s", text.as_str());
+        let analysis = analyse(&text);
         let mut checked = 0;
-        for kernel in Assembly::new(&sources, &Options::default()).unwrap().kernels {
+        for kernel in analysis.analysed() {
             assert_eq!(kernel.report.assumptions, [], "{}", path.display());
             for (row, live) in kernel.table.rows.iter().zip(kernel.table.live_in(&kernel.table.rows)) {
                 let line = text.lines().nth(row.line.number as usize - 1).unwrap();
                 let Some((_, expected)) = line.split_once("; live:") else { continue };
-                let names = live.iter().map(|&reg| kernel.table.name(&sources, reg).to_string());
+                let names = live.iter().map(|&reg| kernel.table.name(&analysis.sources, reg).to_string());
                 let names: BTreeSet<String> = names.filter(|name| is_numbered(name)).collect();
                 if names != expected.split_whitespace().map(str::to_owned).collect() {
                     faults.push(format!("{}:{}: {names:?}", path.display(), row.line.number));

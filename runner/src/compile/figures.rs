@@ -8,11 +8,11 @@ use wavefit_core::source::Sources;
 use wavefit_core::target::{Target, Usage};
 
 use super::signature;
-use super::usage::{self, Counts};
+use wavefit_core::front::remarks::{self, Counts};
 
 /// The kernels that `program` asks for, in the compiler's order.
 pub fn kernels(log: &str, listing: &str, program: &Program, target: Target) -> Result<Vec<CompiledKernel>, String> {
-    let all = if target.gpu.is_amd() { usage::from_remarks(log) } else { usage::from_ptxas(log) };
+    let all = if target.gpu.is_amd() { remarks::from_remarks(log) } else { remarks::from_ptxas(log) };
     let expected = pair_up(&all, &program.kernels);
     let names = |(counts, expected): (&Counts, &Option<&Expected>)| {
         [counts.symbol.clone(), expected.map_or(&counts.symbol, |expected| &expected.name).clone()]
@@ -32,6 +32,7 @@ pub fn kernels(log: &str, listing: &str, program: &Program, target: Target) -> R
             vgpr_spills,
             sgpr_spills,
             waves_per_simd,
+            ..
         } = all[index];
         let options = &program.options;
         let unexpected = (options.workgroup.unwrap_or(DEFAULT_WORKGROUP), options.dynamic_lds.unwrap_or(0));

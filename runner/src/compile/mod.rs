@@ -13,7 +13,6 @@ mod signature;
 mod stage;
 mod supplied;
 mod tidy;
-mod usage;
 
 use std::path::Path;
 use std::time::Instant;

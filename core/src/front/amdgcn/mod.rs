@@ -29,6 +29,7 @@ use crate::target::{Gpu, Target};
 pub struct Listing {
     /// In the order of the text.
     pub routines: Vec<Routine>,
+    pub target: Target,
     /// Neither the listing nor the options name a processor, so its instructions chose one.
     pub target_is_guessed: bool,
     /// The names that [`Instruction::source`] refers to.
@@ -124,6 +125,7 @@ pub fn read(text: &[u8], options: &Options) -> Result<Listing, String> {
     }
     Ok(Listing {
         routines,
+        target: Target::new(gpu),
         target_is_guessed: stated.or(chosen).is_none(),
         files: lines.files.iter().map(|(&number, &name)| (number, name.to_owned())).collect(),
         diagnostics: context.diagnostics,

@@ -47,8 +47,11 @@ impl<'a> Lowerer<'a, '_> {
         while values.len() > to.len() && values.len() % 2 == 0 && self.ty(values[0]).bytes() < 8 {
             values = values.chunks(2).map(|pair| self.pack(pair[0], pair[1], None)).collect();
         }
-        while let Some(half) = values.first().and_then(|&it| Type::int(self.ty(it).bytes() / 2)).filter(|_| values.len() < to.len()) {
-            let wholes: Vec<Value> = values.iter().map(|&whole| self.coerce(whole, int_like(self.ty(values[0])))).collect();
+        while let Some(half) =
+            values.first().and_then(|&it| Type::int(self.ty(it).bytes() / 2)).filter(|_| values.len() < to.len())
+        {
+            let wholes: Vec<Value> =
+                values.iter().map(|&whole| self.coerce(whole, int_like(self.ty(values[0])))).collect();
             values = wholes.into_iter().flat_map(|whole| self.unpack(whole, half)).collect();
         }
         if values.len() != to.len() {
@@ -110,7 +113,13 @@ impl<'a> Lowerer<'a, '_> {
                 if carries { self.with_carry(opcode, product, addend) } else { self.add(product, addend, ty) }
             }
             ("shl" | "shr", [a, count]) => {
-                let op = if opcode.base == "shl" { Binary::Shl } else if signed { Binary::AShr } else { Binary::LShr };
+                let op = if opcode.base == "shl" {
+                    Binary::Shl
+                } else if signed {
+                    Binary::AShr
+                } else {
+                    Binary::LShr
+                };
                 let (a, count) = (self.read(a, ty)?, self.read(count, Type::I32)?);
                 self.shift(op, a, count)
             }
@@ -126,7 +135,8 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn integer_unary(&mut self, base: &str, ty: Type, source: &'a Operand<'a>) -> Lowered<Option<Value>> {
-        let unary = [("abs", Unary::Abs), ("popc", Unary::PopCount), ("clz", Unary::LeadingZeros), ("brev", Unary::BitReverse)];
+        let unary =
+            [("abs", Unary::Abs), ("popc", Unary::PopCount), ("clz", Unary::LeadingZeros), ("brev", Unary::BitReverse)];
         let unary = unary.into_iter().find(|&(name, _)| name == base);
         if unary.is_none() && !matches!(base, "not" | "neg") {
             return Ok(None);
@@ -209,23 +219,34 @@ impl<'a> Lowerer<'a, '_> {
                     self.with_constant(Binary::And, lowered, u64::MAX >> (64 - length))
                 }
             }
-            ("bfi", &[ref field, ref base, Operand::Integer(start), Operand::Integer(length)]) if inside(start, length) => {
-                let (field, base, mask) = (self.read(field, ty)?, self.read(base, ty)?, u64::MAX >> (64 - length) << start);
+            ("bfi", &[ref field, ref base, Operand::Integer(start), Operand::Integer(length)])
+                if inside(start, length) =>
+            {
+                let (field, base, mask) =
+                    (self.read(field, ty)?, self.read(base, ty)?, u64::MAX >> (64 - length) << start);
                 let moved = self.with_constant(Binary::Shl, field, start as u64);
-                let (field, rest) = (self.with_constant(Binary::And, moved, mask), self.with_constant(Binary::And, base, !mask));
+                let (field, rest) =
+                    (self.with_constant(Binary::And, moved, mask), self.with_constant(Binary::And, base, !mask));
                 self.binary(Binary::Or, field, rest)
             }
             ("shf", &[ref low, ref high, Operand::Integer(count)]) if (1..width as i64).contains(&count) => {
                 let left = if opcode.has("l") { count as u64 } else { width - count as u64 };
                 let (low, high) = (self.read(low, ty)?, self.read(high, ty)?);
-                let (high, low) = (self.with_constant(Binary::Shl, high, left), self.with_constant(Binary::LShr, low, width - left));
+                let (high, low) =
+                    (self.with_constant(Binary::Shl, high, left), self.with_constant(Binary::LShr, low, width - left));
                 self.binary(Binary::Or, high, low)
             }
             _ => return Ok(None),
         }))
     }
 
-    fn set_predicates(&mut self, opcode: &Opcode, scalar: Scalar, result: &'a Operand<'a>, sources: Operands<'a>) -> Lowered<bool> {
+    fn set_predicates(
+        &mut self,
+        opcode: &Opcode,
+        scalar: Scalar,
+        result: &'a Operand<'a>,
+        sources: Operands<'a>,
+    ) -> Lowered<bool> {
         let ([a, b, rest @ ..], Some(&relation)) = (sources, opcode.modifiers.first()) else { return Ok(false) };
         if PAIRS.iter().any(|&(pair, _)| pair == scalar.ty) {
             return Ok(false);
@@ -255,7 +276,8 @@ impl<'a> Lowerer<'a, '_> {
             return self.relate(opposite, scalar, a, b).map(|holds| self.not(holds));
         }
         let mut both = |op, compare, [first, second]: [[Value; 2]; 2]| {
-            let (first, second) = (self.compare(compare, first[0], first[1]), self.compare(compare, second[0], second[1]));
+            let (first, second) =
+                (self.compare(compare, first[0], first[1]), self.compare(compare, second[0], second[1]));
             Some(self.binary(op, first, second))
         };
         let (compare, a, b) = match relation {
@@ -273,7 +295,13 @@ impl<'a> Lowerer<'a, '_> {
         Some(self.compare(compare, a, b))
     }
 
-    fn conversion(&mut self, opcode: &Opcode, to: Scalar, from: Scalar, sources: Operands<'a>) -> Lowered<Option<Value>> {
+    fn conversion(
+        &mut self,
+        opcode: &Opcode,
+        to: Scalar,
+        from: Scalar,
+        sources: Operands<'a>,
+    ) -> Lowered<Option<Value>> {
         let saturates_integer = opcode.has("sat") && from.ty.is_int();
         if !opcode.has_only("rn rni rzi rmi rpi ftz sat") || saturates_integer {
             return Ok(None);
@@ -281,18 +309,22 @@ impl<'a> Lowerer<'a, '_> {
         let source = match (sources, PAIRS.into_iter().find(|&(pair, _)| pair == to.ty)) {
             ([source], None) => source,
             ([high, low], Some((pair, half))) => {
-                let [high, low] = [self.read(high, from.ty)?, self.read(low, from.ty)?].map(|it| self.convert(Convert::Float, it, half));
+                let [high, low] = [self.read(high, from.ty)?, self.read(low, from.ty)?]
+                    .map(|it| self.convert(Convert::Float, it, half));
                 return Ok(Some(self.pack(low, high, Some(pair))));
             }
             _ => return Ok(None),
         };
         let raw = self.read_raw(source, from.ty)?;
         // A shared or local address is the same in a register of either width.
-        if matches!(self.ty(raw), Type::Ptr(Space::Shared | Space::Private)) && [to, from].iter().all(|it| it.ty.is_int() && it.ty.bits() >= 32) {
+        if matches!(self.ty(raw), Type::Ptr(Space::Shared | Space::Private))
+            && [to, from].iter().all(|it| it.ty.is_int() && it.ty.bits() >= 32)
+        {
             return Ok(Some(raw));
         }
         let mut value = self.coerce(raw, from.ty);
-        let rounding = opcode.pick(&[("rni", Math::RoundEven), ("rmi", Math::Floor), ("rpi", Math::Ceil), ("rzi", Math::Trunc)]);
+        let rounding =
+            opcode.pick(&[("rni", Math::RoundEven), ("rmi", Math::Floor), ("rpi", Math::Ceil), ("rzi", Math::Trunc)]);
         if let Some(rounding) = rounding.filter(|&it| from.ty.is_float() && (it != Math::Trunc || to.ty.is_float())) {
             value = self.math(rounding, value);
         }
@@ -300,8 +332,12 @@ impl<'a> Lowerer<'a, '_> {
             (false, false) => self.resize(value, to.ty, from.signed),
             (true, true) if from.ty == to.ty => value,
             (true, true) => self.convert(Convert::Float, value, to.ty),
-            (true, false) => self.convert(if to.signed { Convert::FloatToSigned } else { Convert::FloatToUnsigned }, value, to.ty),
-            (false, true) => self.convert(if from.signed { Convert::SignedToFloat } else { Convert::UnsignedToFloat }, value, to.ty),
+            (true, false) => {
+                self.convert(if to.signed { Convert::FloatToSigned } else { Convert::FloatToUnsigned }, value, to.ty)
+            }
+            (false, true) => {
+                self.convert(if from.signed { Convert::SignedToFloat } else { Convert::UnsignedToFloat }, value, to.ty)
+            }
         };
         Ok(Some(if opcode.has("sat") && to.ty.is_float() { self.math(Math::Saturate, value) } else { value }))
     }

@@ -7,8 +7,9 @@ use super::syntax::{Instruction, Item, Operand, Routine, Variable};
 use super::types::Opcode;
 use super::{Outer, global};
 use crate::ir::*;
-use crate::limits::PTX_SCOPES;
 use crate::source::{Assumption, Diagnostic, Span};
+
+const PTX_SCOPES: usize = 256;
 
 /// The error is a message about the statement in hand.
 pub type Lowered<T> = Result<T, String>;
@@ -128,7 +129,8 @@ impl<'a, 'm> Lowerer<'a, 'm> {
 
     fn open(&mut self, labels: Labels<'a>) {
         let statement = Some(self.begin(StatementKind::Block, &[]));
-        let mut meaning = |targets: Option<_>| targets.map_or_else(|| Meaning::Label(self.builder.new_block()), Meaning::Targets);
+        let mut meaning =
+            |targets: Option<_>| targets.map_or_else(|| Meaning::Label(self.builder.new_block()), Meaning::Targets);
         let names = labels.into_iter().map(|(name, targets)| (name, meaning(targets))).collect();
         self.scopes.push(Scope { names, statement, ..Scope::default() });
     }
@@ -163,7 +165,11 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             let meaning = match variable.space() {
                 _ if variable.is("reg") => Meaning::Registers(variable, Some(statement)),
                 Some(space @ (Space::Shared | Space::Global | Space::Constant)) => {
-                    let global = *self.outer.inner_globals.entry(variable.span).or_insert_with(|| self.module.globals.push(global(variable, space)));
+                    let global = *self
+                        .outer
+                        .inner_globals
+                        .entry(variable.span)
+                        .or_insert_with(|| self.module.globals.push(global(variable, space)));
                     Meaning::Address(self.builder.function.pooled(Type::Ptr(space), Def::Global(global)))
                 }
                 _ => Meaning::Address(self.slot(variable, variable.shape())),
@@ -214,7 +220,13 @@ impl<'a, 'm> Lowerer<'a, 'm> {
     }
 
     /// `@p bra L` is an `if` around a jump. Any other guarded instruction is one statement that branches inside.
-    fn guarded(&mut self, statement: Stmt, (guard, span): (&'a Operand<'a>, Span), opcode: &Opcode, operands: &'a [Operand<'a>]) -> Lowered<()> {
+    fn guarded(
+        &mut self,
+        statement: Stmt,
+        (guard, span): (&'a Operand<'a>, Span),
+        opcode: &Opcode,
+        operands: &'a [Operand<'a>],
+    ) -> Lowered<()> {
         let (first_inst, first_mention) = (self.builder.function.insts.next_key(), self.mentioned());
         self.mention(guard);
         let holds = self.read(guard, Type::Bool)?;
@@ -225,7 +237,10 @@ impl<'a, 'm> Lowerer<'a, 'm> {
         let lowered;
         if self.builder.outline.statements[statement].kind == StatementKind::If {
             self.builder.outline.conditions.push((statement, condition));
-            let whole = std::mem::replace(&mut self.span, Span { start: span.end, ..self.builder.outline.statements[statement].span });
+            let whole = std::mem::replace(
+                &mut self.span,
+                Span { start: span.end, ..self.builder.outline.statements[statement].span },
+            );
             let jump = self.begin(StatementKind::Jump, operands);
             lowered = self.operation(opcode, operands);
             self.builder.end_statement(jump);
@@ -254,7 +269,9 @@ impl<'a, 'm> Lowerer<'a, 'm> {
             }
             ("call", _) => return self.call(operands),
             _ => {
-                let exact = self.arithmetic(opcode, operands)? || self.memory(opcode, operands)? || self.warp(opcode, operands)?;
+                let exact = self.arithmetic(opcode, operands)?
+                    || self.memory(opcode, operands)?
+                    || self.warp(opcode, operands)?;
                 return if exact { Ok(()) } else { self.by_effects(opcode, operands) };
             }
         };
@@ -310,7 +327,8 @@ fn labels_by_scope<'a>(items: &'a [(Item<'a>, Span)]) -> Vec<Labels<'a>> {
         Item::Targets(_, targets) => targets,
         _ => &[],
     });
-    let targets: FxHashSet<&str> = named.filter_map(|it| if let Operand::Name(name, _) = it { Some(*name) } else { None }).collect();
+    let targets: FxHashSet<&str> =
+        named.filter_map(|it| if let Operand::Name(name, _) = it { Some(*name) } else { None }).collect();
     let (mut scopes, mut open) = (Vec::<Labels>::new(), Vec::new());
     for (item, _) in items {
         match (item, open.last().copied()) {

@@ -8,9 +8,10 @@ use super::pointers::PointerUses;
 use super::registers::Meaning;
 use super::syntax::{Operand, Variable};
 use crate::ir::*;
-use crate::limits::PTX_PARAMETER_BYTES;
 use crate::source::{Assumption, Fix};
 
+/// The most that CUDA passes to a kernel or a function.
+const PTX_PARAMETER_BYTES: u32 = 32 << 10;
 /// A kernel's struct of more bytes is read where it lies among the arguments.
 const SPREAD_BYTES: u32 = 256;
 /// Functions that the driver supplies.
@@ -23,7 +24,11 @@ fn scalars(shape: &Shape, wide: impl Fn(u32) -> Option<Type>) -> Vec<(u32, Type)
     }
     let (size, mut offset, mut scalars) = (shape.bytes().min(PTX_PARAMETER_BYTES), 0, Vec::new());
     while offset < size {
-        let ty = wide(offset).into_iter().chain([Type::I32, Type::I16]).find(|ty| offset + ty.bytes() <= size).unwrap_or(Type::I8);
+        let ty = wide(offset)
+            .into_iter()
+            .chain([Type::I32, Type::I16])
+            .find(|ty| offset + ty.bytes() <= size)
+            .unwrap_or(Type::I8);
         scalars.push((offset, ty));
         offset += ty.bytes();
     }
@@ -41,18 +46,32 @@ impl<'a> Lowerer<'a, '_> {
         for variable in &self.routine.params {
             let (shape, start) = (variable.shape(), end.checked_next_multiple_of(variable.alignment()).unwrap_or(end));
             end = start.saturating_add(shape.bytes());
-            let describe = |name, offset, by_reference, image| KernelParam { name, offset, by_reference, restrict: false, read_only: false, pointee: None, image };
+            let describe = |name, offset, by_reference, image| KernelParam {
+                name,
+                offset,
+                by_reference,
+                restrict: false,
+                read_only: false,
+                pointee: None,
+                image,
+            };
             if shape.bytes() > SPREAD_BYTES || uses.takes_address(variable.name) {
                 let address = self.builder.function.add_param(Block::ENTRY, Type::Ptr(Space::Constant));
                 self.bind(variable, Meaning::Address(address));
                 params.push(describe(variable.name.to_owned(), start, true, false));
                 continue;
             }
-            let stated = variable.is("ptr").then(|| Type::Ptr(variable.space().filter(|&it| it == Space::Global).unwrap_or(Space::Generic)));
+            let stated = variable
+                .is("ptr")
+                .then(|| Type::Ptr(variable.space().filter(|&it| it == Space::Global).unwrap_or(Space::Generic)));
             let parts = scalars(&shape, |offset| stated.or(uses.wide_type(variable.name, offset)));
             self.receive(variable, &parts);
             params.extend(parts.iter().map(|&(offset, _)| {
-                let name = if variable.length.is_some() { format!("{}+{offset}", variable.name) } else { variable.name.to_owned() };
+                let name = if variable.length.is_some() {
+                    format!("{}+{offset}", variable.name)
+                } else {
+                    variable.name.to_owned()
+                };
                 describe(name, start.saturating_add(offset), false, uses.is_image(variable.name, offset))
             }));
         }
@@ -73,13 +92,20 @@ impl<'a> Lowerer<'a, '_> {
     /// Makes the variable for a parameter or a result. One that is declared `.reg` is a register too.
     fn home(&mut self, variable: &'a Variable<'a>, shape: Rc<Shape>) -> Value {
         let address = self.slot(variable, shape);
-        self.bind(variable, if variable.is("reg") { Meaning::Registers(variable, None) } else { Meaning::Address(address) });
+        self.bind(
+            variable,
+            if variable.is("reg") { Meaning::Registers(variable, None) } else { Meaning::Address(address) },
+        );
         self.registers.insert((variable.span.start, 0, 0), (address, variable.element().0));
         address
     }
 
     fn receive(&mut self, variable: &'a Variable<'a>, parts: &[(u32, Type)]) {
-        let field = |&(offset, ty): &(u32, Type)| Field { name: format!("{offset}").into(), offset, shape: Shape::Scalar(ty).into() };
+        let field = |&(offset, ty): &(u32, Type)| Field {
+            name: format!("{offset}").into(),
+            offset,
+            shape: Shape::Scalar(ty).into(),
+        };
         let shape = match parts {
             &[(_, ty)] => Shape::Scalar(ty),
             _ => Shape::Record { bytes: variable.shape().bytes(), fields: parts.iter().map(field).collect() },
@@ -93,7 +119,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn load_parts(&mut self, address: Value, parts: &[(u32, Type)], into: &mut Args) {
-        into.extend(parts.iter().map(|&(offset, ty)| self.builder.value(Op::Load(Access::at(offset as i32)), &[address], ty)));
+        into.extend(
+            parts.iter().map(|&(offset, ty)| self.builder.value(Op::Load(Access::at(offset as i32)), &[address], ty)),
+        );
     }
 
     pub fn return_exit(&mut self) -> Exit {
@@ -110,7 +138,9 @@ impl<'a> Lowerer<'a, '_> {
     fn passed(&self, operand: &'a Operand<'a>, formal: Option<&Variable>) -> (Option<Value>, Vec<(u32, Type)>) {
         let function = &self.builder.function;
         let address = match operand {
-            Operand::Name(name, _) => self.meaning(name).and_then(|it| if let Meaning::Address(at) = it { Some(at) } else { None }),
+            Operand::Name(name, _) => {
+                self.meaning(name).and_then(|it| if let Meaning::Address(at) = it { Some(at) } else { None })
+            }
             _ => None,
         };
         let own = match address.map(|address| function.def(address)) {
@@ -145,11 +175,14 @@ impl<'a> Lowerer<'a, '_> {
         for (index, argument) in arguments.iter().enumerate() {
             match self.passed(argument, defined.map(|(_, callee)| &callee.params[index])) {
                 (Some(address), parts) => self.load_parts(address, &parts, &mut args),
-                (None, parts) => parts.into_iter().try_for_each(|(_, ty)| self.read(argument, ty).map(|value| args.push(value)))?,
+                (None, parts) => {
+                    parts.into_iter().try_for_each(|(_, ty)| self.read(argument, ty).map(|value| args.push(value)))?
+                }
             }
         }
         let formal = |index: usize| defined.map(|(_, callee)| &callee.returns[index]);
-        let homes: Vec<_> = results.iter().enumerate().map(|(index, result)| self.passed(result, formal(index))).collect();
+        let homes: Vec<_> =
+            results.iter().enumerate().map(|(index, result)| self.passed(result, formal(index))).collect();
         let types: Vec<Type> = homes.iter().flat_map(|(_, parts)| parts).map(|&(_, ty)| ty).collect();
         let mut values = self.builder.inst(op, Flags::default(), &args, &types).into_iter();
         for (result, (address, parts)) in results.iter().zip(homes) {

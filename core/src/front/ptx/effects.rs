@@ -53,7 +53,10 @@ impl<'a> Lowerer<'a, '_> {
         let known = classify(opcode);
         let kind = if known.is_some() { OpaqueKind::Intrinsic } else { OpaqueKind::Unknown };
         let (first, effects, spread) = known.unwrap_or_else(|| {
-            let message = format!("`{}` is not known in this form; taken to change its first operand and any memory", opcode.text);
+            let message = format!(
+                "`{}` is not known in this form; taken to change its first operand and any memory",
+                opcode.text
+            );
             if !self.assumptions.iter().any(|assumption| assumption.message == message) {
                 self.assumptions.push(Assumption { span: self.span, message, fix: Fix::Nothing });
             }
@@ -79,11 +82,14 @@ impl<'a> Lowerer<'a, '_> {
 
     fn gather(&mut self, operand: &'a Operand<'a>, args: &mut Args) -> Lowered<()> {
         match operand {
-            Operand::Group(members) | Operand::Address(members) => members.iter().try_for_each(|member| self.gather(member, args)),
+            Operand::Group(members) | Operand::Address(members) => {
+                members.iter().try_for_each(|member| self.gather(member, args))
+            }
             Operand::Name("_", _) => Ok(()),
             _ => self.elements(operand).into_iter().try_for_each(|element| {
                 let fits = |value: i64| i32::try_from(value).is_ok() || u32::try_from(value).is_ok();
-                let is_long = matches!(*operand, Operand::Double(_)) || matches!(*operand, Operand::Integer(it) if !fits(it));
+                let is_long =
+                    matches!(*operand, Operand::Double(_)) || matches!(*operand, Operand::Integer(it) if !fits(it));
                 self.read_raw(element, if is_long { Type::I64 } else { Type::I32 }).map(|value| args.push(value))
             }),
         }

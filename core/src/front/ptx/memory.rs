@@ -18,7 +18,9 @@ impl<'a> Lowerer<'a, '_> {
         match (opcode.base, opcode.types.first().copied().or(wide), operands) {
             ("ld" | "ldu", Some(scalar), [result, address, ..]) => self.load(opcode, scalar, result, address)?,
             ("st", Some(scalar), [address, data, ..]) => self.store(opcode, scalar, address, data)?,
-            ("atom", Some(scalar), [result, address, data @ ..]) => return self.atomic(opcode, scalar, Some(result), address, data),
+            ("atom", Some(scalar), [result, address, data @ ..]) => {
+                return self.atomic(opcode, scalar, Some(result), address, data);
+            }
             ("red", Some(scalar), [address, data @ ..]) => return self.atomic(opcode, scalar, None, address, data),
             ("cvta", Some(_), [result, source]) => return self.change_space(opcode, result, source),
             ("prefetch" | "prefetchu", _, [address]) if !opcode.has("tensormap") => {
@@ -26,7 +28,9 @@ impl<'a> Lowerer<'a, '_> {
                 self.builder.effect(Op::Prefetch, &[pointer]);
             }
             ("membar" | "fence", _, []) => self.builder.effect(Op::Fence, &[]),
-            ("tex" | "tld4" | "suld" | "txq" | "suq", Some(_), [result, image, rest @ ..]) => self.fetch(opcode, result, image, rest)?,
+            ("tex" | "tld4" | "suld" | "txq" | "suq", Some(_), [result, image, rest @ ..]) => {
+                self.fetch(opcode, result, image, rest)?
+            }
             ("sust", Some(scalar), [image, data]) => {
                 let (mut args, coordinates) = self.image_operands(opcode, image, &[])?;
                 for element in self.elements(data) {
@@ -73,7 +77,13 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    fn load(&mut self, opcode: &Opcode, scalar: Scalar, result: &'a Operand<'a>, address: &'a Operand<'a>) -> Lowered<()> {
+    fn load(
+        &mut self,
+        opcode: &Opcode,
+        scalar: Scalar,
+        result: &'a Operand<'a>,
+        address: &'a Operand<'a>,
+    ) -> Lowered<()> {
         let (pointer, offset) = self.address(opcode, address)?;
         let elements = self.elements(result);
         if elements.is_empty() {
@@ -96,7 +106,13 @@ impl<'a> Lowerer<'a, '_> {
         known.filter(|known| known.bits() == ty.bits()).unwrap_or(ty)
     }
 
-    fn store(&mut self, opcode: &Opcode, scalar: Scalar, address: &'a Operand<'a>, data: &'a Operand<'a>) -> Lowered<()> {
+    fn store(
+        &mut self,
+        opcode: &Opcode,
+        scalar: Scalar,
+        address: &'a Operand<'a>,
+        data: &'a Operand<'a>,
+    ) -> Lowered<()> {
         let (pointer, offset) = self.address(opcode, address)?;
         let mut args = Args::from_elem(pointer, 1);
         for element in self.elements(data) {
@@ -112,7 +128,14 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
-    fn atomic(&mut self, opcode: &Opcode, scalar: Scalar, result: Option<&'a Operand<'a>>, address: &'a Operand<'a>, data: Operands<'a>) -> Lowered<bool> {
+    fn atomic(
+        &mut self,
+        opcode: &Opcode,
+        scalar: Scalar,
+        result: Option<&'a Operand<'a>>,
+        address: &'a Operand<'a>,
+        data: Operands<'a>,
+    ) -> Lowered<bool> {
         let Some(atomic) = atomic_kind(opcode, scalar) else { return Ok(false) };
         let count = if atomic == Atomic::CompareSwap { 2 } else { 1 };
         if data.len() < count || self.elements(&data[0]).len() != 1 {
@@ -128,7 +151,9 @@ impl<'a> Lowerer<'a, '_> {
 
     /// `cvta`: between a space's own addresses and generic ones.
     fn change_space(&mut self, opcode: &Opcode, result: &'a Operand<'a>, source: &'a Operand<'a>) -> Lowered<bool> {
-        let Some(space) = opcode.space().or(opcode.names_parameter().then(|| self.parameter_space())) else { return Ok(false) };
+        let Some(space) = opcode.space().or(opcode.names_parameter().then(|| self.parameter_space())) else {
+            return Ok(false);
+        };
         let (from, to) = if opcode.has("to") { (Space::Generic, space) } else { (space, Space::Generic) };
         let pointer = self.read(source, Type::Ptr(from))?;
         let converted = self.convert(Convert::Space, pointer, Type::Ptr(to));
@@ -153,7 +178,13 @@ impl<'a> Lowerer<'a, '_> {
         Ok((args, coordinates))
     }
 
-    fn fetch(&mut self, opcode: &Opcode, result: &'a Operand<'a>, image: &'a Operand<'a>, rest: Operands<'a>) -> Lowered<()> {
+    fn fetch(
+        &mut self,
+        opcode: &Opcode,
+        result: &'a Operand<'a>,
+        image: &'a Operand<'a>,
+        rest: Operands<'a>,
+    ) -> Lowered<()> {
         let (mut args, mut coordinates) = self.image_operands(opcode, image, rest)?;
         let kind = match opcode.base {
             "tld4" => Image::Gather,
@@ -163,7 +194,8 @@ impl<'a> Lowerer<'a, '_> {
         };
         // Which channel or which property goes in as a constant, so that two are never taken for one.
         if matches!(kind, Image::Gather | Image::Query) {
-            let channel = opcode.pick(&[("r", 0), ("g", 1), ("b", 2), ("a", 3), ("width", 0), ("height", 1), ("depth", 2)]);
+            let channel =
+                opcode.pick(&[("r", 0), ("g", 1), ("b", 2), ("a", 3), ("width", 0), ("height", 1), ("depth", 2)]);
             let other = || opcode.text.bytes().map(u64::from).sum();
             args.push(self.constant(Type::I32, channel.unwrap_or_else(other)));
             coordinates = coordinates.saturating_add(1);
@@ -183,7 +215,13 @@ fn is_volatile(opcode: &Opcode) -> bool {
 
 fn atomic_kind(opcode: &Opcode, scalar: Scalar) -> Option<Atomic> {
     let by_type = |[float, signed, unsigned]: [Binary; 3]| {
-        Atomic::Update(if scalar.ty.is_float() { float } else if scalar.signed { signed } else { unsigned })
+        Atomic::Update(if scalar.ty.is_float() {
+            float
+        } else if scalar.signed {
+            signed
+        } else {
+            unsigned
+        })
     };
     opcode.pick(&[
         ("add", by_type([Binary::FAdd, Binary::Add, Binary::Add])),

@@ -80,12 +80,18 @@ fn global(variable: &Variable, space: Space) -> GlobalData {
 
 fn initial_values(operand: &Operand, ty: Type, outer: &Outer, module: &Module, into: &mut Vec<Initial>) {
     let (ty, value) = match *operand {
-        Operand::Group(ref members) => return members.iter().for_each(|it| initial_values(it, ty, outer, module, into)),
+        Operand::Group(ref members) => {
+            return members.iter().for_each(|it| initial_values(it, ty, outer, module, into));
+        }
         Operand::Integer(value) if ty.is_float() => (ty, Def::Const(eval::from_f64(ty, value as f64))),
         Operand::Integer(value) => (ty, Def::Const(value as u64 & ty.mask())),
         Operand::Single(bits) => (ty, Def::Const(u64::from(bits) & ty.mask())),
-        Operand::Double(value) => (ty, Def::Const(if ty.is_float() { eval::from_f64(ty, value) } else { value.to_bits() & ty.mask() })),
-        Operand::Name(name, 0) => outer.address(name, module).filter(|(it, _)| it.bits() == ty.bits()).unwrap_or((ty, Def::Const(0))),
+        Operand::Double(value) => {
+            (ty, Def::Const(if ty.is_float() { eval::from_f64(ty, value) } else { value.to_bits() & ty.mask() }))
+        }
+        Operand::Name(name, 0) => {
+            outer.address(name, module).filter(|(it, _)| it.bits() == ty.bits()).unwrap_or((ty, Def::Const(0)))
+        }
         _ => (ty, Def::Const(0)),
     };
     into.push(Initial { offset: into.len() as u32 * ty.bytes(), ty, value });
@@ -94,7 +100,8 @@ fn initial_values(operand: &Operand, ty: Type, outer: &Outer, module: &Module, i
 pub fn read(text: &[u8]) -> Module {
     let text = compiled::text(text);
     let mut unit = syntax::parse(&text);
-    let mut module = Module { language: Language::Ptx, diagnostics: std::mem::take(&mut unit.diagnostics), ..Module::default() };
+    let mut module =
+        Module { language: Language::Ptx, diagnostics: std::mem::take(&mut unit.diagnostics), ..Module::default() };
     let mut outer = Outer::default();
     let defined = || unit.routines.iter().filter(|routine| !routine.body.is_empty());
     for routine in defined() {
@@ -116,25 +123,42 @@ pub fn read(text: &[u8]) -> Module {
         assumed.push(assumptions);
         if routine.is_kernel {
             let (symbol, bounds) = (routine.name.to_owned(), routine.bounds);
-            module.kernels.push(Kernel { function: id, symbol, params, bounds, launch: Launch::default(), assumptions: Vec::new() });
+            module.kernels.push(Kernel {
+                function: id,
+                symbol,
+                params,
+                bounds,
+                launch: Launch::default(),
+                assumptions: Vec::new(),
+            });
         }
     }
     for index in 0..module.kernels.len() {
         let reached = module.reached_from(&[module.kernels[index].function]);
-        module.kernels[index].assumptions = reached.iter().flat_map(|id| &assumed[id.as_u32() as usize]).cloned().collect();
+        module.kernels[index].assumptions =
+            reached.iter().flat_map(|id| &assumed[id.as_u32() as usize]).cloned().collect();
     }
     module
 }
 
 /// Tries with 32-bit pointers in 64-bit registers, then without those that held more, then with none.
-fn lower<'a>(module: &mut Module, outer: &mut Outer<'a>, id: FuncId, routine: &'a Routine<'a>) -> (Vec<KernelParam>, Vec<Assumption>) {
+fn lower<'a>(
+    module: &mut Module,
+    outer: &mut Outer<'a>,
+    id: FuncId,
+    routine: &'a Routine<'a>,
+) -> (Vec<KernelParam>, Vec<Assumption>) {
     const HOPEFUL_TRIES: u32 = 3;
     let (mut never_short, mut tries) = (FxHashSet::default(), 0);
     loop {
         tries += 1;
         let mut lowerer = Lowerer::new(module, outer, routine, (tries <= HOPEFUL_TRIES).then_some(&never_short));
         let mut params = Vec::new();
-        if routine.is_kernel { params = lowerer.kernel_parameters() } else { lowerer.function_parameters() }
+        if routine.is_kernel {
+            params = lowerer.kernel_parameters()
+        } else {
+            lowerer.function_parameters()
+        }
         lowerer.body();
         let Lowerer { builder, too_short, unchanging, assumptions, diagnostics, .. } = lowerer;
         if too_short.is_empty() {

@@ -27,24 +27,31 @@ impl<'a> PointerUses<'a> {
     pub fn new(routine: &'a Routine<'a>) -> PointerUses<'a> {
         let mut uses = PointerUses::default();
         let (mut sources, mut offsets) = (FxHashMap::<&str, Vec<&[Operand]>>::default(), FxHashSet::default());
-        let instructions = routine.body.iter().filter_map(|(item, _)| if let Item::Instruction(it) = item { Some(it) } else { None });
+        let instructions =
+            routine.body.iter().filter_map(|(item, _)| if let Item::Instruction(it) = item { Some(it) } else { None });
         for instruction in instructions {
             let (opcode, operands) = (instruction.opcode, &instruction.operands[..]);
             let base = opcode.split('.').next().unwrap_or(opcode);
             let result = operands.first().and_then(name).unwrap_or_default();
             match (base, operands) {
-                ("ld", [results, Operand::Address(address)]) if opcode.contains(".param") => uses.note_load(opcode, results, address),
+                ("ld", [results, Operand::Address(address)]) if opcode.contains(".param") => {
+                    uses.note_load(opcode, results, address)
+                }
                 ("cvta", [_, source]) => {
                     uses.addresses.extend(name(source));
                     uses.elsewhere.extend(name(source));
                 }
-                ("mov" | "add", [_, rest @ ..]) | ("selp", [_, rest @ .., _]) | ("mad", [_, _, _, rest @ ..]) if opcode.ends_with("64") || base == "mad" => {
+                ("mov" | "add", [_, rest @ ..]) | ("selp", [_, rest @ .., _]) | ("mad", [_, _, _, rest @ ..])
+                    if opcode.ends_with("64") || base == "mad" =>
+                {
                     uses.elsewhere.extend(rest.iter().filter(|_| base == "mov").filter_map(name));
                     sources.entry(result).or_default().push(rest);
                 }
                 ("mul" | "shl" | "cvt" | "and", _) => _ = offsets.insert(result),
                 _ => {
-                    let bracketed = operands.iter().filter_map(|it| if let Operand::Address(parts) = it { name(parts.first()?) } else { None });
+                    let bracketed = operands
+                        .iter()
+                        .filter_map(|it| if let Operand::Address(parts) = it { name(parts.first()?) } else { None });
                     let is_image = matches!(base, "tex" | "tld4" | "txq" | "suld" | "sust" | "suq" | "sured");
                     if is_image { uses.handles.extend(bracketed) } else { uses.addresses.extend(bracketed) }
                 }
@@ -81,7 +88,9 @@ impl<'a> PointerUses<'a> {
     }
 
     pub fn is_image(&self, parameter: &'a str, offset: u32) -> bool {
-        self.loads.get(&(parameter, offset)).is_some_and(|registers| registers.iter().any(|it| self.handles.contains(it)))
+        self.loads
+            .get(&(parameter, offset))
+            .is_some_and(|registers| registers.iter().any(|it| self.handles.contains(it)))
     }
 }
 
@@ -102,7 +111,9 @@ pub fn mark_read_only(function: &Function, unchanging: &FxHashSet<Inst>, params:
             (_, args, _) => spoilt.extend(args.iter().copied().filter(|&arg| function.ty(arg).space().is_some())),
         }
     }
-    for (param, &value) in params.iter_mut().zip(function.params()).filter(|(_, value)| function.ty(**value).space().is_some()) {
+    for (param, &value) in
+        params.iter_mut().zip(function.params()).filter(|(_, value)| function.ty(**value).space().is_some())
+    {
         let (mut reached, mut pending) = (FxHashSet::default(), vec![value]);
         while let Some(value) = pending.pop() {
             pending.extend(flows[value].iter().filter(|&&next| reached.insert(next)));

@@ -152,7 +152,10 @@ impl<'a> Lowerer<'a, '_> {
     /// A register's value, a variable's address, or a special register as a `ty`.
     pub fn read_name(&mut self, name: &'a str, lane: Option<u8>, ty: Type) -> Lowered<Value> {
         let Some(register) = self.register_named(name, lane) else {
-            return self.symbol(name).or_else(|| self.special(name, ty)).ok_or_else(|| format!("`{name}` is not declared"));
+            return self
+                .symbol(name)
+                .or_else(|| self.special(name, ty))
+                .ok_or_else(|| format!("`{name}` is not declared"));
         };
         let (address, ty) = self.variable(&register, None);
         Ok(self.builder.value(Op::Load(Access::default()), &[address], ty))
@@ -229,7 +232,9 @@ impl<'a> Lowerer<'a, '_> {
             "WARP_SZ" => return Some(self.constant(ty, WARP)),
             _ => {
                 let (effects, spread) = match base {
-                    _ if CHANGING.iter().any(|known| base.starts_with(known)) => (Effects { volatile: true, ..Effects::NONE }, Spread::Uniform),
+                    _ if CHANGING.iter().any(|known| base.starts_with(known)) => {
+                        (Effects { volatile: true, ..Effects::NONE }, Spread::Uniform)
+                    }
                     _ if FIXED.split(' ').any(|known| base.starts_with(known)) => (Effects::NONE, Spread::Uniform),
                     _ => base.starts_with("%lanemask_").then_some((Effects::NONE, Spread::Divergent))?,
                 };

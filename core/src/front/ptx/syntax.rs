@@ -198,7 +198,8 @@ impl<'a> Parser<'a> {
 
     fn variable(&mut self, words: Vec<&'a str>, align: Option<u32>) -> Parsed<Variable<'a>> {
         let span = span(self.lexer.range());
-        let mut variable = Variable { name: self.name()?, span, words, align, numbered: None, length: None, initial: None };
+        let mut variable =
+            Variable { name: self.name()?, span, words, align, numbered: None, length: None, initial: None };
         if self.lexer.eat("<") {
             variable.numbered = Some(self.count()?);
             self.expect(">")?;
@@ -215,7 +216,8 @@ impl<'a> Parser<'a> {
     }
 
     fn parameters(&mut self) -> Parsed<Vec<Variable<'a>>> {
-        let parameter = |parser: &mut Self| parser.directives().and_then(|(words, align)| parser.variable(words, align));
+        let parameter =
+            |parser: &mut Self| parser.directives().and_then(|(words, align)| parser.variable(words, align));
         if self.lexer.eat("(") { self.list(")", parameter) } else { Ok(Vec::new()) }
     }
 
@@ -322,7 +324,8 @@ impl<'a> Parser<'a> {
         let mut guard = None;
         if self.lexer.eat("@") {
             let start = self.lexer.range().start;
-            let predicate = if self.lexer.eat("!") { Operand::Not(self.name()?) } else { Operand::Name(self.name()?, 0) };
+            let predicate =
+                if self.lexer.eat("!") { Operand::Not(self.name()?) } else { Operand::Name(self.name()?, 0) };
             guard = Some((predicate, span(self.lexer.since(start))));
         }
         if !self.lexer.peek().starts_with(|c: char| c.is_ascii_alphabetic()) {

@@ -11,7 +11,9 @@ impl<'a> Lowerer<'a, '_> {
     /// Says whether it knew the instruction.
     pub fn warp(&mut self, opcode: &Opcode, operands: &'a [Operand<'a>]) -> Lowered<bool> {
         match (opcode.base, operands) {
-            ("bar" | "barrier", [Operand::Integer(_)]) if opcode.has_only("sync aligned cta") => self.builder.effect(Op::Barrier, &[]),
+            ("bar" | "barrier", [Operand::Integer(_)]) if opcode.has_only("sync aligned cta") => {
+                self.builder.effect(Op::Barrier, &[])
+            }
             ("shfl", [result, value, lane, bounds, ..]) => self.shuffle(opcode, result, value, [lane, bounds])?,
             ("vote", [result, predicate, ..]) if !opcode.has("uni") => self.vote(opcode, result, predicate)?,
             ("activemask", [result]) => {
@@ -26,7 +28,13 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// The third operand packs the last lane of a segment, and from bit 8 up the bits that name the segment.
-    fn shuffle(&mut self, opcode: &Opcode, result: &'a Operand<'a>, value: &'a Operand<'a>, [lane, bounds]: [&'a Operand<'a>; 2]) -> Lowered<()> {
+    fn shuffle(
+        &mut self,
+        opcode: &Opcode,
+        result: &'a Operand<'a>,
+        value: &'a Operand<'a>,
+        [lane, bounds]: [&'a Operand<'a>; 2],
+    ) -> Lowered<()> {
         let raw = self.read_raw(value, Type::I32)?;
         let value = if self.ty(raw) == Type::F32 { raw } else { self.coerce(raw, Type::I32) };
         let (given, bounds) = (self.read(lane, Type::I32)?, self.read(bounds, Type::I32)?);
@@ -49,13 +57,17 @@ impl<'a> Lowerer<'a, '_> {
         let valid = self.compare(Compare::SLe, low, high);
         let source = self.select(valid, source, own);
         let moved = self.builder.value(Op::Lane(Lane::Shuffle), &[value, source], self.ty(value));
-        self.elements(result).into_iter().zip([moved, valid]).try_for_each(|(element, value)| self.write(element, value, false))
+        self.elements(result)
+            .into_iter()
+            .zip([moved, valid])
+            .try_for_each(|(element, value)| self.write(element, value, false))
     }
 
     fn vote(&mut self, opcode: &Opcode, result: &'a Operand<'a>, predicate: &'a Operand<'a>) -> Lowered<()> {
         let predicate = self.read(predicate, Type::Bool)?;
         let counted = if opcode.has("all") { self.not(predicate) } else { predicate };
-        let (mask, none) = (self.builder.value(Op::Lane(Lane::Ballot), &[counted], Type::I64), self.constant(Type::I64, 0));
+        let (mask, none) =
+            (self.builder.value(Op::Lane(Lane::Ballot), &[counted], Type::I64), self.constant(Type::I64, 0));
         let test = opcode.pick(&[("all", Compare::Eq), ("any", Compare::Ne)]);
         let value = test.map_or(mask, |test| self.compare(test, mask, none));
         self.write(result, value, false)
@@ -73,6 +85,10 @@ impl<'a> Lowerer<'a, '_> {
         let args = typed.map(|(element, ty)| self.read(element, ty)).collect::<Lowered<Args>>()?;
         let op = Op::Matrix { a: a_count, b: b_count };
         let values = self.builder.inst(op, Flags::default(), &args, &vec![sum; results.len()]);
-        results.into_iter().zip(values).try_for_each(|(element, value)| self.write(element, value, false)).map(|()| true)
+        results
+            .into_iter()
+            .zip(values)
+            .try_for_each(|(element, value)| self.write(element, value, false))
+            .map(|()| true)
     }
 }

@@ -47,7 +47,7 @@ impl Survey {
         let kernels = analysis.kernels();
         let kernel = kernels
             .iter()
-            .position(|kernel| analysis.reached_from(&[kernel.function]).contains(&function))
+            .position(|kernel| analysis.module.reached_from(&[kernel.function]).contains(&function))
             .unwrap_or(0);
         let estimate = analysis.estimate(kernels[kernel]);
         let size = analysis.module.functions[function].insts.len() + estimate.optimized.function.insts.len();

@@ -1,9 +1,16 @@
 //! What each kernel uses, in the compiler's own words: LLVM's remarks, or the report of `ptxas -v`.
 
+use serde::{Deserialize, Serialize};
+
+use super::compiled::plain_name;
+use crate::target::Usage;
+
 /// Bytes in a register, in which ptxas's spilled bytes are counted.
 const REGISTER_BYTES: u32 = 4;
+/// What a kernel is called whose name was not pasted.
+const UNNAMED: &str = "kernel";
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
     pub symbol: String,
     pub vgprs: u32,
@@ -14,16 +21,40 @@ pub struct Counts {
     pub vgpr_spills: u32,
     pub sgpr_spills: u32,
     pub waves_per_simd: Option<u32>,
+    /// ptxas names it; LLVM's remarks do not.
+    pub processor: Option<String>,
+}
+
+impl Counts {
+    pub fn usage(&self, workgroup: u32) -> Usage {
+        Usage { vgprs: self.vgprs, agprs: self.agprs, sgprs: self.sgprs, lds_bytes: self.lds_bytes, workgroup }
+    }
+
+    pub fn source_name(&self) -> String {
+        plain_name(&self.symbol)
+    }
+}
+
+/// Reads whichever of the two somebody has pasted, be it a whole build log or one kernel's lines.
+pub fn read(log: &str) -> Vec<Counts> {
+    let log = log.replace('\u{a0}', " ");
+    let readings: [&dyn Fn() -> Vec<Counts>; 4] = [
+        &|| from_remarks(&log),
+        &|| from_ptxas(&log),
+        &|| from_remarks(&format!("Function Name: {UNNAMED} {log} LDS Size [bytes/block]: 0")),
+        &|| from_ptxas(&format!("Compiling entry function '{UNNAMED}' {log}")),
+    ];
+    readings.iter().map(|reading| reading()).find(|kernels| !kernels.is_empty()).unwrap_or_default()
 }
 
 /// Reads `-Rpass-analysis=kernel-resource-usage`.
 pub fn from_remarks(log: &str) -> Vec<Counts> {
     let kernel = |remarks: &str| {
-        let value = |label: &str| remarks.split_once(&format!("{label}: "))?.1.split(' ').next()?.parse().ok();
+        let value = |label: &str| remarks.split_once(&format!("{label}: "))?.1.split_whitespace().next()?.parse().ok();
         let count = |label| value(label).unwrap_or(0);
         Some(Counts {
             symbol: remarks.split_whitespace().next()?.to_owned(),
-            vgprs: count("VGPRs"),
+            vgprs: value("VGPRs")?,
             agprs: count("AGPRs"),
             sgprs: count("SGPRs"),
             // Only a kernel has this one.
@@ -32,9 +63,10 @@ pub fn from_remarks(log: &str) -> Vec<Counts> {
             vgpr_spills: count("VGPRs Spill"),
             sgpr_spills: count("SGPRs Spill"),
             waves_per_simd: value("Occupancy [waves/SIMD]"),
+            processor: None,
         })
     };
-    log.split(" Function Name: ").skip(1).filter_map(kernel).collect()
+    log.split("Function Name: ").skip(1).filter_map(kernel).collect()
 }
 
 /// ptxas counts the bytes that its spill stores write, so a register spilled twice counts twice.
@@ -44,6 +76,7 @@ pub fn from_ptxas(log: &str) -> Vec<Counts> {
         Some(Counts {
             symbol: report.split_once('\'')?.0.to_owned(),
             vgprs: value(" registers")?,
+            processor: report.split_once("' for '").and_then(|(_, rest)| Some(rest.split_once('\'')?.0.to_owned())),
             lds_bytes: value(" bytes smem").unwrap_or(0),
             scratch_bytes: value(" bytes stack frame").unwrap_or(0),
             vgpr_spills: value(" bytes spill stores").unwrap_or(0) / REGISTER_BYTES,
@@ -69,11 +102,25 @@ mod tests {
     }
 
     #[test]
+    fn a_few_pasted_lines_are_enough() {
+        let figures = |log| read(log).iter().map(|it| (it.vgprs, it.sgprs, it.lds_bytes)).collect::<Vec<_>>();
+        assert_eq!(figures("remark: SGPRs: 30\r\nremark: VGPRs:\u{a0}104\r\n"), [(104, 30, 0)]);
+        assert_eq!(figures("ptxas info    : Used 40 registers, 4096 bytes smem"), [(40, 0, 4096)]);
+        assert_eq!(figures("nothing of the kind"), []);
+    }
+
+    #[test]
     fn ptxas_reports_bytes() {
         let log = "ptxas info    : Compiling entry function 'k' for 'sm_90'\n\
             ptxas         .     24 bytes stack frame, 16 bytes spill stores, 32 bytes spill loads\n\
             ptxas info    : Used 14 registers, used 1 barriers, 256 bytes smem\n";
-        let usual = Counts { symbol: "k".into(), vgprs: 14, lds_bytes: 256, ..Counts::default() };
+        let usual = Counts {
+            symbol: "k".into(),
+            vgprs: 14,
+            lds_bytes: 256,
+            processor: Some("sm_90".into()),
+            ..Counts::default()
+        };
         assert_eq!(from_ptxas(log), [Counts { scratch_bytes: 24, vgpr_spills: 4, ..usual }]);
     }
 }
