@@ -78,6 +78,11 @@ impl Builder {
         self.open = statement.parent;
     }
 
+    /// Records the condition of the open statement.
+    pub fn condition(&mut self, phrase: Phrase) {
+        self.outline.conditions.extend(self.open.map(|stmt| (stmt, phrase)));
+    }
+
     /// Records that the open statement declares `name`.
     pub fn declare(&mut self, name: Symbol) {
         self.outline.declarations.extend(self.open.map(|stmt| (stmt, name)));

@@ -200,6 +200,7 @@ pub struct Attribute<'a> {
 pub struct Expr<'a> {
     pub kind: ExprKind<'a>,
     pub span: Span,
+    pub tokens: Tokens,
 }
 
 #[derive(Clone, Copy)]

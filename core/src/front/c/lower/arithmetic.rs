@@ -347,7 +347,11 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
         let mut value = self.expr(value)?;
-        self.settle(&mut value)?;
+        if operator == sym::ASSIGN {
+            self.settle_any(&mut value)?
+        } else {
+            self.settle(&mut value)?
+        }
         let operands = [self.lvalue(target)?, value];
         if let Some(function) = self.overloaded(operator, &operands, span)? {
             return self.invoke_operator(function, operands.into(), span);

@@ -5,7 +5,7 @@
 
 use super::loops::Exits;
 use super::*;
-use crate::ir::{Binary, Block, Exit, StatementKind};
+use crate::ir::{Binary, Block, Exit, Inst, Phrase, StatementKind};
 
 /// The most instructions that are run for an operand whose value may not be wanted.
 const MOST_SPECULATED: usize = 16;
@@ -23,6 +23,8 @@ pub struct Case<'a> {
 struct Detached {
     first: Block,
     last: Block,
+    /// The first and the next after the last of the instructions that were most recently added.
+    insts: (Inst, Inst),
 }
 
 impl<'a> Lowerer<'a> {
@@ -34,11 +36,13 @@ impl<'a> Lowerer<'a> {
         self.expr(expr).and_then(|operand| self.scalar_value(operand, Scalar::Bool))
     }
 
-    /// Branches on `test` and goes on in `next`. A test that cannot be read may go either way.
+    /// Branches on the test of the open statement, and goes on in `next`. One that cannot be read may go either way.
     pub(super) fn branch_on(&mut self, test: &Expr<'a>, targets: [Block; 2], next: Block) {
         self.frame.builder.at(test.span);
+        let first = self.next_inst();
         let on = self.tolerate(test.span, |this| this.short_circuit(test, targets));
         let on = on.unwrap_or_else(|| self.unknown_effect(&[Type::Bool])[0]);
+        self.frame.builder.condition(self.phrase(test.tokens, first..self.next_inst()));
         self.branch(on, targets, next);
     }
 
@@ -48,17 +52,16 @@ impl<'a> Lowerer<'a> {
             return self.truth(test);
         };
         let (before, run) = links.split_at(links.iter().rposition(|link| link.0 != *operator).map_or(0, |at| at + 1));
+        let (start, is_and) = (self.next_inst(), *operator == sym::AND_AND);
         let mut holds = self.chain(first, before).and_then(|first| self.scalar_value(first, Scalar::Bool))?;
         for (_, operand) in run {
+            let so_far = Tokens { start: first.tokens.start, end: operand.tokens.start - 1 };
             let (next, code) = self.detached(None, |this| this.truth(operand))?;
             holds = if self.speculate(&[code]) {
-                self.binary(if *operator == sym::AND_AND { Binary::And } else { Binary::Or }, holds, next)
+                self.binary(if is_and { Binary::And } else { Binary::Or }, holds, next)
             } else {
-                self.branch(
-                    holds,
-                    if *operator == sym::AND_AND { [code.first, no] } else { [yes, code.first] },
-                    code.last,
-                );
+                self.record_operand(code.insts.0..code.insts.1, &self.phrase(so_far, start..code.insts.0), is_and);
+                self.branch(holds, if is_and { [code.first, no] } else { [yes, code.first] }, code.last);
                 next
             };
         }
@@ -71,14 +74,11 @@ impl<'a> Lowerer<'a> {
         code: Option<Detached>,
         work: impl FnOnce(&mut Self) -> Fallible<'a, T>,
     ) -> Fallible<'a, (T, Detached)> {
-        let builder = &mut self.frame.builder;
-        let Detached { first, last } = code.unwrap_or_else(|| {
-            let block = builder.new_block();
-            Detached { first: block, last: block }
-        });
-        let outer = std::mem::replace(&mut builder.block, last);
-        let result = work(self)?;
-        Ok((result, Detached { first, last: std::mem::replace(&mut self.frame.builder.block, outer) }))
+        let first = code.map_or_else(|| self.frame.builder.new_block(), |code| code.first);
+        let outer = std::mem::replace(&mut self.frame.builder.block, code.map_or(first, |code| code.last));
+        let (start, result) = (self.next_inst(), work(self)?);
+        let last = std::mem::replace(&mut self.frame.builder.block, outer);
+        Ok((result, Detached { first, last, insts: (start, self.next_inst()) }))
     }
 
     /// Moves all of `pieces` in line if none can fault or have an effect.
@@ -107,11 +107,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn logical(
         &mut self,
         operator: Symbol,
-        left: Operand<'a>,
+        left: Value,
+        written: &Phrase,
         right: &Expr<'a>,
     ) -> Fallible<'a, Operand<'a>> {
-        let (span, is_and) = (left.span.to(right.span), operator == sym::AND_AND);
-        let left = self.scalar_value(left, Scalar::Bool)?;
+        let (span, is_and) =
+            (right.span.to(if written.exact { written.span } else { right.span }), operator == sym::AND_AND);
         let (right, code) = self.detached(None, |this| this.truth(right))?;
         if self.speculate(&[code]) {
             return Ok(Operand::single(
@@ -120,6 +121,7 @@ impl<'a> Lowerer<'a> {
                 span,
             ));
         }
+        self.record_operand(code.insts.0..code.insts.1, written, is_and);
         let decided = self.detached(None, |this| Ok(this.literal(Scalar::Bool, (!is_and).into(), span)))?;
         let undecided = (Operand::single(Scalar::Bool, right, span), code);
         self.join(left, if is_and { [undecided, decided] } else { [decided, undecided] }, span)
@@ -148,14 +150,19 @@ impl<'a> Lowerer<'a> {
         as_object: bool,
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
-        let test = self.expr(test)?;
+        let (start, tokens, test) = (self.next_inst(), test.tokens, self.expr(test)?);
         if test.ty.vector().is_some() {
             let (yes, no) = (self.expr(yes)?, self.expr(no)?);
             return self.select_by_lane(test, yes, no, span);
         }
         let on = self.scalar_value(test, Scalar::Bool)?;
+        let condition = self.phrase(tokens, start..self.next_inst());
         let evaluate = |this: &mut Self, arm| {
-            if as_object { this.lvalue(arm) } else { this.expr(arm).and_then(|arm| this.decay(arm)) }
+            if as_object {
+                return this.lvalue(arm);
+            }
+            let mut value = this.expr(arm).and_then(|arm| this.decay(arm))?;
+            this.settle_any(&mut value).map(|()| value)
         };
         let (yes, no) =
             (self.detached(None, |this| evaluate(this, yes))?, self.detached(None, |this| evaluate(this, no))?);
@@ -169,7 +176,7 @@ impl<'a> Lowerer<'a> {
                 None => this.convert(arm, ty).and_then(|arm| this.to_scalars(arm)),
             })
         };
-        let arms = [finish(yes)?, finish(no)?];
+        let (evaluated, arms) = ([yes.1, no.1], [finish(yes)?, finish(no)?]);
         let result = match (&arms[0].0.form, &arms[1].0.form) {
             (Form::Scalars(yes), Form::Scalars(no)) if self.speculate(&[arms[0].1, arms[1].1]) => Operand::of(
                 ty,
@@ -179,7 +186,13 @@ impl<'a> Lowerer<'a> {
                     .collect(),
                 span,
             ),
-            _ => self.join(on, arms, span)?,
+            _ => {
+                for (code, when) in evaluated.into_iter().chain([arms[0].1, arms[1].1]).zip([true, false, true, false])
+                {
+                    self.record_operand(code.insts.0..code.insts.1, &condition, when);
+                }
+                self.join(on, arms, span)?
+            }
         };
         if ty.referent().is_some() {
             self.read(result).map(|address| self.result(ty, address, span))

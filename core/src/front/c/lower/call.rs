@@ -20,7 +20,13 @@ impl<'a> Lowerer<'a> {
             let (callee, arguments) = (self.expr(callee)?, self.operands(arguments)?);
             return self.call_value(callee, arguments, span);
         };
-        let (found, arguments) = (self.lookup(&name)?, self.operands(arguments)?);
+        let found = self.lookup(&name)?;
+        let is_reference = |function: &Id<Function>, at: usize| {
+            function.decl.ty.params.get(at).is_some_and(|param| matches!(param.ty.kind, TypeKind::Reference { .. }))
+        };
+        let arguments = self.arguments_for(arguments, |at| {
+            matches!(found, Some(Entity::Functions(functions)) if !functions.iter().any(|function| is_reference(function, at)))
+        })?;
         self.named_call(found, &name, arguments, span)
     }
 

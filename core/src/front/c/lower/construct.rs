@@ -58,13 +58,29 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    pub(super) fn copy_constructors(
+        &mut self,
+        class: Id<'a, Class<'a>>,
+        span: Span,
+    ) -> Fallible<'a, Vec<Id<'a, Function<'a>>>> {
+        let mut all = self.constructors(class, span)?;
+        all.retain(|&function| {
+            matches!(function.decl.ty.params, [Param { ty: TypeExpr { kind: TypeKind::Reference { .. }, .. }, .. }])
+                && !function.generic
+                && self
+                    .tracked(|this| this.sole_instance(function, span))
+                    .0
+                    .is_ok_and(|only| is_copy(only, Kind::Class(class).into()))
+        });
+        Ok(all)
+    }
+
     /// The result of the class's copy constructor, or the object itself where a copy is of its bits.
     pub(super) fn copied(&mut self, source: Operand<'a>) -> Fallible<'a, Operand<'a>> {
         let (Some(class), span) = (source.ty.class(), source.span) else { return Ok(source) };
-        let mut copiers = self.constructors(class, span)?;
-        copiers.retain(|function| !function.generic && function.decl.ty.params.len() == 1);
+        let copiers = self.copy_constructors(class, span)?;
         match self.choose(&copiers, Call::new(std::slice::from_ref(&source), span)) {
-            Ok(choice) if is_copy(choice.instance, source.ty) => {
+            Ok(choice) => {
                 let copy = self.temporary(source.ty, span)?;
                 self.invoke(choice.instance, Some(copy.into()), vec![source], span).map(|_| copy.into())
             }

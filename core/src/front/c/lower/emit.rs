@@ -147,20 +147,11 @@ impl<'a> Lowerer<'a> {
         self.pure(Op::Offset, &[place.pointer, offset], self.type_in_ir(place.pointer))
     }
 
-    /// Reads a scalar object now, so that what is evaluated next cannot change its value.
-    pub(super) fn settle(&mut self, operand: &mut Operand<'a>) -> Fallible<'a, ()> {
-        if let (Some(place), Some(_)) = (operand.place(), operand.ty.single()) {
-            let content = Some(self.load(operand.ty, place, operand.span)?[0]);
-            operand.form = Form::Place(Place { content, ..place });
-        }
-        Ok(())
-    }
-
     /// The operand's value, as its scalars.
     pub(super) fn read(&mut self, operand: Operand<'a>) -> Fallible<'a, Args> {
         match operand.form {
             Form::Scalars(values) => Ok(values),
-            Form::Place(place) => self.load(operand.ty, place, operand.span),
+            Form::Place(place) => self.read_object(operand.ty, place, operand.span),
             Form::List(_) => self.fail(operand.span, "a list in braces has no type here"),
             Form::Functions(_) => self.fail(operand.span, "a function's name is not a value here"),
         }

@@ -7,6 +7,11 @@ impl<'a> Lowerer<'a> {
     pub(super) fn expr(&mut self, expr: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
         match expr.kind {
             ExprKind::Literal(ty, bits) => Ok(self.literal(ty, bits, expr.span)),
+            ExprKind::Call(..) | ExprKind::Index(_) | ExprKind::Member(..) | ExprKind::Prefix(sym::STAR, _) => {
+                let (first, mut result) = (self.next_inst(), self.nested(expr.span, |this| this.expr_kind(expr))?);
+                self.note_result(expr, first, &mut result);
+                Ok(result)
+            }
             _ => self.nested(expr.span, |this| this.expr_kind(expr)),
         }
     }
@@ -17,7 +22,7 @@ impl<'a> Lowerer<'a> {
             ExprKind::Conditional(operands) => {
                 self.nested(expr.span, |this| this.conditional(operands, true, expr.span))
             }
-            _ => self.expr(expr),
+            _ => self.expr(expr).map(Operand::into_target),
         }
     }
 
@@ -102,22 +107,34 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn chain(&mut self, first: &Expr<'a>, links: &[(Symbol, Expr<'a>)]) -> Fallible<'a, Operand<'a>> {
-        let (mut left, outer) = (self.expr(first)?, self.frame.builder.origin);
+        let (start, mut left) = (self.next_inst(), self.expr(first)?);
+        let mut tokens = first.tokens;
         for (operator, right) in links {
-            left = self.link(left, *operator, right)?;
+            left = self.link(left, (tokens, start), *operator, right)?;
+            tokens.end = right.tokens.end;
         }
-        self.frame.builder.origin = outer;
         Ok(left)
     }
 
-    fn link(&mut self, mut left: Operand<'a>, operator: Symbol, right: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
+    /// `source` has the tokens and the first instruction of the left operand.
+    fn link(
+        &mut self,
+        mut left: Operand<'a>,
+        source: (Tokens, ir::Inst),
+        operator: Symbol,
+        right: &Expr<'a>,
+    ) -> Fallible<'a, Operand<'a>> {
         let span = left.span.to(right.span);
         match operator {
             sym::COMMA => self.expr(right),
-            sym::AND_AND | sym::OR_OR if left.ty.vector().is_none() => self.logical(operator, left, right),
+            sym::AND_AND | sym::OR_OR if left.ty.vector().is_none() => {
+                let left = self.scalar_value(left, Scalar::Bool)?;
+                self.logical(operator, left, &self.phrase(source.0, source.1..self.next_inst()), right)
+            }
             _ => {
                 self.settle(&mut left)?;
-                let right = self.expr(right)?;
+                let mut right = self.expr(right)?;
+                self.settle(&mut right)?;
                 self.binary_operator(operator, left, right, span)
             }
         }
@@ -125,6 +142,15 @@ impl<'a> Lowerer<'a> {
 
     /// The arguments of a call, with their packs spread out.
     pub(super) fn operands(&mut self, exprs: &'a [Expr<'a>]) -> Fallible<'a, Vec<Operand<'a>>> {
+        self.arguments_for(exprs, |_| false)
+    }
+
+    /// Those that are sure to be copied are read from left to right, as clang does.
+    pub(super) fn arguments_for(
+        &mut self,
+        exprs: &'a [Expr<'a>],
+        is_copied: impl Fn(usize) -> bool,
+    ) -> Fallible<'a, Vec<Operand<'a>>> {
         let mut operands = Vec::with_capacity(exprs.len());
         for expr in exprs {
             match expr.kind {
@@ -133,7 +159,13 @@ impl<'a> Lowerer<'a> {
                         operands.push(self.within(scope, |this| this.expr(pattern))?);
                     }
                 }
-                _ => operands.push(self.expr(expr)?),
+                _ => {
+                    let mut operand = self.expr(expr)?;
+                    if is_copied(operands.len()) {
+                        self.settle_any(&mut operand)?;
+                    }
+                    operands.push(operand);
+                }
             }
         }
         Ok(operands)
@@ -182,8 +214,9 @@ impl<'a> Lowerer<'a> {
                 .try_rfold(last, |right, left| self.binary_operator(fold.operator, left, right, span));
         }
         let first = self.within(scope, |this| this.expr(first))?;
-        rest.iter()
-            .try_fold(first, |left, &(scope, term)| self.within(scope, |this| this.link(left, fold.operator, term)))
+        rest.iter().try_fold(first, |left, &(scope, term)| {
+            self.within(scope, |this| this.link(left, (Tokens::default(), this.next_inst()), fold.operator, term))
+        })
     }
 
     fn cast_expression(

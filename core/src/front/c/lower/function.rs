@@ -29,6 +29,7 @@ pub struct Frame<'a> {
     pub body: Tokens,
     /// For each token of the body, the number of names before it.
     pub mentions: Vec<u32>,
+    pub candidates: Vec<phrase::Candidate>,
     pub labels: FxHashMap<Symbol, Label>,
     pub exits: Vec<loops::Exits>,
     pub cases: Vec<Vec<branch::Case<'a>>>,
@@ -57,6 +58,7 @@ impl<'a> Frame<'a> {
             result: None,
             body: Tokens::default(),
             mentions: Vec::new(),
+            candidates: Vec::new(),
             labels: FxHashMap::default(),
             exits: Vec::new(),
             cases: Vec::new(),

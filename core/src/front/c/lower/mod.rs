@@ -37,6 +37,7 @@ mod mangle;
 mod member;
 mod operand;
 mod overload;
+mod phrase;
 mod query;
 mod resolve;
 mod spelling;
@@ -151,6 +152,7 @@ struct Known<'a> {
     bodies: FxHashMap<u32, Definition<'a>>,
     shapes: FxHashMap<Kind<'a>, Rc<Shape>>,
     leaves: FxHashMap<Kind<'a>, Option<&'a [layout::Leaf]>>,
+    declarable: FxHashMap<Option<Kind<'a>>, Rc<str>>,
     strings: FxHashMap<&'a [u8], ir::Global>,
     opaques: FxHashMap<(String, ir::Effects), ir::Opaque>,
 }

@@ -42,6 +42,8 @@ pub struct Place {
     pub temporary: bool,
     /// The scalar that it held when the expression reached it, if that has been read or just written.
     pub content: Option<Value>,
+    /// Its number among the frame's candidates for the outline's reads.
+    pub candidate: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,11 +62,11 @@ pub struct Bits {
 
 impl Place {
     pub fn at(pointer: Value) -> Place {
-        Place { pointer, offset: 0, portion: Portion::Whole, temporary: false, content: None }
+        Place { pointer, offset: 0, portion: Portion::Whole, temporary: false, content: None, candidate: None }
     }
 
     pub fn plus(self, bytes: i32) -> Place {
-        Place { offset: self.offset.wrapping_add(bytes), content: None, ..self }
+        Place { offset: self.offset.wrapping_add(bytes), content: None, candidate: None, ..self }
     }
 }
 
@@ -87,6 +89,14 @@ impl<'a> Operand<'a> {
 
     pub fn place(&self) -> Option<Place> {
         if let Form::Place(place) = self.form { Some(place) } else { None }
+    }
+
+    /// The same object as the target of an update, whose read cannot be taken out of its statement.
+    pub fn into_target(mut self) -> Operand<'a> {
+        if let Form::Place(place) = &mut self.form {
+            place.candidate = None;
+        }
+        self
     }
 
     pub fn is_lvalue(&self) -> bool {

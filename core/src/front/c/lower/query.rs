@@ -46,7 +46,7 @@ impl<'a> Lowerer<'a> {
         match argument {
             Argument::Value(value) => self.expr(value),
             Argument::Type(TypeExpr { kind: TypeKind::Named(name), span, .. }) => {
-                self.expr(&Expr { kind: ExprKind::Name(name), span: *span })
+                self.expr(&Expr { kind: ExprKind::Name(name), span: *span, tokens: Tokens::default() })
             }
             _ => self.fail(argument.span(), "expected a value"),
         }

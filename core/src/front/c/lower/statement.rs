@@ -11,11 +11,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn begin_statement(&mut self, kind: StatementKind, tokens: Tokens) -> ir::Stmt {
-        let (span, frame) = (self.span_of(tokens), &mut *self.frame);
-        let before =
-            |token: u32| frame.mentions.get(token.wrapping_sub(frame.body.start) as usize).copied().unwrap_or(0);
+        let (span, mentions, frame) = (self.span_of(tokens), self.mentions_in(tokens), &mut *self.frame);
         frame.contract = !self.tokens[tokens.start as usize].has(Token::NO_CONTRACTION);
-        frame.builder.begin_statement(kind, span, before(tokens.start)..before(tokens.end))
+        frame.builder.begin_statement(kind, span, mentions.unwrap_or_default())
     }
 
     /// Never fails: what goes wrong is reported, and the statement may then do anything.

@@ -10,7 +10,7 @@ type Links<'a> = SmallVec<[(Symbol, Expr<'a>); 2]>;
 
 impl<'a> Parser<'a> {
     pub(super) fn node(&self, kind: ExprKind<'a>, start: usize) -> Expr<'a> {
-        Expr { kind, span: self.span_since(start) }
+        Expr { kind, span: self.span_since(start), tokens: self.tokens_since(start) }
     }
 
     fn chain(&self, first: Expr<'a>, links: &Links<'a>, start: usize) -> Expr<'a> {

@@ -30,7 +30,7 @@ impl<'a> Parser<'a> {
             _ => return self.compound_primary().map(|kind| self.node(kind, start)),
         };
         self.bump();
-        Ok(Expr { kind, span: token.span })
+        Ok(Expr { kind, span: token.span, tokens: self.tokens_since(start) })
     }
 
     fn compound_primary(&mut self) -> Fallible<'a, ExprKind<'a>> {

@@ -245,7 +245,7 @@ impl<'a> Parser<'a> {
         self.expect(sym::L_PAREN)?;
         Ok(match self.nested(|parser| parser.list(sym::R_PAREN, Self::argument))? {
             [Argument::Value(bytes)] => *bytes,
-            ty => Expr { kind: ExprKind::Query(sym::ALIGNAS, ty), span: self.span_since(start) },
+            ty => self.node(ExprKind::Query(sym::ALIGNAS, ty), start),
         })
     }
 

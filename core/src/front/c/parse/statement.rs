@@ -182,7 +182,7 @@ impl<'a> Parser<'a> {
         let kind = StmtKind::Declaration(self.slice(&[Decl::Variable(variable)]));
         Ok((
             Some(Stmt { kind, tokens: self.tokens_since(start) }),
-            Expr { kind: ExprKind::Name(name), span: name.span },
+            Expr { kind: ExprKind::Name(name), span: name.span, tokens: Tokens::default() },
         ))
     }
 
