@@ -3,24 +3,42 @@
 pub mod amdgcn;
 mod c;
 mod compiled;
+mod input;
+pub mod ptx;
+pub mod remarks;
 
+pub use self::input::recognise;
 use crate::ir::Module;
 use crate::options::{Language, Options};
-use crate::source::{FileId, Sources};
+use crate::source::{Diagnostic, FileId, Severity, Sources, Span};
 use crate::target::Target;
 
 /// The kernels of the main file, as they are written. Whatever is wrong is among the module's diagnostics.
-pub fn read(sources: &mut Sources, options: &Options, target: Target) -> Module {
-    let language = options.language.unwrap_or_else(|| language_of(&sources[FileId::MAIN].name));
-    c::read(sources, options, language, target)
-}
-
-fn language_of(file_name: &str) -> Language {
-    match file_name.rsplit('.').next() {
-        Some("cl") => Language::OpenCl,
-        Some("cu" | "cuh") => Language::Cuda,
-        _ => Language::Hip,
+///
+/// A listing has no IR, and is read by [`amdgcn::read`].
+pub fn read(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Module {
+    if language == Language::Ptx {
+        return ptx::read(sources[FileId::MAIN].code());
     }
+    let mut module = c::read(sources, options, language, target);
+    let file = &sources[FileId::MAIN];
+    let has_errors = module.diagnostics.iter().any(|it| it.severity == Severity::Error);
+    let is_bare = module.kernels.iter().all(|kernel| module.functions[kernel.function].span.range().is_empty());
+    if (is_bare || has_errors && language == Language::OpenCl)
+        && let Some(message) = input::is_foreign(&file.text)
+    {
+        return Module {
+            language,
+            diagnostics: vec![Diagnostic::error(Span::default(), message)],
+            ..Module::default()
+        };
+    }
+    if module.kernels.is_empty() && !has_errors {
+        module.diagnostics.push(Diagnostic::error(Span::default(), input::explain_no_kernel(&file.text)));
+    }
+    if let Some(damage) = file.damage() {
+        let message = format!("this text has {damage}, as if copied from a web page; read without them");
+        module.diagnostics.push(Diagnostic::note(Span::default(), message));
+    }
+    module
 }
-pub mod ptx;
-pub mod remarks;

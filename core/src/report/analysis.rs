@@ -4,9 +4,8 @@ use std::cell::OnceCell;
 
 use super::assembly::Assembly;
 use super::{KernelAnalysis, Message, Report};
-use crate::front::{amdgcn, ptx};
+use crate::front;
 use crate::ir::{FuncId, Kernel, Module};
-use crate::limits;
 use crate::options::{Language, Options};
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::target::Target;
@@ -24,18 +23,19 @@ pub struct Analysis {
 
 impl Analysis {
     /// Fails only where the options name no known target. Faults in the text are diagnostics.
-    pub fn new(sources: Sources, mut options: Options) -> Result<Analysis, String> {
-        let text = &sources[FileId::MAIN].text;
-        let language =
-            options.language.or_else(|| compiled_language(text)).filter(|_| text.len() <= limits::FILE_BYTES);
-        if language == Some(Language::Ptx) && options.target.is_none() {
-            options.target = ptx::stated_gpu(text).map(|gpu| gpu.name.to_owned());
+    pub fn new(mut sources: Sources, mut options: Options) -> Result<Analysis, String> {
+        let language = front::recognise(&mut sources, &options);
+        if language == Ok(Language::Ptx) && options.target.is_none() {
+            options.target = front::ptx::stated_gpu(sources[FileId::MAIN].code()).map(|gpu| gpu.name.to_owned());
         }
-        if language == Some(Language::Amdgcn) {
+        if language == Ok(Language::Amdgcn) {
             return Analysis::of_listing(sources, options);
         }
         let target = Target::from_options(&options)?;
-        let mut module = if language == Some(Language::Ptx) { ptx::read(text) } else { Module::default() };
+        let mut module = match language {
+            Ok(language) => front::read(&mut sources, &options, language, target),
+            Err(refusal) => Module { diagnostics: vec![refusal], ..Module::default() },
+        };
         let names = |kernel: &Kernel| [kernel.symbol.clone(), module.functions[kernel.function].name.clone()];
         let names: Vec<[String; 2]> = module.kernels.iter().map(names).collect();
         module.diagnostics.extend(no_such_kernel(&options, &names));
@@ -113,10 +113,6 @@ impl Analysis {
 }
 
 /// The two languages that compilers write.
-fn compiled_language(text: &[u8]) -> Option<Language> {
-    if ptx::recognises(text) { Some(Language::Ptx) } else { amdgcn::recognises(text).then_some(Language::Amdgcn) }
-}
-
 fn no_such_kernel(options: &Options, names: &[[String; 2]]) -> Option<Diagnostic> {
     let wanted =
         options.kernel.as_deref().filter(|wanted| !names.is_empty() && pick(Some(wanted), names).is_empty())?;

@@ -122,7 +122,7 @@ pub struct Assembly {
 
 impl Assembly {
     pub fn new(sources: &Sources, options: &Options) -> Result<Assembly, String> {
-        let mut listing = amdgcn::read(&sources[FileId::MAIN].text, options)?;
+        let mut listing = amdgcn::read(sources[FileId::MAIN].code(), options)?;
         let names: Vec<_> = listing.routines.iter().map(|it| [it.name.clone(), it.source_name.clone()]).collect();
         let mut picked = pick(options.kernel.as_deref(), &names);
         picked.sort_by_cached_key(|&index| !listing.routines[index].is_kernel());

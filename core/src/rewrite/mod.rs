@@ -125,6 +125,11 @@ impl Refusal {
 }
 
 pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
+    if let Some(damage) = analysis.sources[FileId::MAIN].damage() {
+        return Err(Refusal::new(format!(
+            "this text has {damage}; a rewrite needs it as it is compiled, without them"
+        )));
+    }
     let plan = match request.surveyed() {
         Ok(_) if matches!(analysis.module.language, Language::Ptx | Language::Amdgcn) => {
             Err(Refusal::new("this rewrite works on HIP, CUDA and OpenCL source"))

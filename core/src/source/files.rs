@@ -51,10 +51,27 @@ pub struct File {
     pub text: Cow<'static, [u8]>,
     /// One of wavefit's own headers. Reports point at the user's call, never in here.
     pub builtin: bool,
+    code: Option<Code>,
     line_starts: OnceCell<Vec<u32>>,
 }
 
+/// A file's text with all that is not code made blank. Its length and its lines are the same.
+pub struct Code {
+    pub bytes: Vec<u8>,
+    /// What was taken out from among the code itself, which then cannot be edited in the text.
+    pub damage: Option<&'static str>,
+}
+
 impl File {
+    /// What the front ends read.
+    pub fn code(&self) -> &[u8] {
+        self.code.as_ref().map_or(&self.text, |code| &code.bytes)
+    }
+
+    pub fn damage(&self) -> Option<&'static str> {
+        self.code.as_ref()?.damage
+    }
+
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let text = &self.text;
@@ -107,7 +124,11 @@ impl Sources {
     }
 
     pub fn add(&mut self, name: &str, text: Cow<'static, [u8]>, builtin: bool) -> FileId {
-        self.files.push(File { name: name.to_owned(), text, builtin, line_starts: OnceCell::new() })
+        self.files.push(File { name: name.to_owned(), text, builtin, code: None, line_starts: OnceCell::new() })
+    }
+
+    pub fn set_code(&mut self, id: FileId, code: Code) {
+        self.files[id].code = Some(code);
     }
 
     /// The user's file at `path`, loaded on first use.
@@ -121,7 +142,7 @@ impl Sources {
     }
 
     pub fn bytes(&self, span: Span) -> &[u8] {
-        &self.files[span.file].text[span.range()]
+        &self.files[span.file].code()[span.range()]
     }
 
     pub fn text(&self, span: Span) -> Cow<'_, str> {

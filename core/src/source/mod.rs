@@ -10,5 +10,5 @@ mod symbol;
 
 pub use diagnostic::{Assumption, Diagnostic, Fix, Severity};
 pub use edit::{Edit, apply};
-pub use files::{File, FileId, Sources, Span};
+pub use files::{Code, File, FileId, Sources, Span};
 pub use symbol::{Symbol, Symbols};

@@ -1,5 +1,6 @@
 //! HIP, CUDA and OpenCL C: one preprocessor, one parser and one lowering for all three.
 
+mod bare;
 mod builtins;
 mod depth;
 mod lexer;
@@ -19,6 +20,7 @@ use crate::target::Target;
 
 pub fn read(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Module {
     let mut text = preprocess::preprocess(sources, options, language, target);
+    bare::wrap(&mut text);
     let mut module = lower::lower(&text, lower::Setting { sources, options, language, target });
     text.diagnostics.append(&mut module.diagnostics);
     text.diagnostics.sort_by_key(|diagnostic| diagnostic.span);

@@ -163,7 +163,7 @@ impl Preprocessor<'_> {
     }
 
     fn open(&mut self, id: FileId) {
-        let tokens = lex(&self.sources[id].text, id, &mut self.result.symbols);
+        let tokens = lex(self.sources[id].code(), id, &mut self.result.symbols);
         self.stream.output.reserve(tokens.len());
         self.stream.files.push(OpenFile { id, tokens, next: 0, conditionals: Vec::new() });
     }

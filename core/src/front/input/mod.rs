@@ -1,0 +1,57 @@
+//! What kind of text was given, and which parts of it are code.
+//!
+//! Nothing here moves a line or changes a file: the front ends read a copy of the same length, in
+//! which prose and line numbers are blank.
+
+mod dialect;
+mod foreign;
+mod paste;
+
+use super::{amdgcn, ptx};
+use crate::limits;
+use crate::options::{Language, Options};
+use crate::source::{Diagnostic, FileId, Sources, Span};
+
+pub(super) use self::foreign::{explain_no_kernel, is_foreign};
+
+/// The language of the main file, or why it cannot be read. Also picks the code out of what surrounds it.
+pub fn recognise(sources: &mut Sources, options: &Options) -> Result<Language, Diagnostic> {
+    let refusal = |message: String| Diagnostic::error(Span::default(), message);
+    let text = &sources[FileId::MAIN].text;
+    if text.len() > limits::FILE_BYTES {
+        let limit = limits::FILE_BYTES >> 20;
+        return Err(refusal(format!(
+            "this file is larger than the limit of {limit} MiB; give only the kernel and what it uses"
+        )));
+    }
+    if let Some(message) = foreign::binary(text) {
+        return Err(refusal(message.to_owned()));
+    }
+    if let Some(code) = paste::code_in(text) {
+        sources.set_code(FileId::MAIN, code);
+    }
+    let file = &sources[FileId::MAIN];
+    Ok(match options.language {
+        Some(language) => language,
+        None if ptx::recognises(file.code()) => Language::Ptx,
+        None if amdgcn::recognises(file.code()) => Language::Amdgcn,
+        None => dialect::of(file.code(), &file.name, options),
+    })
+}
+
+/// Each line with its offset, its line end included.
+fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    text.split_inclusive(|&byte| byte == b'\n' || byte == b'\r').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line))
+    })
+}
+
+/// The line without the spaces and the byte order mark before it, and the spaces after it.
+fn trimmed(line: &[u8]) -> &[u8] {
+    line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii()
+}
+
+fn contains(text: &[u8], part: &str) -> bool {
+    memchr::memmem::find(text, part.as_bytes()).is_some()
+}
