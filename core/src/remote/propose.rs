@@ -32,9 +32,9 @@ impl Launch {
         let block = block(kernel, options, axes);
         let grid = std::array::from_fn(|axis| if axis < axes { (SIDES[axes - 1] / block[axis]).max(1) } else { 1 });
         let places = Places::of(kernel, function);
-        // Several extents of a line are probably multiplied together.
+        // The length of a line is its only extent, and is no stride.
         let extents = places.by_offset.values().filter(|place| place.is_extent()).count();
-        let extent = if axes == 1 && extents > 1 { SIDES[1] } else { SIDES[axes - 1] };
+        let extent = if axes == 1 && (extents > 1 || places.has_stride()) { SIDES[1] } else { SIDES[axes - 1] };
         let argument =
             |(offset, place): (u32, Place)| Argument { content: place.content(extent), name: place.name, offset };
         Launch {
@@ -214,7 +214,8 @@ impl<'a> Places<'a> {
             let (Some(&operand), Some(moved)) = (inst.args.first(), moved) else { continue };
             let texel = Some(Number::of(moved)).filter(|number| Image::NUMBERS.contains(number)).unwrap_or(Number::F32);
             let (role, seen) = match inst.op {
-                Op::Image { kind: ir::Image::Store, .. } => (Role::Surface(texel), &mut stored),
+                // A store converts nothing that is 32 bits wide, whatever the surface is said to hold.
+                Op::Image { kind: ir::Image::Store, .. } => (Role::Surface(Number::F32), &mut stored),
                 Op::Image { kind: ir::Image::Query, .. } => continue,
                 Op::Image { .. } => (Role::Texture(texel), &mut seen),
                 Op::Load(_) | Op::Store(_) | Op::Atomic(_) if function.ty(operand) != Type::Ptr(Space::Shared) => {
@@ -239,6 +240,16 @@ impl<'a> Places<'a> {
                 }
             }
         }
+    }
+
+    fn has_stride(&self) -> bool {
+        let function = self.function;
+        let is_argument = |value: &Value| self.offsets.contains_key(value);
+        let is_widened = |&value: &Value| {
+            function.producer(value).is_some_and(|inst| matches!(inst.op, Op::Convert(_)) && is_argument(&inst.args[0]))
+        };
+        let products = function.insts.values().filter(|inst| inst.op == Op::Binary(Binary::Mul));
+        products.flat_map(|inst| &inst.args).any(|factor| is_argument(factor) || is_widened(factor))
     }
 
     /// The arguments that `value` is, or is an address within. Values in `seen` are not asked again.

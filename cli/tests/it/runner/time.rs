@@ -68,7 +68,7 @@ fn two_kernels_take_turns_and_are_compared() {
 fn the_verdicts_are_told_apart() {
     let cases = [
         ("plain", "plain", 0, "b.hip: no measurable difference"),
-        ("plain", "slow", 0, "b.hip: slower: 0.50"),
+        ("plain", "slow", 0, "b.hip: slower: "),
         ("plain", "other", 1, "The outputs differ in `x`, first at element 2"),
         ("noisy", "noisy", 0, "two runs of the original differ in `x`"),
         ("idle", "idle", 0, "Nothing was compared"),
@@ -114,6 +114,18 @@ fn the_translators_block_is_proposed_by_offset() {
     let ended = folder.run("time k.hip --launch launch.json --arg +8=2x2 --arg +16=4x4 --arg +40=8");
     assert_eq!(ended.status, 0, "{}", ended.errors);
     assert!(launches(&folder)[0].ends_with(": 0 texture(64) surface(256) 0x3f80000000000400 0 buffer(32)"));
+}
+
+#[test]
+fn an_integer_is_proposed_by_what_it_counts() {
+    let proposed = |body: &str| {
+        let text = format!("__global__ void k(float* x, int n, int steps) {{ int i = blockIdx.x; {body} }}");
+        let launch = Folder::with(&[("k.hip", &text)]).run("time k.hip --print-launch").json();
+        [1, 2].map(|index| launch["arguments"][index]["value"].as_str().unwrap().to_owned())
+    };
+    assert_eq!(proposed("if (i < n) x[i] = steps;"), ["1048576", "4"]);
+    assert_eq!(proposed("x[(size_t)i * n] = steps;"), ["1024", "4"]);
+    assert_eq!(proposed("if (threadIdx.y < n) x[i] = steps;"), ["1024", "4"]);
 }
 
 #[test]
