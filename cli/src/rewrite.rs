@@ -12,6 +12,7 @@ use crate::failure::{Failure, Outcome};
 use crate::{input, output};
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     #[command(flatten)]
     pub source: SourceArgs,
