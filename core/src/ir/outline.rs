@@ -106,8 +106,10 @@ pub struct Directive {
 pub enum DirectiveKind {
     /// `#define` or `#undef` of this name.
     Macro(Symbol),
-    /// `#if`, `#else`, `#endif` and their kin.
-    Conditional,
+    /// `#if`, `#else`, `#endif` and their kin, and whether the arm that it opens was read.
+    Conditional {
+        taken: bool,
+    },
     /// `#pragma unroll` and the like, which belong to the loop after them.
     LoopHint,
     Other,

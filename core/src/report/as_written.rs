@@ -1,5 +1,7 @@
 //! The table of an optimised function, in the order of its source and with the source's names.
 
+use std::rc::Rc;
+
 use cranelift_entity::{PrimaryMap, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -78,11 +80,32 @@ fn label(function: &Function, lines: &mut Lines, value: Value) -> Label {
         return Label::Temporary(lines.innermost(function.blocks[block].origin).number);
     };
     let span = function.origins[inst.origin].span;
+    let operand = |index: usize| name_behind(function, inst.args[index]);
     match inst.op {
+        Op::Offset if let Some(base) = operand(0) => {
+            Label::Name(format!("&{base}[{}]", operand(1).as_deref().unwrap_or("…")).into())
+        }
+        _ if let Some(name) = name_behind(function, value) => Label::Name(name),
         Op::Id(id, axis) => Label::Name(id.spelling(axis).into()),
         Op::Load(_) | Op::Image { .. } | Op::Call(_) if !lines.sources[span.file].builtin => Label::Expression(span),
         _ => Label::Temporary(lines.innermost(inst.origin).number),
     }
+}
+
+/// The name of the variable that `value` is, but for being widened or scaled to bytes.
+fn name_behind(function: &Function, value: Value) -> Option<Rc<str>> {
+    let source = |&value: &Value| {
+        let inst = function.producer(value)?;
+        let scales = inst.args.get(1).is_some_and(|&by| function.as_constant(by).is_some());
+        match inst.op {
+            Op::Convert(Convert::SignExtend | Convert::ZeroExtend | Convert::Bits | Convert::Space) => {
+                Some(inst.args[0])
+            }
+            Op::Binary(Binary::Shl | Binary::Mul) if scales && function.ty(value) == Type::I64 => Some(inst.args[0]),
+            _ => None,
+        }
+    };
+    std::iter::successors(Some(value), source).take(4).find_map(|value| function.names[value].clone())
 }
 
 fn causes(

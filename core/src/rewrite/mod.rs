@@ -6,6 +6,7 @@
 mod barrier;
 mod blend;
 mod body;
+mod build;
 mod cap;
 mod command;
 mod declaration;
@@ -140,6 +141,7 @@ pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
         Ok(rewrite) => survey::plan(analysis, rewrite),
         Err(request) => hoist::plan(analysis, request),
     }?;
+    let plan = build::assert_build(analysis, plan)?;
     plan.apply(&analysis.sources).map(|_| plan)
 }
 

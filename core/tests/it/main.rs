@@ -2,5 +2,8 @@
 
 mod amdgcn;
 mod graphs;
+mod hoist;
+mod lines;
 mod liveness;
+mod memory;
 mod support;

@@ -71,7 +71,7 @@ pub struct Accesses {
 impl Accesses {
     pub fn new(body: &Body) -> Accesses {
         let mut found = Accesses::default();
-        let by_element = body.indices_are_settled();
+        let by_element = body.is_same_in_every_build();
         for (id, inst) in body.insts(&body.all_insts()) {
             for Touch { place, writes } in body.aliases.touches(body.module, body.function, inst) {
                 match place.root {
@@ -154,11 +154,12 @@ impl Body<'_> {
         self.uses(&just(inst)).first().copied().filter(|_| matches!(self.function.insts[inst].op, Op::Load(_)))
     }
 
-    /// Whether a constant index is the same in every build. Where a define or a template argument may
-    /// lie behind it, arrays are taken whole, so that no decision rests on its value.
-    fn indices_are_settled(&self) -> bool {
+    /// Whether constants and types are the same in every build. Where a define or a template argument may
+    /// lie behind them, arrays are taken whole and types are not spelled out, so that nothing rests on them.
+    pub fn is_same_in_every_build(&self) -> bool {
         let assumed = self.module.kernels.iter().flat_map(|kernel| &kernel.assumptions);
-        let conditional = self.module.directives.iter().filter(|it| it.kind == DirectiveKind::Conditional);
+        let conditional =
+            self.module.directives.iter().filter(|it| matches!(it.kind, DirectiveKind::Conditional { .. }));
         !self.is_template()
             && self.analysis.options.defines.is_empty()
             && !assumed.into_iter().any(|assumption| matches!(assumption.fix, Fix::Define(_)))

@@ -11,6 +11,8 @@ use crate::rewrite::Refusal;
 use crate::rewrite::text::words;
 use crate::source::{Fix, Span, Symbol};
 
+const QUALIFIERS: [&str; 6] = ["const", "volatile", "global", "local", "constant", "private"];
+
 pub struct Names<'a> {
     declarations: Vec<(Stmt, Symbol)>,
     declarers: SecondaryMap<Symbol, SmallVec<[Stmt; 1]>>,
@@ -82,11 +84,15 @@ impl<'a> Body<'a> {
         let start = ahead.iter().rposition(|byte| b"(,;{}\n".contains(byte))? + 1;
         let specifiers = std::str::from_utf8(&ahead[start..]).ok()?;
         let (pointee, qualifiers) = specifiers.split_once('*')?;
-        let pointee: Vec<&str> =
-            pointee.split_whitespace().filter(|word| !["const", "volatile"].contains(word)).collect();
-        let pointee = pointee.join(" ");
-        let plain = !qualifiers.contains('*') && text.matches('[').count() == 1 && !pointee.is_empty();
-        (plain && !pointee.contains(['>', '/', ')']) && pointee != "auto").then_some(pointee)
+        let words: Vec<&str> =
+            pointee.split_whitespace().filter(|word| !QUALIFIERS.contains(&word.trim_start_matches("__"))).collect();
+        let (&[pointee] | &["unsigned" | "signed" | "struct", pointee]) = &words[..] else { return None };
+        let is_name =
+            pointee.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(&byte)) && pointee != "auto";
+        let subscript = text
+            .match_indices(']')
+            .all(|(at, _)| at + 1 == text.len() || text[..=at].matches('[').count() > text[..=at].matches(']').count());
+        (is_name && subscript && !qualifiers.contains('*')).then(|| words.join(" "))
     }
 
     /// Refuses to lift a declaration to `gap` where its names would then hide or clash with others.
@@ -137,7 +143,7 @@ impl<'a> Body<'a> {
                     continue;
                 }
                 DirectiveKind::Macro(_) => "changes a macro that the moved text may use",
-                DirectiveKind::Conditional => "is in the way: another build may have other code there",
+                DirectiveKind::Conditional { .. } => "is in the way: another build may have other code there",
                 DirectiveKind::Other => "is in the way",
             };
             return Err(self.refuse(directive.span, reason));

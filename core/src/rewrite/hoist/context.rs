@@ -109,6 +109,8 @@ impl Context {
         match body.kind(around) {
             StatementKind::If => {
                 if let Some(arm) = arm() {
+                    self.tests
+                        .push(body.statement(around).insts.start..body.statement(body.arms(around)[0]).insts.start);
                     let entered =
                         body.side_entry(&body.subtree(around)).is_some() || has_label(body, around..part.first());
                     self.guard(around, body.condition(around).filter(|_| !entered), arm == 0, span);

@@ -139,14 +139,13 @@ impl Renderer<'_> {
             symbol.is_some_and(|it| body.declarers(it, item.part.first()).next().is_some())
                 || body.parameter(&word).is_some()
         };
-        let pointee = || body.pointee_spelling(&item.part);
-        match body.is_template() || spelled.is_empty() || words(spelled.as_bytes()).any(hidden) {
-            false => Ok(spelled.to_owned()),
-            true if self.is_constant(item) && spell::is_cpp(body) => Ok("auto".to_owned()),
-            true => {
-                pointee().ok_or_else(|| body.refuse(item.part.span, "has a type that cannot be named at the anchor"))
-            }
-        }
+        let named_there =
+            words(spelled.as_bytes()).all(|word| words(body.sources.bytes(item.part.span)).any(|it| it == word));
+        let usable = |ty: &String| !ty.is_empty() && !words(ty.as_bytes()).any(hidden);
+        let own = Some(spelled.to_owned()).filter(|_| named_there || body.is_same_in_every_build());
+        let deduced = (self.is_constant(item) && spell::is_cpp(body)).then(|| "auto".to_owned());
+        let found = body.pointee_spelling(&item.part).into_iter().chain(own).find(usable).or(deduced);
+        found.ok_or_else(|| body.refuse(item.part.span, "has a type that cannot be named at the anchor"))
     }
 
     fn declare(&self, lines: &mut Lines, level: &[usize]) -> Result<(), Refusal> {

@@ -30,8 +30,7 @@ impl Preprocessor<'_> {
                 self.define(rest, verb == "define", span).map_or(DirectiveKind::Other, DirectiveKind::Macro)
             }
             verb @ ("if" | "ifdef" | "ifndef" | "elif" | "elifdef" | "elifndef" | "else" | "endif") => {
-                self.conditional(verb, rest, span);
-                DirectiveKind::Conditional
+                DirectiveKind::Conditional { taken: self.conditional(verb, rest, span) }
             }
             "pragma" => self.pragma(rest, span),
             verb => {
@@ -73,17 +72,21 @@ impl Preprocessor<'_> {
         Some(name)
     }
 
-    fn conditional(&mut self, verb: &str, test: &[Token], span: Span) {
-        let Some(file) = self.stream.files.last_mut() else { return };
+    /// Says whether the directive opens an arm that is read.
+    fn conditional(&mut self, verb: &str, test: &[Token], span: Span) -> bool {
+        let Some(file) = self.stream.files.last_mut() else { return false };
         let taken = match verb.starts_with("if") {
             true => false,
             false => match file.conditionals.pop() {
                 Some(open) => open.taken,
-                None => return self.error(span, format!("`#{verb}` has no `#if`")),
+                None => {
+                    self.error(span, format!("`#{verb}` has no `#if`"));
+                    return false;
+                }
             },
         };
         let holds = match verb.trim_start_matches("el") {
-            "endif" => return,
+            "endif" => return false,
             _ if taken => false,
             "if" => self.condition(test, span),
             "ifdef" => test.first().is_some_and(|name| self.is_defined(name.text)),
@@ -96,6 +99,7 @@ impl Preprocessor<'_> {
         if !holds {
             self.skip_arm();
         }
+        holds
     }
 
     pub(super) fn is_defined(&mut self, name: Symbol) -> bool {

@@ -1,0 +1,143 @@
+//! What a decision owes to this particular build, and lines that stop any other from compiling.
+//!
+//! A rewrite sees one arm of each `#if`. Where the text that it judged uses a macro, or calls a
+//! function, that another build would read differently, its output asserts that the same arms are
+//! taken. Macros that are plain numbers or names need nothing: no decision rests on a constant or a type.
+
+use std::collections::BTreeSet;
+
+use super::text::words;
+use super::{Plan, Refusal};
+use crate::ir::{Directive, DirectiveKind, Function, Op};
+use crate::report::Analysis;
+use crate::source::{Edit, Span};
+
+/// Adds the assertions that `plan` needs, above the function that it changes.
+pub fn assert_build(analysis: &Analysis, mut plan: Plan) -> Result<Plan, Refusal> {
+    let Some((first, last)) = plan.edits.first().zip(plan.edits.last()) else { return Ok(plan) };
+    let edited = Span::new(plan.file, first.range.start..last.range.end);
+    let functions = analysis.module.functions.values();
+    let Some(function) = functions.into_iter().find(|it| body_of(it).is_some_and(|body| body.contains(edited))) else {
+        return Ok(plan);
+    };
+    let file = &analysis.sources[plan.file];
+    let line = file.line_range(file.line(function.span.start)).unwrap_or(0..0);
+    let newline = if file.text[line.clone()].ends_with(b"\r\n") { "\r\n" } else { "\n" };
+    for condition in conditions(analysis, function, edited)? {
+        let lines = [
+            &format!("#if !({condition})"),
+            r#"#error "this was rewritten for another build; see the condition above""#,
+            "#endif",
+            "",
+        ];
+        let assertion = lines.join(newline).into_bytes();
+        if memchr::memmem::find(&file.text, &assertion).is_none() {
+            plan.edits.insert(0, Edit::insert(line.start, assertion));
+        }
+    }
+    Ok(plan)
+}
+
+fn body_of(function: &Function) -> Option<Span> {
+    function.outline.statements.values().next().map(|body| body.span)
+}
+
+/// What must hold for the statements that `edited` touches to mean what they mean now.
+fn conditions(analysis: &Analysis, function: &Function, edited: Span) -> Result<Vec<String>, Refusal> {
+    let Analysis { sources, module, options, .. } = analysis;
+    let macros = || {
+        module
+            .directives
+            .iter()
+            .filter_map(|it| if let DirectiveKind::Macro(name) = it.kind { Some((name, it.span)) } else { None })
+    };
+    let code = macros().map(|(_, span)| span).filter(|&span| is_code(sources.bytes(span)));
+    let code: Vec<Span> = code.chain(module.functions.values().filter_map(body_of)).collect();
+    let touches = |texts: &[Span], arm: Span| texts.iter().any(|&text| text.contains(arm) || arm.contains(text));
+    let mut arms = arms_taken(analysis);
+    arms.retain(|&(arm, _)| touches(&code, arm) && !arm.contains(edited));
+    if arms.is_empty() && options.defines.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let mut texts = texts_behind(analysis, function, edited);
+    let mut used: BTreeSet<&[u8]> = texts.iter().flat_map(|&span| words(sources.bytes(span))).collect();
+    let mut unused: Vec<_> = macros().collect();
+    while let Some(index) = unused.iter().position(|&(name, _)| used.contains(module.symbols[name].as_bytes())) {
+        let (_, span) = unused.swap_remove(index);
+        used.extend(words(sources.bytes(span)));
+        texts.extend(is_code(sources.bytes(span)).then_some(span));
+    }
+    let is_used_code = |(name, value): (&str, &str)| used.contains(name.as_bytes()) && is_code(value.as_bytes());
+    if let Some(define) = options.defines.iter().find(|define| define.split_once('=').is_some_and(is_used_code)) {
+        return Err(Refusal::at(
+            edited,
+            format!("this depends on `-D {define}`, which is code that another build may change"),
+        ));
+    }
+    Ok(arms.into_iter().filter(|&(arm, _)| touches(&texts, arm)).map(|(_, condition)| condition).collect())
+}
+
+/// The outermost statements that the edits touch, the parameters, and the user's functions called there.
+fn texts_behind(analysis: &Analysis, function: &Function, edited: Span) -> Vec<Span> {
+    let statements = function.outline.statements.values().skip(1).map(|statement| statement.span);
+    let judged = statements.filter(|it| it.start < edited.end && edited.start < it.end).fold(edited, Span::to);
+    let insts = function.insts.values().filter(|inst| judged.contains(function.origins[inst.origin].span));
+    let calls: BTreeSet<_> =
+        insts.filter_map(|inst| if let Op::Call(callee) = inst.op { Some(callee) } else { None }).collect();
+    let callees = analysis.module.reached_from(&Vec::from_iter(calls));
+    let bodies = callees.into_iter().filter_map(|id| body_of(&analysis.module.functions[id]));
+    let parameters = body_of(function).map(|body| function.span.to(Span { end: body.start, ..body }));
+    [judged].into_iter().chain(parameters).chain(bodies).filter(|span| !analysis.sources[span.file].builtin).collect()
+}
+
+/// For each `#if`: the arm that was read (or the `#endif`, for none), and the condition for that.
+/// One that tests a macro which it then defines, as an include guard does, cannot be tested again.
+fn arms_taken(analysis: &Analysis) -> Vec<(Span, String)> {
+    #[derive(Default)]
+    struct Open {
+        tests: Vec<String>,
+        start: Option<Span>,
+        end: Option<Span>,
+    }
+    let (mut open, mut arms) = (Vec::<Open>::new(), Vec::new());
+    for directive in &analysis.module.directives {
+        let DirectiveKind::Conditional { taken } = directive.kind else { continue };
+        let text = analysis.sources.text(directive.span).replace("\\\r\n", " ").replace("\\\n", " ");
+        let text = text.trim_start_matches(['#', ' ', '\t']);
+        let (verb, rest) = text.split_at(text.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(text.len()));
+        open.extend(verb.starts_with("if").then(Open::default));
+        let Some(current) = open.last_mut() else { continue };
+        if current.start.is_some() {
+            current.end.get_or_insert(directive.span);
+        } else {
+            let test = match verb.trim_start_matches("el") {
+                "if" => Some(format!("({})", rest.trim())),
+                "ifdef" => Some(format!("defined({})", rest.trim())),
+                "ifndef" => Some(format!("(!defined({}))", rest.trim())),
+                _ => None,
+            };
+            current.tests.extend(test.map(|test| if taken { test } else { format!("!{test}") }));
+            current.start = taken.then_some(directive.span);
+        }
+        if let Some(Open { tests, start, end }) = open.pop_if(|_| verb == "endif") {
+            let (arm, condition) =
+                (start.unwrap_or(directive.span).to(end.unwrap_or(directive.span)), tests.join(" && "));
+            let is_tested =
+                |name| words(condition.as_bytes()).any(|word| word == analysis.module.symbols[name].as_bytes());
+            let changes = |it: &Directive| {
+                arm.contains(it.span) && matches!(it.kind, DirectiveKind::Macro(name) if is_tested(name))
+            };
+            arms.extend((!analysis.module.directives.iter().any(changes)).then_some((arm, condition)));
+        }
+    }
+    arms
+}
+
+/// Whether a macro's text can read, write or promise anything.
+fn is_code(text: &[u8]) -> bool {
+    let calls = text.windows(2).any(|pair| pair[1] == b'(' && (pair[0].is_ascii_alphanumeric() || pair[0] == b'_'));
+    calls
+        || text.iter().any(|byte| b";=[".contains(byte))
+        || words(text).any(|word| word.starts_with(b"__restrict") || word == b"restrict")
+}

@@ -1,0 +1,143 @@
+//! Hoist, text in and text out.
+
+use wavefit_core::report::Analysis;
+use wavefit_core::rewrite::hoist::{self, Anchor, Fetches, Hoist};
+use wavefit_core::rewrite::{Request, plan};
+
+use crate::support::{analysis, cases};
+
+const HEAD: &str = "__device__ void put(float* to, float value) { *to = value; }
+__global__ void k(hipTextureObject_t z, hipTextureObject_t t, const float* __restrict__ a, const int* __restrict__ index, float* p, float* q, float* __restrict__ out, int n) {
+    int i = threadIdx.x;
+";
+const BARRIER: &str = "__builtin_amdgcn_sched_barrier(0);";
+
+fn request(arguments: &str) -> Hoist {
+    let words: Vec<&str> = arguments.split_whitespace().filter(|&word| word != "--speculate").collect();
+    let fetches = words[1..].iter().map(|word| word.parse().unwrap()).collect();
+    Hoist { speculate: arguments.contains("--speculate"), ..Hoist::new(words[0].parse().unwrap(), fetches) }
+}
+
+fn hoisted(analysis: &Analysis, request: &Hoist) -> Result<Vec<u8>, String> {
+    let plan = plan(analysis, &Request::Hoist(request.clone())).map_err(|refusal| refusal.message)?;
+    Ok(plan.apply(&analysis.sources).unwrap())
+}
+
+/// The text with each barrier's line as `SB`.
+fn abbreviated(text: &[u8]) -> String {
+    let short = |line: &str| if line.contains(BARRIER) { "    SB\n".to_owned() } else { line.to_owned() };
+    String::from_utf8_lossy(text).split_inclusive('\n').map(short).collect()
+}
+
+fn side(diff: &str, sign: char) -> String {
+    let lines = diff.lines().filter_map(|line| line.strip_prefix([' ', sign]));
+    let indented = lines.map(|line| format!("{}{line}\n", if line.starts_with('#') { "" } else { "    " }));
+    format!("{HEAD}{}}}\n", indented.collect::<String>())
+}
+
+#[test]
+fn hand_written_kernels() {
+    let mut faults = Vec::new();
+    for case in include_str!("../../../tests/hoist/moves.txt").split("\n=== ").skip(1) {
+        let (heading, diff) = case.split_once('\n').unwrap();
+        let request = request(heading.rsplit_once(": ").unwrap().1);
+        let result = hoisted(&analysis(side(diff, '-')), &request);
+        match (result, diff.split_once("\n! ")) {
+            (Ok(text), None) if abbreviated(&text) == side(diff, '+') => {
+                let again = hoisted(&analysis(text.clone()), &request);
+                let by_line = request.fetches.iter().any(|it| !matches!(it, Fetches::Handle(_)));
+                if !by_line && again.as_ref() != Ok(&text) {
+                    faults.push(format!("{heading}: a second run gives {:?}", again.map(|it| abbreviated(&it))));
+                }
+            }
+            (Err(message), Some((_, expected))) if message.contains(expected.trim()) => {}
+            (result, _) => faults.push(format!("{heading}:\n{}", result.map_or_else(|it| it, |it| abbreviated(&it)))),
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+/// Each case gives the arguments on its first line and what must happen on its second.
+#[test]
+fn translated_kernels() {
+    for path in cases("translated", "hip") {
+        let source = std::fs::read(&path).unwrap();
+        let text = String::from_utf8_lossy(&source);
+        let [arguments, expectation] = [0, 1].map(|line| text.lines().nth(line).unwrap().split_once(": ").unwrap().1);
+        match hoisted(&analysis(source.clone()), &request(arguments)) {
+            Ok(output) => {
+                if let Ok(expected) = std::fs::read(path.with_extension("expected")) {
+                    assert_eq!(abbreviated(&output), abbreviated(&expected), "{}", path.display());
+                }
+                assert_ne!(abbreviated(&output).replace("    SB\n", ""), text, "{}", path.display());
+                assert_eq!(hoisted(&analysis(output.clone()), &request(arguments)), Ok(output), "{}", path.display());
+            }
+            Err(message) => {
+                assert!(
+                    expectation.starts_with("refused") && message.contains("line "),
+                    "{}: {message}",
+                    path.display()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn bytes_outside_the_edit_stay() {
+    let lines: [&[u8]; 4] = [
+        b"\tfloat d = a[i]; // caf\xe9\r\n",
+        b"\tout[n] = d;\r\n",
+        b"\tint j = index[i]; // \xfcber\r\n",
+        b"\tout[j] = 1;\r\n}",
+    ];
+    let kernel = |order: &[&[u8]]| [&b"\xef\xbb\xbf"[..], HEAD.as_bytes(), &order.concat()].concat();
+    let barrier = format!("\t{BARRIER} // keeps the hoisted fetches up here\r\n");
+    let expected = kernel(&[lines[0], lines[2], barrier.as_bytes(), lines[1], lines[3]]);
+    assert_eq!(hoisted(&analysis(kernel(&lines)), &request("d index")), Ok(expected));
+}
+
+#[test]
+fn what_rests_on_a_build_is_asserted() {
+    let macros = "#ifdef LOG\n#define NOTE(x) p[0] = x\n#else\n#define NOTE(x) out[0] = x\n#endif\n";
+    let text = macros.to_owned() + &side(" float d = a[i];\n NOTE(d);\n float e = q[i];\n out[1] = e;", '-');
+    let output = String::from_utf8(hoisted(&analysis(text), &request("d q")).unwrap()).unwrap();
+    assert!(output.contains("#if !(!defined(LOG))\n#error"), "{output}");
+    assert!(analysis(output.clone()).report().diagnostics.is_empty());
+    assert!(analysis(format!("#define LOG\n{output}")).report().has_errors());
+}
+
+#[test]
+fn an_extracted_load_has_its_type_in_every_instantiation() {
+    let text = "template <class T, int N> __global__ void k(const T* in, T* __restrict__ out) {
+    T sum = 0;
+    for (int k = 0; k < N; k++) out[k] = sum / in[k];
+}
+template __global__ void k<float, 4>(const float*, float*);
+template __global__ void k<int, 8>(const int*, int*);";
+    let output = String::from_utf8(hoisted(&analysis(text), &request("sum in")).unwrap()).unwrap();
+    assert!(output.contains("    T in_early[N];\n"), "{output}");
+}
+
+#[test]
+fn every_anchor_has_the_verdict_that_hoisting_there_gets() {
+    let body = " float d = a[i];\n p[i] = d;\n if (d > 0) {\n     d = 1;\n }\n float e = d + 1;\n out[i] = e;\n out[n] = q[i];";
+    let (analysis, fetches) = (analysis(side(body, '-')), vec![Fetches::Handle("q".into())]);
+    let candidates = hoist::anchors(&analysis, &Hoist::new(Anchor::Line(1), fetches.clone()), 1..=99).unwrap();
+    let legal: Vec<u32> = candidates.iter().filter(|it| it.verdict.is_ok()).map(|it| it.line).collect();
+    assert_eq!(legal, [5, 6, 7, 8, 9, 10]);
+    for candidate in candidates {
+        let applied = hoisted(&analysis, &Hoist::new(Anchor::Line(candidate.line), fetches.clone()));
+        assert_eq!(applied.err(), candidate.verdict.err().map(|refusal| refusal.message));
+    }
+}
+
+#[test]
+fn fetches_are_listed_with_their_handles() {
+    let analysis = analysis(side(" const float* row = a + n;\n out[i] = row[index[i]] + tex2D<float>(t, i, 0);", '-'));
+    let listed: Vec<String> = hoist::fetches(&analysis)
+        .iter()
+        .map(|it| format!("{} {:?}", it.excerpt.text, it.handle.as_deref().unwrap()))
+        .collect();
+    assert_eq!(listed, ["index[i] \"index\"", "row[index[i]] \"a\"", "tex2D<float>(t, i, 0) \"t\""]);
+}
