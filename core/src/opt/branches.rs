@@ -35,6 +35,8 @@ pub fn run(body: &mut Body, module: &Module) -> bool {
             if graph.convert_branch(block)
                 || graph.skip_empty_blocks(block) && graph.convert_branch(block)
                 || graph.join_tests(block)
+                || graph.hoist_common(block)
+                || graph.sink_common(block).is_some()
             {
                 changed = true;
             } else if !graph.absorb_successor(block, SMALL_BLOCK) {
@@ -45,7 +47,8 @@ pub fn run(body: &mut Body, module: &Module) -> bool {
     for &block in &cfg.order {
         while graph.ways_in[block] > 0 && graph.absorb_successor(block, usize::MAX) {}
     }
-    body.resolve_blocks(&cfg.order);
+    let reached: Vec<Block> = graph.body.blocks.keys().filter(|&block| graph.ways_in[block] > 0).collect();
+    body.resolve_blocks(&reached);
     body.verify("branch simplification");
     changed
 }

@@ -1,33 +1,35 @@
 //! Copies code from one function to another: to inline it, or to leave its garbage behind.
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
-use smallvec::SmallVec;
+use cranelift_entity::{EntityRef, SecondaryMap};
+use smallvec::{SmallVec, smallvec};
 
 use super::body::{Body, INLINED};
 use crate::ir::*;
+
+/// By the index of the original. Most callees are tiny.
+type Copies<T> = SmallVec<[PackedOption<T>; 8]>;
 
 /// Definitions must be copied before their uses.
 pub struct Importer<'a> {
     source: &'a Function,
     /// The call that the source is inlined through.
     caller: Option<Origin>,
-    values: SecondaryMap<Value, PackedOption<Value>>,
-    origins: SecondaryMap<Origin, PackedOption<Origin>>,
+    values: Copies<Value>,
+    origins: Copies<Origin>,
     blocks: SecondaryMap<Block, PackedOption<Block>>,
 }
 
 impl<'a> Importer<'a> {
     pub fn new(source: &'a Function, caller: Option<Origin>) -> Importer<'a> {
-        let (mut values, mut origins) = (SecondaryMap::new(), SecondaryMap::new());
-        values.resize(source.values.len());
-        origins.resize(source.origins.len());
+        let (values, origins) =
+            (smallvec![None.into(); source.values.len()], smallvec![None.into(); source.origins.len()]);
         Importer { source, caller, values, origins, blocks: SecondaryMap::new() }
     }
 
     /// Makes `new` the copy of `old`.
     pub fn bind(&mut self, into: &mut Body, old: Value, new: Value) {
-        self.values[old] = new.into();
+        self.values[old.index()] = new.into();
         if let Some(name) = &self.source.names[old]
             && into.may_name(new, INLINED)
         {
@@ -36,7 +38,7 @@ impl<'a> Importer<'a> {
     }
 
     pub fn value(&mut self, into: &mut Body, old: Value) -> Value {
-        self.values[old].expand().unwrap_or_else(|| {
+        self.values[old.index()].expand().unwrap_or_else(|| {
             let ValueData { ty, def } = self.source.values[old];
             let new = match def {
                 Def::Slot(slot) => {
@@ -46,17 +48,17 @@ impl<'a> Importer<'a> {
                 }
                 _ => into.pooled(ty, def),
             };
-            self.values[old] = new.into();
+            self.values[old.index()] = new.into();
             new
         })
     }
 
     fn origin(&mut self, into: &mut Body, old: Origin) -> Origin {
-        self.origins[old].expand().unwrap_or_else(|| {
+        self.origins[old.index()].expand().unwrap_or_else(|| {
             let OriginData { span, caller } = self.source.origins[old];
             let caller = caller.map(|caller| self.origin(into, caller)).or(self.caller);
             let new = into.origins.push(OriginData { span, caller });
-            self.origins[old] = new.into();
+            self.origins[old.index()] = new.into();
             new
         })
     }

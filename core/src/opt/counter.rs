@@ -38,7 +38,7 @@ pub struct Count {
     pub test: Test,
     /// How often the header runs, unless another exit is taken first.
     pub trips: u32,
-    /// If not, the test has another part that may end the loop sooner.
+    /// If not, `trips` is an upper bound.
     pub exact: bool,
 }
 
@@ -116,6 +116,9 @@ impl Nest<'_> {
             if let Some(trips) = trips(test.condition) {
                 return Some(Count { test, trips, exact: true });
             }
+            if let Some(trips) = self.most_from_thread_id(test) {
+                return Some(Count { test, trips, exact: false });
+            }
             let parts: [Value; 2] =
                 self.body.operands(test.condition, Op::Binary([Binary::And, Binary::Or][test.stay]))?;
             Some(Count { test, trips: parts.into_iter().filter_map(trips).min()?, exact: false })
@@ -146,6 +149,18 @@ impl Nest<'_> {
             let counter = Counter { place, step, ahead, bound, compare, is_left: side == 0, never_wraps };
             (base == param && step != 0 && self.is_invariant(bound, DEPTH)).then_some(counter)
         })
+    }
+
+    /// For `for (i = threadIdx.x; i < N; i += STEP)`: how often the header runs in thread zero.
+    fn most_from_thread_id(&self, test: Test) -> Option<u32> {
+        let counter = self.counter(test).filter(|counter| counter.is_left && test.stay == 0 && counter.step > 0)?;
+        let is_below = matches!(counter.compare, Compare::SLt | Compare::SLe | Compare::ULt | Compare::ULe);
+        let start = self.body.producer(self.incoming(counter.place, false)?)?;
+        let bound = u16::try_from(self.body.as_constant(counter.bound)?).ok()?;
+        let (ahead, step) = (u16::try_from(counter.ahead).ok()?, u16::try_from(counter.step).ok()?);
+        let end = u32::from(bound) + u32::from(matches!(counter.compare, Compare::SLe | Compare::ULe));
+        (is_below && matches!(start.op, Op::Id(Id::Thread, _)))
+            .then(|| end.saturating_sub(ahead.into()).div_ceil(step.into()) + 1)
     }
 
     fn solve(&self, test: Test) -> Option<u32> {

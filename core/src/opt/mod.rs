@@ -20,6 +20,7 @@ mod counter;
 mod dead;
 mod inline;
 mod loads;
+mod merge;
 mod offsets;
 mod params;
 mod promote;
@@ -139,26 +140,28 @@ impl Optimizer<'_> {
     /// What is done only to a function that stays one.
     fn finish(&mut self, mut body: Body, kernel: Option<&Kernel>) -> Function {
         spaces::infer(&mut body, kernel.is_some());
-        let rotated = rotate::run(&mut body, self.module);
-        if rotated {
+        if rotate::run(&mut body, self.module) {
             promote::run(&mut body, &mut self.warnings);
             self.settle(&mut body);
         }
-        if unroll::partly(&mut body, self.module, &mut self.growth) {
+        let unrolled = unroll::partly(&mut body, self.module, &mut self.growth);
+        if unrolled {
             promote::run(&mut body, &mut self.warnings);
         }
-        simplify::run(&mut body, self.module, self.settings, simplify::Stage::Late);
-        if loads::run(&mut body, self.module, kernel) {
+        let lowered = unrolled || simplify::has_late_work(&body);
+        if lowered {
+            simplify::run(&mut body, self.module, self.settings, simplify::Stage::Late);
+        }
+        let forwarded = loads::run(&mut body, self.module, kernel);
+        if lowered || forwarded {
             self.settle(&mut body);
-            // A forwarded store may have given a loop its count, or a pointer its space.
+        }
+        // A forwarded store may have given a loop its count, or a pointer its space.
+        if forwarded {
             if unroll::fully(&mut body, self.module, &mut self.growth) {
                 self.settle(&mut body);
             }
             spaces::infer(&mut body, kernel.is_some());
-        }
-        dead::run(&mut body, self.module);
-        if branches::run(&mut body, self.module) {
-            self.settle(&mut body);
         }
         reshape::give_all_loops_preheaders(&mut body);
         copy::compact(&body)

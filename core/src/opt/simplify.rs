@@ -47,6 +47,11 @@ pub struct Simplifier<'a> {
     decided: FxHashMap<Value, (Block, bool)>,
 }
 
+pub fn has_late_work(body: &Body) -> bool {
+    body.insts_in(&Cfg::of(body).order)
+        .any(|inst| matches!(inst.op, Op::Offset | Op::Copy | Op::Fill | Op::Convert(Convert::Space)))
+}
+
 pub fn run(body: &mut Body, module: &Module, settings: Settings, stage: Stage) -> Folded {
     let cfg = Cfg::of(body);
     let dominators = Dominators::new(&cfg);

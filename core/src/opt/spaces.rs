@@ -18,6 +18,9 @@ struct Inference {
 }
 
 pub fn infer(body: &mut Body, is_kernel: bool) {
+    if !body.values.values().any(|data| data.ty == GENERIC) {
+        return;
+    }
     let cfg = Cfg::of(body);
     let values = cfg.order.iter().flat_map(|&block| {
         let data = &body.blocks[block];

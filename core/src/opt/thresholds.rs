@@ -119,7 +119,7 @@ impl Measure {
         /// Deeper loops are left for the sake of those around them.
         const SHARED_DEPTH: u32 = 2;
         match nest.body.def(nest.body.root(pointer).0) {
-            Def::Slot(slot) if nest.body.slots[slot].shape.bytes() <= PRIVATE_BYTES => {
+            Def::Slot(slot) if needs_unrolling(&nest.body.slots[slot].shape) => {
                 self.threshold = self.threshold.max(PRIVATE);
             }
             Def::Global(global)
@@ -151,8 +151,9 @@ impl Measure {
             || count.trips <= self.analysed_trips && left * u64::from(count.trips) < boosted
     }
 
-    /// How many copies of its body a loop gets that stays a loop.
-    pub fn copies(&self, trips: Option<u32>, has_counter: bool) -> u32 {
+    /// How many copies of its body a loop gets that stays a loop. A count at run time is too dear unless it is
+    /// a plain difference.
+    pub fn copies(&self, trips: Option<u32>, steps_by_one: bool) -> u32 {
         let limit = if self.hint == Unroll::Fully && trips.is_some() { PRAGMA } else { PARTIAL };
         let most = ((limit - BACK_EDGE) / (self.size - BACK_EDGE)) as u32;
         // Copies that leave a remainder would change which lanes meet at a barrier.
@@ -165,10 +166,18 @@ impl Measure {
             (_, Some(trips)) => {
                 (2..=most.min(trips)).rfind(|&copies| trips.is_multiple_of(copies)).unwrap_or(with_remainder)
             }
-            (hint, None) if has_counter && (hint == Unroll::Fully || self.indexes_shared) => with_remainder,
+            (hint, None) if steps_by_one && (hint == Unroll::Fully || self.indexes_shared) => with_remainder,
             (_, None) => 1,
         }
     }
+}
+
+/// A short array of scalars has become a vector by the time that loops are unrolled, and can be indexed as it is.
+fn needs_unrolling(shape: &Shape) -> bool {
+    const VECTOR_LENGTH: u32 = 16;
+    let is_vector =
+        matches!(shape, Shape::Array { element, length: ..=VECTOR_LENGTH } if matches!(**element, Shape::Scalar(_)));
+    !is_vector && shape.bytes() <= PRIVATE_BYTES
 }
 
 struct Changes<'a> {

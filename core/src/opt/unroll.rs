@@ -42,7 +42,10 @@ pub fn partly(body: &mut Body, module: &Module, growth: &mut Growth) -> bool {
         let counted =
             nest.tests().find(at_bottom).filter(|_| only_exit).and_then(|test| Some((test, nest.counter(test)?)));
         let counted = counted.filter(|&(test, counter)| approaches_bound(nest, test, counter));
-        let copies = Measure::of(nest, module).copies(count.map(|count| count.trips), counted.is_some());
+        let copies = Measure::of(nest, module).copies(
+            count.map(|count| count.trips),
+            counted.is_some_and(|(_, counter)| counter.step.unsigned_abs() == 1),
+        );
         let plan = match (count, counted) {
             (Some(count), _) if count.trips.is_multiple_of(copies) => Plan::Repeat { test: Some(count.test) },
             (_, Some((test, counter))) => Plan::WithRemainder { test, counter },

@@ -1,9 +1,12 @@
 //! The core's integration tests, in one binary so that they link once.
 
 mod amdgcn;
+mod check;
 mod graphs;
 mod hoist;
 mod lines;
 mod liveness;
 mod memory;
+mod optimizer;
+mod random_kernel;
 mod support;

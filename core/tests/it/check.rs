@@ -1,0 +1,213 @@
+//! The checker: what it calls the same, what it catches, and that its interpreter agrees with clang.
+
+use std::fmt::Write;
+use std::process::Command;
+
+use wavefit_core::check::{self, Settings, Verdict};
+
+use crate::random_kernel::{PARAMETERS, ROW, TABLE, THREADS, random_kernel};
+use crate::support::analysis;
+
+fn verdict_with(parameters: &str, before: &str, after: &str) -> Verdict {
+    let read = |body| {
+        analysis(format!("__global__ __launch_bounds__(64) void k({parameters}) {{ int t = threadIdx.x;\n{body}\n}}"))
+    };
+    check::kernels(&read(before), &read(after), Settings::default()).remove(0).verdict
+}
+
+fn verdict(before: &str, after: &str) -> Verdict {
+    verdict_with("float* out, const float* in, int n", before, after)
+}
+
+#[track_caller]
+fn says(verdict: Verdict, start: &str, part: &str) {
+    let text = verdict.to_string();
+    assert!(text.starts_with(start) && text.contains(part), "{text}");
+}
+
+#[test]
+fn the_first_differing_store_is_named() {
+    let Verdict::Different(difference) = verdict("out[t] = t;", "\nout[t] = t == 5 ? 9 : t;") else { panic!() };
+    let expected = "at out[5], in thread 5, the first version stores 5.0 (line 2) and the second stores 9.0 (line 3)";
+    assert_eq!(difference.message, expected);
+}
+
+#[test]
+fn a_missing_or_extra_store_is_a_difference() {
+    says(verdict("out[t] = 1;", "if (t < n) out[t] = 1;"), "different", "the second stores nothing");
+    says(verdict("if (t < n) out[t] = 1;", "out[t] = 1;"), "different", "the first version stores nothing");
+}
+
+#[test]
+fn reordered_arithmetic_is_a_difference() {
+    says(
+        verdict("out[t] = in[t] + in[t + 1] + in[t + 2];", "out[t] = in[t + 2] + in[t + 1] + in[t];"),
+        "different",
+        "",
+    );
+}
+
+#[test]
+fn a_load_may_pass_a_store_only_under_restrict() {
+    let (before, after) = ("out[t] = 2; out[t + 64] = in[t];", "float x = in[t]; out[t] = 2; out[t + 64] = x;");
+    says(verdict(before, after), "different", "sharing a buffer");
+    says(verdict_with("float* out, const float* __restrict__ in", before, after), "same", "");
+}
+
+#[test]
+fn a_pointer_that_is_tested_is_tried_as_null() {
+    says(verdict("out[t] = in ? in[t] : 0;", "float x = in[t]; out[t] = in ? x : 0;"), "different", "null pointer");
+}
+
+#[test]
+fn an_unset_value_may_be_copied_but_not_used() {
+    says(verdict("out[t] = 0;", "float x; float y = x; out[t] = y;"), "different", "stores a value that was never set");
+    says(verdict("out[t] = 0;", "int i; out[t + i] = 0;"), "different", "address that was never set");
+    says(verdict("out[t] = 0;", "bool skip; if (!skip) out[t] = 0;"), "different", "branches on");
+    says(verdict("out[t] = 0;", "float x; float y = x; out[t] = t < 0 ? y : 0;"), "same", "");
+}
+
+#[test]
+fn a_new_stray_read_is_a_difference_even_if_unused() {
+    says(verdict("out[t] = 1;", "float a[4] = {}; float y = a[t & 7]; out[t] = 1;"), "different", "goes outside `a`");
+    says(verdict("if (t < n) out[t] = in[t];", "float x = in[t]; if (t < n) out[t] = x;"), "different", "beyond");
+}
+
+#[test]
+fn a_lost_barrier_is_a_difference() {
+    let swap = |barrier| format!("__shared__ float s[64]; s[t] = in[t]; {barrier} out[t] = s[63 - t];");
+    says(verdict(&swap("__syncthreads();"), &swap("")), "different", "");
+}
+
+#[test]
+fn lanes_meet_again_after_a_branch() {
+    let shuffled = "float x = in[t]; for (int i = 0; i < (t & 3); i++) x += 1; out[t] = __shfl_xor(x, 1);";
+    let direct = "float x = in[t ^ 1]; for (int i = 0; i < ((t ^ 1) & 3); i++) x += 1; out[t] = x;";
+    says(verdict_with("float* __restrict__ out, const float* in", shuffled, direct), "same", "");
+}
+
+#[test]
+fn atomics_add_up() {
+    says(verdict_with("int* sum", "atomicAdd(sum, t);", "if (t == 0) *sum += 63 * 32;"), "same", "");
+}
+
+#[test]
+fn pins_and_moves_change_nothing() {
+    let pinned = r#"float x = in[t], y; int i = t; asm volatile("" : "+v"(i), "+v"(x) : "v"(n) : "memory");
+        asm("v_mov_b32 %0, %1" : "=v"(y) : "v"(x)); __builtin_amdgcn_sched_barrier(0); out[i] = y;"#;
+    says(verdict("out[t] = in[t];", pinned), "same", "");
+}
+
+#[test]
+fn textures_differ_by_handle_and_by_place() {
+    let parameters = "float* out, hipTextureObject_t a, hipTextureObject_t b";
+    let compare =
+        |read| verdict_with(parameters, "out[t] = tex2D<float>(a, t, 1);", &format!("out[t] = tex2D<float>({read});"));
+    assert_eq!(["a, t, 1", "b, t, 1", "a, t, 2"].map(|read| compare(read).is_same()), [true, false, false]);
+}
+
+#[test]
+fn what_cannot_be_run_is_never_a_pass() {
+    let itself = |body| verdict(body, body);
+    says(itself("float x = in[t];"), "could not check", "stores anything");
+    says(itself("out[t] = 1; mystery(out);"), "could not check", "mystery");
+    says(itself("out[t] = ;"), "could not check", "line 2");
+}
+
+#[test]
+fn a_race_in_the_original_proves_no_difference() {
+    let (before, after) =
+        ("out[t + 1] = t; out[t + 200] = out[t];", "float x = out[t]; out[t + 1] = t; out[t + 200] = x;");
+    says(verdict(before, after), "could not check", "race");
+}
+
+#[test]
+fn lines_that_no_trial_reaches_are_listed() {
+    let body = "out[t] = 1;\nif (n == 123456)\nout[t] = 2;";
+    says(verdict(body, body), "same", "no trial reached line 4");
+}
+
+/// Gives the kernel's threads to a CPU, and prints the bytes of its three buffers.
+const CPU: &str = r#"
+#include <barrier>
+#include <cmath>
+#include <cstdio>
+#include <thread>
+#include <vector>
+#define __global__
+#define __device__
+#define __noinline__
+#define __launch_bounds__(threads)
+#define __shared__ static
+#define __syncthreads() meeting.arrive_and_wait()
+using hipTextureObject_t = void*;
+thread_local struct { unsigned x; } threadIdx;
+std::barrier<> meeting(THREADS);
+void run(void (*kernel)(float*, float*, unsigned*, float*, unsigned*)) {
+    static unsigned memory[5][THREADS * ROW];
+    std::vector<std::thread> threads;
+    for (unsigned t = 0; t < THREADS; t++)
+        threads.emplace_back([=] { threadIdx.x = t; kernel((float*)memory[0], (float*)memory[1], memory[2], (float*)memory[3], memory[4]); });
+    for (auto& thread : threads) thread.join();
+    fwrite(memory[0], sizeof memory[0], 3, stdout);
+}
+"#;
+
+/// A random kernel as a device function, under a kernel that makes its inputs.
+fn self_contained(seed: u64) -> String {
+    let kernel = random_kernel(seed, 40).replace("#include <hip/hip_runtime.h>", "").replace("tex2D<float>(", "texel(");
+    let kernel = kernel.replace(
+        &format!("extern \"C\" __global__ __launch_bounds__({THREADS}) void k({PARAMETERS})"),
+        &format!("__device__ void k({PARAMETERS})"),
+    );
+    format!(
+        "__device__ float texel(hipTextureObject_t, float x, float y) {{ return x / (y + 3); }}
+        {kernel}
+        __global__ void start(float* a, float* b, unsigned* words, float* in, unsigned* table) {{
+            for (unsigned i = threadIdx.x; i < {THREADS} * {ROW}; i += {THREADS}) {{
+                a[i] = i * 0.01f; b[i] = 1.0f / (i + 1); words[i] = i * 7;
+                if (i < {TABLE}) {{ in[i] = 2.0f - i * 0.03f; table[i] = i * i >> 3; }}
+            }}
+            __syncthreads();
+            k(a, b, words, in, table, 0, {seed} + 3, 1.25f);
+        }}"
+    )
+}
+
+/// What the CPU leaves in the buffers, one kernel after another; `None` where there is no clang.
+fn clang_results(kernels: &[String]) -> Option<Vec<u8>> {
+    let clang =
+        ["clang++-22", "clang++"].into_iter().find(|name| Command::new(name).arg("--version").output().is_ok())?;
+    let mut text = format!("#define THREADS {THREADS}\n#define ROW {ROW}\n{CPU}");
+    kernels.iter().enumerate().for_each(|(index, kernel)| writeln!(text, "namespace k{index} {{ {kernel} }}").unwrap());
+    let calls: String = (0..kernels.len()).map(|index| format!("run(k{index}::start); ")).collect();
+    let program = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("cpu-{}", std::process::id()));
+    let source = program.with_extension("cpp");
+    std::fs::write(&source, format!("{text} int main() {{ {calls}}}")).unwrap();
+    let flags = ["-std=c++20", "-w", "-ffp-contract=off", "-pthread", "-o"];
+    assert!(Command::new(clang).args(flags).args([&program, &source]).status().unwrap().success());
+    let output = Command::new(&program).output().unwrap().stdout;
+    [program, source].iter().for_each(|path| std::fs::remove_file(path).unwrap());
+    Some(output)
+}
+
+/// `WAVEFIT_CASES` asks for a longer run.
+#[test]
+fn the_interpreter_agrees_with_clang_on_a_cpu() {
+    let cases = std::env::var("WAVEFIT_CASES").map_or(12, |cases| cases.parse().unwrap());
+    let kernels: Vec<String> = (0..cases).map(self_contained).collect();
+    let Some(expected) = clang_results(&kernels) else { return eprintln!("skipped: clang++ is not installed") };
+    let mut expected = expected.as_chunks::<4>().0.iter();
+    for text in &kernels {
+        let read = analysis(text.as_str());
+        let stored = check::stored_bytes(&read, &read.module.kernels[0], THREADS).unwrap();
+        for (buffer, element) in
+            ["a", "b", "words"].into_iter().flat_map(|name| (0..THREADS * ROW).map(move |at| (name, i64::from(at))))
+        {
+            let ours = [0, 1, 2, 3].map(|byte| stored[&(buffer.to_owned(), 4 * element + byte)]);
+            let theirs = *expected.next().unwrap();
+            let both_nan = buffer != "words" && [ours, theirs].iter().all(|&bytes| f32::from_le_bytes(bytes).is_nan());
+            assert!(ours == theirs || both_nan, "{buffer}[{element}]: {ours:?}, not {theirs:?}\n{text}");
+        }
+    }
+}
