@@ -26,7 +26,7 @@ pub fn choose<'a>(build: Build<'a>, nvcc: Option<&Path>) -> Result<Box<dyn Compi
 }
 
 fn architecture(build: Build) -> String {
-    format!("--gpu-architecture={}", build.target.gpu.name)
+    format!("-arch={}", build.target.gpu.name)
 }
 
 fn source_flags(build: Build, stage: &Stage) -> Vec<String> {
