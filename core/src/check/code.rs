@@ -3,7 +3,7 @@
 //! A value that lives within one block gives its registers back after its last use, so a frame stays
 //! small however long the function is.
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::memory::Layout;
 use crate::ir::*;
@@ -40,6 +40,8 @@ pub struct Code<'a> {
     pub slots: Vec<(u32, Slot)>,
     pub offsets: SecondaryMap<Slot, u32>,
     pub loops: Loops,
+    /// Scalar variables that are only ever loaded and stored. For speed, the register of such an address holds the variable.
+    pub held: EntitySet<Value>,
 }
 
 /// Where a value is last used, if that is by an instruction in the block that defines it.
@@ -56,8 +58,20 @@ impl<'a> Code<'a> {
     pub fn new(function: &'a Function, lanes: usize, most_bytes: usize) -> Option<Code<'a>> {
         let (registers, fixed, variables, slots, offsets) = Default::default();
         let loops = Loops::new(&Cfg::of(function));
-        let mut code = Code { function, registers, frame_size: 0, fixed, variables, slots, offsets, loops };
-        for (slot, data) in function.slots.iter() {
+        let mut code = Code {
+            function,
+            registers,
+            frame_size: 0,
+            fixed,
+            variables,
+            slots,
+            offsets,
+            loops,
+            held: plain_variables(function),
+        };
+        for (value, _) in function.values.iter().filter(|&(value, _)| !code.held.contains(value)) {
+            let Def::Slot(slot) = function.def(value) else { continue };
+            let data = &function.slots[slot];
             if code.variables.states.len().saturating_add(data.shape.bytes() as usize) > most_bytes {
                 return None;
             }
@@ -94,7 +108,9 @@ impl<'a> Code<'a> {
             Register { start, lane_mask: if cells == 1 { 0 } else { u8::MAX } }
         };
         for (value, data) in function.values.iter() {
-            if !matches!(data.def, Def::Result(_) | Def::Param(_)) {
+            if self.held.contains(value) {
+                self.registers[value] = fresh(lanes);
+            } else if !matches!(data.def, Def::Result(_) | Def::Param(_)) {
                 self.registers[value] = fresh(1);
                 self.fixed.push(value);
             } else if matches!(data.def, Def::Param(_)) || lives[value] == Life::Long {
@@ -127,4 +143,24 @@ impl<'a> Code<'a> {
             None => (self.loops.place(to), 0, to),
         }
     }
+}
+
+fn plain_variables(function: &Function) -> EntitySet<Value> {
+    let scalar = |value| match function.def(value) {
+        Def::Slot(slot) if let Shape::Scalar(ty) = *function.slots[slot].shape => Some(ty),
+        _ => None,
+    };
+    let mut plain = EntitySet::new();
+    plain.extend(function.values.keys().filter(|&value| scalar(value).is_some()));
+    for inst in function.insts.values() {
+        let is_whole = match (inst.op, &inst.args[..], &inst.results[..]) {
+            (Op::Load(access), &[address], &[value]) | (Op::Store(access), &[address, value], []) => {
+                access.offset == 0 && scalar(address) == Some(function.ty(value))
+            }
+            _ => false,
+        };
+        inst.args[usize::from(is_whole)..].iter().for_each(|&arg| _ = plain.remove(arg));
+    }
+    function.blocks.values().flat_map(|block| block.exit.args()).for_each(|arg| _ = plain.remove(arg));
+    plain
 }

@@ -22,6 +22,13 @@ struct Site {
 
 impl Wave<'_> {
     pub fn execute(&mut self, machine: &mut Machine, inst: &InstData) -> Result<(), Stop> {
+        if let Some(&variable) = inst.args.first().filter(|&&address| self.frame.code.held.contains(address)) {
+            match inst.results.first() {
+                Some(&result) => self.frame.assign(result, variable),
+                None => self.frame.assign(variable, inst.args[1]),
+            }
+            return Ok(());
+        }
         self.spread_unset(machine, inst);
         match inst.op {
             Op::Load(_) | Op::Store(_) | Op::Copy | Op::Fill | Op::Atomic(_) | Op::Image { .. } => {
@@ -96,18 +103,22 @@ impl Wave<'_> {
         let frame = &mut self.frame;
         let registers = [0, 1, 2].map(|index| frame.code.registers[inst.args[index.min(inst.args.len() - 1)]]);
         let (result, count) = (frame.code.registers[inst.results[0]], inst.args.len().min(registers.len()));
-        // Neighbours often have the same operands, as with a loop's counter.
-        let mut last = None;
-        for lane in lanes(frame.active) {
-            let args = registers.map(|register| frame.cells[register.index(lane)]);
-            if inst.results.len() > 1 {
-                let results = eval::op(inst.op, from, to, &args[..count]).unwrap_or_default();
+        if inst.results.len() > 1 {
+            for lane in lanes(frame.active) {
+                let results = eval::op(inst.op, from, to, &[frame.get(inst.args[0], lane)]).unwrap_or_default();
                 inst.results.iter().zip(results).for_each(|(&result, bits)| frame.set(result, lane, bits));
-                continue;
             }
-            let known = last.filter(|&(before, _)| before == args).map(|(_, bits)| bits);
-            let bits = known.unwrap_or_else(|| eval::single(inst.op, from, to, &args[..count]).unwrap_or(0));
-            frame.cells[result.index(lane)] = bits;
+            return;
+        }
+        // Neighbours often have the same operands, as with a loop's counter.
+        let (cells, [first, second, third], mut last) = (&mut frame.cells[..], registers, None);
+        for lane in lanes(frame.active) {
+            let args = (cells[first.index(lane)], cells[second.index(lane)], cells[third.index(lane)]);
+            let bits = match last {
+                Some((before, bits)) if before == args => bits,
+                _ => eval::single(inst.op, from, to, &[args.0, args.1, args.2][..count]).unwrap_or(0),
+            };
+            cells[result.index(lane)] = bits;
             last = Some((args, bits));
         }
     }

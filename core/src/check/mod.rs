@@ -19,6 +19,7 @@ mod search;
 mod trial;
 mod verdict;
 mod wave;
+mod workgroup;
 
 use std::collections::BTreeMap;
 

@@ -15,6 +15,7 @@ use super::machine::{Misuse, Outcome, Runner, Stop};
 
 use super::trial::Trial;
 use super::verdict::{Coverage, Verdict};
+use super::workgroup::Workgroups;
 use crate::ir::*;
 use crate::limits;
 use crate::report::{Analysis, Location};
@@ -27,8 +28,8 @@ const LEAST_TRIALS: u32 = 5;
 const FIRST_STEPS: u64 = 250_000;
 /// No new trial starts after this many steps, once one has agreed.
 const ENOUGH_STEPS: u64 = 1_500_000;
-/// Threads, where nothing says.
-const THREADS: u32 = 256;
+/// Until this many steps are spent, even waves that do not work together all run.
+const CHEAP_STEPS: u64 = 50_000;
 
 struct Search<'a> {
     runners: [Runner<'a>; 2],
@@ -78,60 +79,24 @@ pub fn run(versions: [(&Analysis, &Kernel); 2], settings: Settings) -> Verdict {
         obstacle: None,
         doubt: None,
     };
-    match search.explore() {
+    match search.explore(Workgroups::of(versions)) {
         Ok(()) => search.conclude(),
         Err(verdict) => verdict,
     }
 }
 
 impl Search<'_> {
-    /// The instructions of a version's kernel and of all that it may call.
-    fn ops(&self, side: usize) -> Vec<Op> {
-        let Runner { version, kernel, .. } = self.runners[side];
-        let functions =
-            version.module.reached_from(&[kernel.function]).into_iter().map(|id| &version.module.functions[id]);
-        functions.flat_map(|function| function.insts.values().map(|inst| inst.op)).collect()
-    }
-
-    /// The workgroups to try, the likeliest first.
-    fn shapes(&self, ops: &[Op]) -> Vec<[u32; 3]> {
-        let kernels = self.runners.each_ref().map(|runner| runner.kernel);
-        let fits = |shape: &[u32; 3]| {
-            shape.iter().all(|size| (1..=1024).contains(size)) && shape.iter().product::<u32>() <= 1024
-        };
-        let stated =
-            kernels.iter().find_map(|kernel| kernel.bounds.required_size.or(kernel.launch.workgroup)).filter(fits);
-        let given = self.runners[0].version.options.workgroup;
-        let bound = kernels.iter().filter_map(|kernel| kernel.bounds.max_threads).min();
-        if let Some(shape) = stated.filter(|shape| given.is_none_or(|it| it == shape.iter().product::<u32>())) {
-            return vec![shape];
-        }
-        let sizes =
-            given.or(bound).map_or(vec![THREADS, THREADS / 2, THREADS / 4, THREADS * 4], |it| vec![it.clamp(1, 1024)]);
-        let uses = |axis| ops.contains(&Op::Id(Id::Thread, axis));
-        let shapes = |threads: u32| {
-            let depth = if uses(2) && threads.is_multiple_of(4) { 4 } else { 1 };
-            let plane = threads / depth;
-            let widths = if uses(1) { vec![1 << plane.ilog2().div_ceil(2), 32, 64, 8, plane] } else { vec![plane] };
-            widths
-                .into_iter()
-                .filter(move |&width| plane.is_multiple_of(width))
-                .map(move |width| [width, plane / width, depth])
-        };
-        sizes.into_iter().flat_map(shapes).collect()
-    }
-
-    fn explore(&mut self) -> Result<(), Verdict> {
-        let ops = [self.ops(0), self.ops(1)].concat();
-        let (shapes, cooperates) = (self.shapes(&ops), ops.contains(&Op::Barrier));
-        self.most_steps +=
-            2 * ops.len() as u64 * u64::from(shapes[0].iter().product::<u32>().div_ceil(self.runners[0].lanes as u32));
+    fn explore(&mut self, Workgroups { shapes, has_barrier }: Workgroups) -> Result<(), Verdict> {
+        let Runner { version, lanes, .. } = self.runners[0];
+        let length: usize = version.module.functions.values().map(|function| function.insts.len()).sum();
+        let waves = if has_barrier { shapes[0].iter().product::<u32>().div_ceil(lanes as u32) } else { 2 };
+        self.most_steps += 4 * length as u64 * u64::from(waves);
         let (mut shape, mut varied) = (0, false);
         for number in 0..ATTEMPTS {
             let mut trial = Trial::numbered(number, shapes[shape % shapes.len()]);
-            trial.outer_waves = !cooperates && self.coverage.trials > 0;
+            trial.outer_waves = !has_barrier && (number == 0 || self.spent > CHEAP_STEPS);
             match self.attempt(&trial)? {
-                Went::Well if !std::mem::replace(&mut varied, true) => self.vary(&trial, !cooperates)?,
+                Went::Well if !std::mem::replace(&mut varied, true) => self.vary(&trial)?,
                 Went::OutOfBounds if self.sound.is_empty() => shape += 1,
                 Went::TooLong if self.coverage.trials == 0 => {
                     self.most_steps = (self.most_steps * 3).min(limits::CHECK_STEPS)
@@ -149,10 +114,10 @@ impl Search<'_> {
     }
 
     /// Repeats a good trial with pointers that alias, and with optional ones null: all, then each alone.
-    fn vary(&mut self, trial: &Trial, outer_waves: bool) -> Result<(), Verdict> {
+    fn vary(&mut self, trial: &Trial) -> Result<(), Verdict> {
         /// Optional pointers that are tried one at a time.
         const SINGLY: usize = 4;
-        let trial = Trial { outer_waves, ..trial.clone() };
+
         self.attempt(&Trial { aliased: true, ..trial.clone() })?;
         let optional: Vec<u32> = self.optional.iter().copied().collect();
         let singles = optional.iter().take(if optional.len() > 1 { SINGLY } else { 0 }).map(|&offset| vec![offset]);

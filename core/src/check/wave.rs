@@ -68,7 +68,10 @@ impl<'a> Frame<'a> {
                 def => machine.fixed_bits(def),
             };
         }
-        lanes(active).for_each(|lane| stacks[lane].place(stack, &code.variables));
+        code.held.iter().for_each(|variable| cells[code.registers[variable].unset_index()] = u64::MAX);
+        if !code.slots.is_empty() {
+            lanes(active).for_each(|lane| stacks[lane].place(stack, &code.variables));
+        }
         /// Cells or bytes that take about a step to clear.
         const CLEARED: usize = 256;
         machine.spend(((code.frame_size + code.variables.states.len()) / CLEARED) as u64)?;
@@ -108,9 +111,17 @@ impl<'a> Frame<'a> {
         lanes(self.active).fold(0, |mask, lane| mask | (self.get(condition, lane) & 1) << lane)
     }
 
+    /// Gives `value` what `source` holds, in the active lanes.
+    pub fn assign(&mut self, value: Value, source: Value) {
+        let (to, from, cells) = (self.code.registers[value], self.code.registers[source], &mut self.cells[..]);
+        lanes(self.active).for_each(|lane| cells[to.index(lane)] = cells[from.index(lane)]);
+        self.mark_unset(value, self.active, self.unset(source));
+    }
+
     /// Gives `value` what `source` holds in another frame, in the lanes of `mask`.
     fn receive(&mut self, value: Value, from: &Frame, source: Value, mask: u64) {
-        lanes(mask).for_each(|lane| self.set(value, lane, from.get(source, lane)));
+        let (to, of) = (self.code.registers[value], from.code.registers[source]);
+        lanes(mask).for_each(|lane| self.cells[to.index(lane)] = from.cells[of.index(lane)]);
         self.mark_unset(value, mask, from.unset(source));
     }
 
