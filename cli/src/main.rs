@@ -16,8 +16,10 @@ mod output;
 mod rewrite;
 mod serve;
 mod steps;
+mod sweep;
 mod time;
 mod toolchain;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -41,6 +43,8 @@ enum Command {
     Hoist(hoist::Args),
     #[command(flatten)]
     Step(steps::Command),
+    Tune(tune::Args),
+    Sweep(sweep::Args),
     Link(link::Args),
     Compile(compile::Args),
     Time(time::Args),
@@ -59,6 +63,8 @@ fn main() -> ExitCode {
         Command::Compare(args) => compare::run(&args),
         Command::Hoist(args) => hoist::run(&args),
         Command::Step(command) => steps::run(&command),
+        Command::Tune(args) => tune::run(&args),
+        Command::Sweep(args) => sweep::run(&args),
         Command::Link(args) => link::run(&args),
         Command::Compile(args) => compile::run(&args),
         Command::Time(args) => time::run(&args),

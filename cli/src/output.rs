@@ -1,16 +1,18 @@
 //! Writes results to standard output, and what is said about them to standard error.
 //! Colour appears on a terminal only.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
+use wavefit_core::remote::Progress;
 use wavefit_core::source::{Diagnostic, Severity, Sources, Span};
 
 use crate::failure::{Failure, Outcome};
 
 /// Bytes of a line that an excerpt shows on each side of its mark.
 const EXCERPT_MARGIN: usize = 200;
+const CLEAR_LINE: &str = "\r\x1b[K";
 const DIAGNOSTICS_SHOWN: usize = 10;
 
 /// Runs `write` on standard output.
@@ -32,6 +34,14 @@ pub fn json(value: &impl Serialize) -> Outcome {
 /// A line on standard error, where a failure to write leaves nobody to tell.
 pub fn say(text: impl std::fmt::Display) {
     _ = writeln!(anstream::stderr(), "{text}");
+}
+
+/// Rewrites one line of a terminal; an empty stage clears it.
+pub fn progress(Progress { stage, done, total }: Progress) {
+    if io::stderr().is_terminal() {
+        let count = if total > 0 { format!(" {done}/{total}") } else { String::new() };
+        _ = write!(io::stderr(), "{CLEAR_LINE}{stage}{count}");
+    }
 }
 
 pub fn error(message: &str) {

@@ -46,14 +46,22 @@ pub enum Command {
         /// The waves that must fit on a SIMD, whatever spills
         #[arg(long, value_name = "N")]
         waves: Option<u32>,
+        /// On AMD, want no more waves than that, so that the scheduler spends the registers on latency
+        #[arg(long, requires = "waves")]
+        exactly: bool,
         #[command(flatten)]
         args: Args,
     },
     /// Promise that nothing aliases these pointer parameters
     Restrict(Args),
     /// Keep the compiler's scheduler from moving code across a line
-    #[command(after_help = "A line that starts a loop stands for the end of each iteration.")]
-    Barrier(Args),
+    Barrier {
+        /// The line starts a loop; put the barrier at the end of each iteration
+        #[arg(long)]
+        each_iteration: bool,
+        #[command(flatten)]
+        args: Args,
+    },
     /// Make the compiler hold values in one register each at a line, as for those that a loop carries
     #[command(after_help = "A line that starts a loop stands for the end of each iteration.")]
     Pin(Args),
@@ -113,7 +121,7 @@ pub fn run(command: &Command) -> Outcome {
     | Command::Blend(args)
     | Command::Cap { args, .. }
     | Command::Restrict(args)
-    | Command::Barrier(args)
+    | Command::Barrier { args, .. }
     | Command::Pin(args)) = command;
     let selection = args.selection()?;
     let request = match *command {
@@ -122,9 +130,9 @@ pub fn run(command: &Command) -> Outcome {
         Command::Split(_) => Request::Split(Split { selection }),
         Command::SplitLoop { form, .. } => Request::SplitLoop(SplitLoop { selection, form: form.into() }),
         Command::Blend(_) => Request::Blend(Blend { selection }),
-        Command::Cap { threads, waves, .. } => Request::Cap(Cap { selection, threads, waves }),
+        Command::Cap { threads, waves, exactly, .. } => Request::Cap(Cap { selection, threads, waves, exactly }),
         Command::Restrict(_) => Request::Restrict(Restrict { selection }),
-        Command::Barrier(_) => Request::Barrier(Barrier { selection }),
+        Command::Barrier { each_iteration, .. } => Request::Barrier(Barrier { selection, each_iteration }),
         Command::Pin(_) => Request::Pin(Pin { selection }),
     };
     match (args.list, args.format.format) {

@@ -1,6 +1,6 @@
 //! `wavefit time`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
@@ -15,7 +15,6 @@ use crate::{input, output};
 
 /// Characters in the plot of a spread.
 const PLOT_WIDTH: usize = 48;
-const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// Time a kernel on a GPU, or compare two for speed and for equal outputs
 #[derive(clap::Args)]
@@ -88,9 +87,9 @@ pub fn run(args: &Args) -> Outcome {
     }
     let programs: Vec<Program> = analyses.iter().map(Program::of).collect();
     let sources: Vec<_> = analyses.iter().map(|analysis| &analysis.sources).collect();
-    let watch = Watch { progress: &show_progress, cancelled: &AtomicBool::new(false) };
+    let watch = Watch { progress: &output::progress, cancelled: &AtomicBool::new(false) };
     let timed = args.toolchain.runner(&programs)?.time(&programs, &launch, watch);
-    show_progress(Progress::at(""));
+    output::progress(Progress::at(""));
     let timed = timed.map_err(|failure| toolchain::failed(failure, &sources))?;
     match args.output.format {
         Format::Json => output::json(&Printed { launch: &launch, timed: &timed })?,
@@ -121,7 +120,7 @@ impl LaunchArgs {
     }
 }
 
-fn proposed(analysis: &Analysis) -> Outcome<Launch> {
+pub fn proposed(analysis: &Analysis) -> Outcome<Launch> {
     match analysis.kernels()[..] {
         [kernel] => Ok(Launch::propose(analysis, kernel)),
         [] => Err(Failure::Failed("there is no kernel to time".into())),
@@ -154,13 +153,6 @@ fn set(launch: &mut Launch, setting: &str) -> Result<(), String> {
         Content::Null => return Err("it is null in this launch".into()),
     }
     Ok(())
-}
-
-fn show_progress(Progress { stage, done, total }: Progress) {
-    if io::stderr().is_terminal() {
-        let count = if total > 0 { format!(" {done}/{total}") } else { String::new() };
-        _ = write!(io::stderr(), "{CLEAR_LINE}{stage}{count}");
-    }
 }
 
 fn write_launch(out: &mut dyn Write, launch: &Launch, timed: &Timed) -> io::Result<()> {

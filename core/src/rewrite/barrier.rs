@@ -19,17 +19,23 @@ use super::site::Site;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::{Refusal, Request, spell};
 
-/// The line is one that the barrier follows, or the start of a loop whose iterations it ends.
-/// With none, it ends the iterations of the loop where pressure peaks.
+/// The barrier follows the line. With none, it ends each iteration of the loop where pressure peaks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Barrier {
     #[serde(flatten)]
     pub selection: Selection,
+    /// The line starts a loop, and the barrier ends each of its iterations.
+    pub each_iteration: bool,
 }
 
 impl Rewrite for Barrier {
     fn lack(&self) -> &'static str {
-        "pressure peaks in no loop; give the line that the barrier should follow"
+        match self.selection.line {
+            Some(_) if self.each_iteration => "no loop starts there",
+            Some(_) => "no statement ends there",
+            None => "pressure peaks in no loop; give the line that the barrier should follow",
+        }
     }
 
     fn selection(&self) -> &Selection {
@@ -37,12 +43,13 @@ impl Rewrite for Barrier {
     }
 
     fn narrowed(&self, selection: Selection) -> Request {
-        Request::Barrier(Barrier { selection })
+        Request::Barrier(Barrier { selection, each_iteration: self.each_iteration || self.selection.line.is_none() })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {
         let site = match self.selection.line {
-            Some(line) => Site::on_line(body, line),
+            Some(line) if self.each_iteration => body.loop_on(line).and_then(|it| Site::after_iterations(body, it)),
+            Some(line) => Site::after_line(body, line),
             None => body.kernel.and(profile.peak(body)).and_then(|peak| Site::after_iterations(body, peak)),
         };
         site.into_iter().for_each(|site| survey.add(insert(body, &site)));

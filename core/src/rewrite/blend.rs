@@ -286,8 +286,9 @@ impl Indexing<'_> {
             depth += token.nesting();
             depth == 0 && token.text != "]"
         });
-        let is_store =
-            |text: &str| ["++", "--"].contains(&text) || text.ends_with('=') && !["==", "!=", "<="].contains(&text);
+        let is_store = |text: &str| {
+            ["++", "--"].contains(&text) || text.ends_with('=') && !["==", "!=", "<=", ">="].contains(&text)
+        };
         let next = outside.find(|token| token.text != "." && !token.is_name()).map_or("", |token| token.text);
         self.body.kind(self.stmt) == StatementKind::Simple && (is_store(next) || next == ";" && is_store(all[0].text))
     }
@@ -327,7 +328,7 @@ impl Indexing<'_> {
 
     /// Whether an index only does arithmetic that cannot fail, on variables whose uses are all in sight.
     fn is_harmless(&self, index: &[Token]) -> bool {
-        const OPERATORS: [&str; 11] = ["+", "-", "*", "&", "|", "^", "~", "<", ">", "(", ")"];
+        const OPERATORS: [&str; 11] = ["+", "-", "*", "&", "|", "^", "~", "<<", ">>", "(", ")"];
         let body = self.body;
         let is_local = |name: &str| body.uses(&self.text.insts).iter().any(|it| body.slot_name(it.slot) == name);
         let is_number = |token: &Token| token.text.starts_with(|it: char| it.is_ascii_digit());

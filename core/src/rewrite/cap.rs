@@ -3,7 +3,8 @@
 //! Without a launch bound the compiler allows for 1,024 threads, and spills rather than pass the
 //! registers that such a workgroup leaves. A bound lifts that cap, and limits the caller's launch.
 //! Asking for waves lowers the cap, which gains a wave where the compiler was lavish, and spills where
-//! it was not.
+//! it was not. Asking for exactly so many stops the scheduler from saving registers for a wave that it
+//! will not get, which can free it to issue loads together.
 //!
 //! ```text
 //! __global__ void fir(...)   =>   __global__ __launch_bounds__(256) void fir(...)
@@ -35,6 +36,8 @@ pub struct Cap {
     /// The waves that must fit on a SIMD.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub waves: Option<u32>,
+    /// AMD: no more waves are wanted, so the scheduler may spend all the registers that these leave.
+    pub exactly: bool,
 }
 
 impl Rewrite for Cap {
@@ -56,7 +59,7 @@ impl Rewrite for Cap {
             (None, None) => choose(body, &kernel.bounds, figures),
             given => Ok(given),
         };
-        survey.add(chosen.and_then(|(threads, waves)| cap(body, threads, waves)));
+        survey.add(chosen.and_then(|(threads, waves)| cap(body, &Cap { threads, waves, ..self.clone() })));
     }
 }
 
@@ -75,7 +78,7 @@ fn choose(body: &Body, bounds: &Bounds, figures: &Estimate) -> Result<(Option<u3
 }
 
 /// Sets the kernel's launch bound, the waves that it asks for, or both.
-pub fn cap(body: &Body, threads: Option<u32>, waves: Option<u32>) -> Result<Change, Refusal> {
+pub fn cap(body: &Body, &Cap { threads, waves, exactly, .. }: &Cap) -> Result<Change, Refusal> {
     let (target, name) = (body.analysis.target, body.function.span);
     if threads.is_some_and(|threads| !(1..=Target::MAX_WORKGROUP).contains(&threads)) {
         return Err(Refusal::new(format!("a workgroup has from 1 to {} threads", Target::MAX_WORKGROUP)));
@@ -87,13 +90,15 @@ pub fn cap(body: &Body, threads: Option<u32>, waves: Option<u32>) -> Result<Chan
     let bounds = body.kernel.map(|kernel| kernel.bounds).unwrap_or_default();
     let mut head = Head { body, signature, bounds, added: String::new(), edits: Vec::new() };
     match target.gpu.is_amd() {
-        true => head.for_amd(threads, waves)?,
+        true => head.for_amd(threads, waves, exactly)?,
         false => head.for_nvidia(threads, waves)?,
     }
     let Head { signature, added, mut edits, .. } = head;
     edits.extend((!added.is_empty()).then(|| Edit::insert(signature.place_for_attribute(), added.into())));
     let bound = threads.map(|threads| format!("workgroups of at most {threads} threads"));
-    let registers = waves.map(|waves| format!("{} registers, for {waves} waves", target.registers_for_waves(waves)));
+    let only = if exactly && target.gpu.is_amd() { " and no more" } else { "" };
+    let registers =
+        waves.map(|waves| format!("{} registers, for {waves} waves{only}", target.registers_for_waves(waves)));
     let limits: Vec<String> = bound.into_iter().chain(registers).collect();
     Ok(Change::at(name, edits, format!("held `{}` to {}", body.sources.text(name), limits.join(" and "))))
 }
@@ -123,7 +128,7 @@ struct Head<'a> {
 }
 
 impl Head<'_> {
-    fn for_amd(&mut self, threads: Option<u32>, waves: Option<u32>) -> Result<(), Refusal> {
+    fn for_amd(&mut self, threads: Option<u32>, waves: Option<u32>, exactly: bool) -> Result<(), Refusal> {
         if let Some(threads) = threads {
             let attribute = match spell::is_cpp(self.body) {
                 true => format!("__launch_bounds__({threads})"),
@@ -133,13 +138,15 @@ impl Head<'_> {
         }
         let Some(waves) = waves else { return Ok(()) };
         let own = self.signature.attribute("amdgpu_waves_per_eu").map(|attribute| attribute.inside);
-        let stated = own.or_else(|| self.signature.attribute("launch_bounds")?.arguments.get(1).copied());
-        self.set(
-            stated,
-            self.bounds.min_waves.is_some(),
-            waves,
-            &format!("__attribute__((amdgpu_waves_per_eu({waves})))"),
-        )
+        let range = if exactly { format!("{waves}, {waves}") } else { waves.to_string() };
+        let second = self.signature.attribute("launch_bounds").and_then(|it| it.arguments.get(1).copied());
+        match second.filter(|_| own.is_none()) {
+            Some(argument) if exactly => Err(self.body.refuse(argument, "asks for waves already; take it out first")),
+            _ => {
+                let attribute = format!("__attribute__((amdgpu_waves_per_eu({range})))");
+                self.set(own.or(second), self.bounds.min_waves.is_some(), range, &attribute)
+            }
+        }
     }
 
     /// NVIDIA counts blocks on a multiprocessor, so the waves need a bound to be turned into those.
@@ -169,7 +176,13 @@ impl Head<'_> {
     }
 
     /// Changes the `argument` that states a figure, or else adds `attribute`.
-    fn set(&mut self, argument: Option<Span>, is_stated: bool, figure: u32, attribute: &str) -> Result<(), Refusal> {
+    fn set(
+        &mut self,
+        argument: Option<Span>,
+        is_stated: bool,
+        figure: impl ToString,
+        attribute: &str,
+    ) -> Result<(), Refusal> {
         match argument {
             Some(argument) => self.edits.push(replace(argument, figure.to_string())),
             None if is_stated => {

@@ -7,6 +7,7 @@ impl Request {
     /// `remat 21 i --operations 8`
     pub fn command(&self) -> String {
         let flag = |name: &str, value: Option<u32>| value.map(|value| format!("--{name} {value}"));
+        let switch = |name: &str, is_on: bool| is_on.then(|| format!("--{name}"));
         let (name, selection, flags) = match self {
             Request::Hoist(hoist) => return hoist_command(hoist),
             Request::Sink(it) => ("sink", &it.selection, vec![]),
@@ -14,9 +15,13 @@ impl Request {
             Request::Split(it) => ("split", &it.selection, vec![]),
             Request::SplitLoop(it) => ("split-loop", &it.selection, vec![form_flag(it.form)]),
             Request::Blend(it) => ("blend", &it.selection, vec![]),
-            Request::Cap(it) => ("cap", &it.selection, vec![flag("threads", it.threads), flag("waves", it.waves)]),
+            Request::Cap(it) => (
+                "cap",
+                &it.selection,
+                vec![flag("threads", it.threads), flag("waves", it.waves), switch("exactly", it.exactly)],
+            ),
             Request::Restrict(it) => ("restrict", &it.selection, vec![]),
-            Request::Barrier(it) => ("barrier", &it.selection, vec![]),
+            Request::Barrier(it) => ("barrier", &it.selection, vec![switch("each-iteration", it.each_iteration)]),
             Request::Pin(it) => ("pin", &it.selection, vec![]),
         };
         let Selection { line, variables, file } = selection;

@@ -150,7 +150,7 @@ fn parse(body: &Body, variable: &Variable, tokens: &[Token]) -> Option<Declarati
 fn spell(body: &Body, tokens: &[Token], keeps_const: bool) -> String {
     let (mut text, mut angles) = (String::new(), 0);
     for token in tokens {
-        angles += i32::from(token.text == "<") - i32::from(token.text == ">");
+        angles += token.angles();
         let dropped = ["constexpr", "register"].contains(&token.text) || token.text == "const" && !keeps_const;
         if angles > 0 || !dropped {
             let before = body.sources[token.span.file].text[..token.span.start as usize].last();

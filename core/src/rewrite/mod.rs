@@ -24,8 +24,10 @@ mod spell;
 mod split;
 mod split_loop;
 mod survey;
+pub mod sweep;
 mod text;
 mod tokens;
+pub mod tune;
 
 use serde::{Deserialize, Serialize};
 

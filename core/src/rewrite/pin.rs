@@ -49,7 +49,10 @@ impl Rewrite for Pin {
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {
         let sites: Vec<Site> = match self.selection.line {
-            Some(line) => Site::on_line(body, line).into_iter().collect(),
+            Some(line) => match body.loop_on(line) {
+                Some(stmt) => Site::after_iterations(body, stmt).into_iter().collect(),
+                None => Site::after_line(body, line).into_iter().collect(),
+            },
             None => profile.rolled_loops(body).into_iter().filter_map(|it| Site::after_iterations(body, it)).collect(),
         };
         for site in sites {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::hoist::{Anchor, Fetches, Hoist};
-use super::{Barrier, Blend, Cap, Pin, Remat, Request, Restrict, Sink, Split, SplitLoop};
+use super::{Barrier, Blend, Cap, Pin, Remat, Request, Restrict, Selection, Sink, Split, SplitLoop};
 
 impl Request {
     /// The lines of the main file that it names, so that they can follow the text as it is edited.
@@ -17,6 +17,18 @@ impl Request {
                 });
                 (file, anchor.into_iter().chain(fetches).collect())
             }
+            other => {
+                let Some(selection) = other.selection_mut() else { return Vec::new() };
+                (&mut selection.file, selection.line.iter_mut().collect())
+            }
+        };
+        if file.is_none() { lines } else { Vec::new() }
+    }
+
+    /// A hoist has none.
+    pub fn selection_mut(&mut self) -> Option<&mut Selection> {
+        match self {
+            Request::Hoist(_) => None,
             Request::Sink(Sink { selection })
             | Request::Remat(Remat { selection, .. })
             | Request::Split(Split { selection })
@@ -24,10 +36,9 @@ impl Request {
             | Request::Blend(Blend { selection })
             | Request::Cap(Cap { selection, .. })
             | Request::Restrict(Restrict { selection })
-            | Request::Barrier(Barrier { selection })
-            | Request::Pin(Pin { selection }) => (&mut selection.file, selection.line.iter_mut().collect()),
-        };
-        if file.is_none() { lines } else { Vec::new() }
+            | Request::Barrier(Barrier { selection, .. })
+            | Request::Pin(Pin { selection }) => Some(selection),
+        }
     }
 
     pub fn as_hoist(&self) -> Option<&Hoist> {

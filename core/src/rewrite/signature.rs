@@ -37,7 +37,7 @@ impl<'a> Signature<'a> {
         let open = self.name + self.tokens[self.name..].iter().position(|token| token.text == "(")?;
         let mut depth = 0;
         let mut parameters = self.tokens[open + 1..closing(&self.tokens, open)?].split(|token| {
-            depth += token.nesting() + i32::from(token.text == "<") - i32::from(token.text == ">");
+            depth += token.nesting() + token.angles();
             depth == 0 && token.text == ","
         });
         parameters.find(|tokens| tokens.iter().any(|token| token.span == span))

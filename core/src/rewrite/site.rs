@@ -21,15 +21,9 @@ enum Place {
 }
 
 impl Site {
-    /// A line that starts a loop stands for the end of each iteration.
-    pub fn on_line(body: &Body, line: u32) -> Option<Site> {
-        match body.loop_on(line) {
-            Some(stmt) => Site::after_iterations(body, stmt),
-            None => {
-                let gap = body.gap_at_line(body.function.span.file, line)?;
-                Some(Site { span: gap.span, repeated: None, place: Place::Gap(gap) })
-            }
-        }
+    pub fn after_line(body: &Body, line: u32) -> Option<Site> {
+        let gap = body.gap_at_line(body.function.span.file, line)?;
+        Some(Site { span: gap.span, repeated: None, place: Place::Gap(gap) })
     }
 
     pub fn after_iterations(body: &Body, stmt: Stmt) -> Option<Site> {

@@ -3,12 +3,10 @@
 //! The instructions say what may be rewritten. Tokens only find the bytes to change, and a rewrite
 //! that needs all the places where a name occurs compares them with the outline's mentions.
 
-use crate::source::{Sources, Span};
+use std::ops::Range;
 
-/// Longest first.
-const OPERATORS: [&str; 19] = [
-    "<<=", ">>=", "->", "::", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "==", "!=", "<=", "&&", "||",
-];
+use crate::front;
+use crate::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
@@ -20,6 +18,16 @@ pub struct Token<'a> {
 impl Token<'_> {
     pub fn is_name(&self) -> bool {
         self.text.starts_with(|first: char| first.is_alphabetic() || first == '_')
+    }
+
+    /// How it changes the depth of template arguments, within a type.
+    pub fn angles(&self) -> i32 {
+        match self.text {
+            "<" => 1,
+            ">" => -1,
+            ">>" => -2,
+            _ => 0,
+        }
     }
 
     /// How it changes the depth of brackets.
@@ -34,45 +42,12 @@ impl Token<'_> {
 
 /// Comments and preprocessor lines are left out.
 pub fn tokens(sources: &Sources, span: Span) -> Vec<Token<'_>> {
-    let (text, mut found) = (sources.bytes(span), Vec::new());
-    let mut at = 0;
-    while at < text.len() {
-        let (length, kept) = measure(&text[at..]);
-        if kept {
-            let start = span.start as usize + at;
-            let word = std::str::from_utf8(&text[at..at + length]).unwrap_or_default();
-            found.push(Token { text: word, span: Span::new(span.file, start..start + length) });
-        }
-        at += length;
-    }
-    found
-}
-
-/// The length of what `text` starts with, and whether that is a token.
-fn measure(text: &[u8]) -> (usize, bool) {
-    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    match text {
-        [b'/', b'*', rest @ ..] => (memchr::memmem::find(rest, b"*/").map_or(text.len(), |at| at + 4), false),
-        [b'/', b'/', ..] | [b'#', ..] => (until(text, b"\r\n"), false),
-        [quote @ (b'"' | b'\''), rest @ ..] => ((until(rest, &[*quote, b'\n']) + 2).min(text.len()), true),
-        [b'0'..=b'9', ..] => (text.iter().take_while(|byte| in_word(byte) || b".'".contains(byte)).count(), true),
-        [first, ..] if in_word(first) => (text.iter().take_while(|byte| in_word(byte)).count(), true),
-        [first, ..] if !first.is_ascii_graphic() || *first == b'\\' => (1, false),
-        _ => (OPERATORS.iter().find(|it| text.starts_with(it.as_bytes())).map_or(1, |it| it.len()), true),
-    }
-}
-
-/// The offset of the first of `ends` that no backslash escapes.
-fn until(text: &[u8], ends: &[u8]) -> usize {
-    let mut at = 0;
-    while at < text.len() && !ends.contains(&text[at]) {
-        at += match &text[at..] {
-            [b'\\', b'\r', b'\n', ..] => 3,
-            [b'\\', ..] => 2,
-            _ => 1,
-        };
-    }
-    at.min(text.len())
+    let (text, start) = (sources.bytes(span), span.start as usize);
+    let token = |range: Range<usize>| Token {
+        span: Span::new(span.file, start + range.start..start + range.end),
+        text: std::str::from_utf8(&text[range]).unwrap_or_default(),
+    };
+    front::token_ranges(text).into_iter().map(token).collect()
 }
 
 /// The index of the bracket that closes the one at `open`.

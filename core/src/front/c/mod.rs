@@ -26,3 +26,11 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
     text.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     Module { language, directives: text.directives, symbols: text.symbols, diagnostics: text.diagnostics, ..module }
 }
+
+/// The bytes of each token of `text` as it stands, with no macro expanded and the directives left out.
+pub fn token_ranges(text: &[u8]) -> Vec<std::ops::Range<usize>> {
+    let tokens = lexer::lex(text, crate::source::FileId::MAIN, &mut crate::source::Symbols::default());
+    let lines = tokens.chunk_by(|_, next| !next.has(token::Token::LINE_START));
+    let code = lines.filter(|line| line[0].kind != token::Kind::End && text[line[0].span.range()] != *b"#");
+    code.flatten().map(|token| token.span.range()).collect()
+}

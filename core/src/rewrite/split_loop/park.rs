@@ -20,7 +20,7 @@ use crate::rewrite::pin::refuse_product;
 use crate::rewrite::profile::Profile;
 use crate::rewrite::survey::{Change, Survey};
 use crate::rewrite::text::{Around, Counter};
-use crate::rewrite::{Refusal, cap, quoted, spell};
+use crate::rewrite::{Cap, Refusal, cap, quoted, spell};
 use crate::source::{Edit, Span};
 use crate::target::Usage;
 
@@ -32,7 +32,7 @@ pub fn survey(body: &Body, profile: &Profile, request: &SplitLoop, stmt: Stmt, s
         let is_idle = body.uses_of(variable.slot, insts).is_empty();
         let is_live = body.lives_across(&variable, parent.unwrap_or(stmt), insts);
         let outcome = match Declaration::read(body, &variable) {
-            _ if !selection.names(&variable) && !(is_idle && is_live && varying.contains(variable.slot)) => continue,
+            _ if !(selection.names(&variable) || is_idle && is_live && varying.contains(variable.slot)) => continue,
             Ok(_) if !is_idle => {
                 Err(body.refuse(variable.span, format_args!("is used in the loop on {}", body.line(*span))))
             }
@@ -91,7 +91,9 @@ impl Room {
                 check_same_meaning(body, &text, start, body.root()..stmt, to)?;
                 (size, text, Vec::new())
             }
-            (None, Some(size)) => (size, size.to_string(), cap::cap(body, Some(size), None)?.edits),
+            (None, Some(size)) => {
+                (size, size.to_string(), cap::cap(body, &Cap { threads: Some(size), ..Cap::default() })?.edits)
+            }
             (None, None) => return Err(body.refuse(name, "has no launch bound; give the size of its workgroup")),
         };
         let lds_bytes = estimate.usage.lds_bytes.saturating_add(dwords.saturating_mul(4 * size));

@@ -1,0 +1,75 @@
+//! `wavefit sweep`.
+
+use std::io::{self, Write};
+
+use wavefit_core::remote::Progress;
+use wavefit_core::rewrite::sweep::{Axis, Column, Sweep, Table};
+
+use crate::args::{Format, FormatArg, SourceArgs};
+use crate::failure::{Failure, Outcome};
+use crate::input;
+use crate::output::{self, plain};
+
+/// The predicted figures for every combination of some defines, template arguments and workgroup sizes
+#[derive(clap::Args)]
+#[command(after_help = "Combinations that fail a static_assert are left out.
+
+Examples:
+  wavefit sweep fir.hip TAPS=32,64,128 workgroup=64,256
+  wavefit sweep gemm.hip 'sgemm<128, 128, 8, {4,8}, {4,8}>' --sort waves")]
+pub struct Args {
+    /// The source; - for standard input
+    file: String,
+    /// NAME=A,B for a macro or a constant; workgroup=A,B; or a template with lists in braces
+    #[arg(value_name = "LIST", required = true)]
+    axes: Vec<Axis>,
+    /// Put the best first, by waves, VGPRs, SGPRs, LDS, scratch, spills or trips
+    #[arg(long, value_name = "COLUMN", value_parser = column)]
+    sort: Option<Column>,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+fn column(name: &str) -> Result<Column, String> {
+    let found = Column::ALL.into_iter().find(|column| column.heading().eq_ignore_ascii_case(name));
+    found.ok_or_else(|| format!("the columns are {}", Column::ALL.map(Column::heading).join(", ")))
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let analysis = input::analysis(&args.file, &args.source)?;
+    let mut sweep = Sweep::new(&analysis, args.axes.clone()).map_err(|why| Failure::Failed(plain(&why)))?;
+    while sweep.advance(&analysis) {
+        output::progress(Progress { stage: "Sweeping".into(), done: sweep.done as u32, total: sweep.total as u32 });
+    }
+    output::progress(Progress::at(""));
+    let mut table = sweep.table;
+    args.sort.into_iter().for_each(|column| table.sort(column));
+    match args.output.format {
+        Format::Json => output::json(&table)?,
+        Format::Text => output::print(|out| write(out, &table))?,
+    }
+    if table.rows.is_empty() { Err(Failure::Failed("every combination was left out".to_owned())) } else { Ok(()) }
+}
+
+fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+    let is_named = table.has_several_kernels();
+    let line = |values: &[String], kernel: &str, figures: [String; Column::ALL.len()]| -> Vec<String> {
+        values.iter().map(|value| plain(value)).chain(is_named.then(|| plain(kernel))).chain(figures).collect()
+    };
+    let mut lines = vec![line(&table.headings, "kernel", Column::ALL.map(|it| it.heading().to_owned()))];
+    lines.extend(
+        table.rows.iter().map(|row| line(&row.values, &row.kernel, Column::ALL.map(|it| it.of(row).to_string()))),
+    );
+    let width = |column: usize| lines.iter().map(|cells| cells[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
+    for (index, cells) in lines.iter().enumerate() {
+        let padded: Vec<String> = cells.iter().zip(&widths).map(|(cell, &width)| format!("{cell:>width$}")).collect();
+        writeln!(out, "{}{}", padded.join("  "), if index == 0 { "  (predicted)" } else { "" })?;
+    }
+    table
+        .left_out
+        .iter()
+        .try_for_each(|it| writeln!(out, "{}", plain(&format!("left out {}: {}", it.values.join(", "), it.reason))))
+}

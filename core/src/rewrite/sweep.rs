@@ -1,0 +1,288 @@
+//! Sweep: the figures of a kernel for every combination of some defines, template arguments and workgroup sizes.
+//!
+//! A name that the file itself defines, with `#define` or as a constant, is changed in a copy of the
+//! text, since `-D` would not override it. Combinations that fail a `static_assert` are left out.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::occurrences::replace;
+use super::text::words;
+use super::tokens::{between_commas, span_of, tokens};
+use crate::ir::{DirectiveKind, Kernel};
+use crate::limits;
+use crate::options::Options;
+use crate::report::{Analysis, Figures};
+use crate::source::{self, FileId, Severity, Span};
+use crate::target::{Resource, Target};
+
+/// One list of things to try.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Axis {
+    /// `TILE=8,16,32`
+    Name(String, Vec<String>),
+    /// `workgroup=64,128`
+    Workgroup(Vec<u32>),
+    /// `gemm<float, {4,8}>`, written out.
+    Kernel(Vec<String>),
+}
+
+impl FromStr for Axis {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Axis, String> {
+        let is_name = |name: &&str| words(name.as_bytes()).eq([name.as_bytes()]);
+        let (name, list) = text.split_once('=').unwrap_or_default();
+        let values: Vec<String> = list.split(',').map(|value| value.trim().to_owned()).collect();
+        match Some(name.trim()).filter(is_name) {
+            None if text.contains('<') => instances(text.trim()).map(Axis::Kernel),
+            Some(_) if values.iter().any(String::is_empty) => Err(format!("`{text}` has an empty value")),
+            Some("workgroup") => {
+                let size =
+                    |value: &String| value.parse().ok().filter(|size| (1..=Target::MAX_WORKGROUP).contains(size));
+                let sizes = values.iter().map(size).collect::<Option<_>>();
+                sizes
+                    .map(Axis::Workgroup)
+                    .ok_or_else(|| format!("a workgroup has from 1 to {} threads", Target::MAX_WORKGROUP))
+            }
+            Some(name) => Ok(Axis::Name(name.to_owned(), values)),
+            None => Err(format!("`{text}` is none of NAME=1,2,4, workgroup=64,128 and kernel<{{4,8}}>")),
+        }
+    }
+}
+
+/// `pattern` with each choice from each of its lists in braces.
+fn instances(pattern: &str) -> Result<Vec<String>, String> {
+    let mut pieces = pattern.split('{');
+    let mut names = vec![pieces.next().unwrap_or_default().to_owned()];
+    for piece in pieces {
+        let (list, rest) = piece.split_once('}').ok_or_else(|| format!("`{pattern}` has a `{{` with no `}}`"))?;
+        check_size(names.len().saturating_mul(list.split(',').count()))?;
+        names = names
+            .iter()
+            .flat_map(|start| list.split(',').map(move |it| format!("{start}{}{rest}", it.trim())))
+            .collect();
+    }
+    Ok(names)
+}
+
+fn check_size(combinations: usize) -> Result<usize, String> {
+    match combinations {
+        0..=limits::SWEEP_ROWS => Ok(combinations),
+        _ => Err(format!("a sweep takes at most {} combinations", limits::SWEEP_ROWS)),
+    }
+}
+
+impl Axis {
+    pub fn heading(&self) -> &str {
+        match self {
+            Axis::Name(name, _) => name,
+            Axis::Workgroup(_) => "workgroup",
+            Axis::Kernel(_) => "instance",
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Axis::Name(_, values) | Axis::Kernel(values) => values.len(),
+            Axis::Workgroup(sizes) => sizes.len(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Table {
+    /// One for each axis.
+    pub headings: Vec<String>,
+    pub rows: Vec<Row>,
+    pub left_out: Vec<LeftOut>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Row {
+    /// One from each axis.
+    pub values: Vec<String>,
+    pub kernel: String,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub sgprs: u32,
+    pub lds_bytes: u32,
+    pub scratch_bytes: u32,
+    pub limiter: Resource,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub values: Vec<String>,
+    pub reason: String,
+}
+
+/// A figure that the table has a column for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Column {
+    Waves,
+    Vgprs,
+    Sgprs,
+    Lds,
+    Scratch,
+    Spills,
+    Trips,
+}
+
+impl Column {
+    pub const ALL: [Column; 7] =
+        [Column::Waves, Column::Vgprs, Column::Sgprs, Column::Lds, Column::Scratch, Column::Spills, Column::Trips];
+
+    pub fn heading(self) -> &'static str {
+        ["waves", "VGPRs", "SGPRs", "LDS", "scratch", "spills", "trips"][self as usize]
+    }
+
+    pub fn of(self, row: &Row) -> u32 {
+        let Figures { vgprs, waves_per_simd, vgpr_spills, round_trips } = row.figures;
+        [waves_per_simd, vgprs, row.sgprs, row.lds_bytes, row.scratch_bytes, vgpr_spills, round_trips][self as usize]
+    }
+}
+
+impl Table {
+    /// Whether a combination has several rows, which only the kernel's name tells apart.
+    pub fn has_several_kernels(&self) -> bool {
+        self.rows
+            .iter()
+            .any(|row| self.rows.iter().any(|other| other.values == row.values && other.kernel != row.kernel))
+    }
+
+    /// The best first: the most waves, or the least of anything else.
+    pub fn sort(&mut self, column: Column) {
+        self.rows.sort_by_key(|row| if column == Column::Waves { u32::MAX - column.of(row) } else { column.of(row) });
+    }
+}
+
+/// A sweep under way. It goes a combination at a time, so that its caller can show progress and stop it.
+pub struct Sweep {
+    /// Each axis, with the text that gives its name a value where the main file does.
+    axes: Vec<(Axis, Option<Span>)>,
+    pub done: usize,
+    pub total: usize,
+    pub table: Table,
+}
+
+impl Sweep {
+    pub fn new(analysis: &Analysis, axes: Vec<Axis>) -> Result<Sweep, String> {
+        let total = check_size(axes.iter().map(Axis::len).fold(1, usize::saturating_mul))?;
+        let headings: Vec<String> = axes.iter().map(|axis| axis.heading().to_owned()).collect();
+        if let Some(twice) = headings.iter().enumerate().find(|&(index, it)| headings[..index].contains(it)) {
+            return Err(format!("there are two lists for `{}`", twice.1));
+        }
+        let place = |axis: Axis| match &axis {
+            Axis::Name(name, _) => definition(analysis, name).map(|span| (axis.clone(), span)),
+            _ => Ok((axis, None)),
+        };
+        let axes = axes.into_iter().map(place).collect::<Result<_, _>>()?;
+        Ok(Sweep { axes, done: 0, total, table: Table { headings, ..Table::default() } })
+    }
+
+    /// Adds the next combination to the table. False once there is none.
+    pub fn advance(&mut self, analysis: &Analysis) -> bool {
+        if self.done == self.total {
+            return false;
+        }
+        let (mut options, mut edits, mut values) = (analysis.options.clone(), Vec::new(), Vec::new());
+        let mut stride = self.total;
+        for (axis, span) in &self.axes {
+            stride /= axis.len();
+            let value = choose(axis, self.done / stride % axis.len(), span.is_some(), &mut options);
+            edits.extend(span.map(|span| replace(span, value.clone())));
+            values.push(value);
+        }
+        edits.sort_by_key(|edit| edit.range.start);
+        let text = source::apply(&analysis.sources[FileId::MAIN].text, &edits).unwrap_or_default();
+        match Analysis::new(analysis.sources.with_text(FileId::MAIN, text), options).and_then(|it| rows(&it, &values)) {
+            Ok(rows) => self.table.rows.extend(rows),
+            Err(reason) => self.table.left_out.push(LeftOut { values, reason }),
+        }
+        self.done += 1;
+        true
+    }
+}
+
+/// Puts one choice from `axis` into the options, unless the text is to carry it.
+fn choose(axis: &Axis, index: usize, is_in_text: bool, options: &mut Options) -> String {
+    match axis {
+        Axis::Name(name, values) => {
+            options.defines.retain(|define| define.split('=').next() != Some(name));
+            options.defines.extend((!is_in_text).then(|| format!("{name}={}", values[index])));
+            values[index].clone()
+        }
+        Axis::Workgroup(sizes) => options.workgroup.insert(sizes[index]).to_string(),
+        Axis::Kernel(names) => options.kernel.insert(names[index].clone()).clone(),
+    }
+}
+
+fn rows(analysis: &Analysis, values: &[String]) -> Result<Vec<Row>, String> {
+    if let Some(error) = analysis.module.diagnostics.iter().find(|it| it.severity == Severity::Error) {
+        return Err(format!("line {}: {}", analysis.sources.line(error.span), error.message));
+    }
+    let row = |kernel: &Kernel| {
+        let name = analysis.module.functions[kernel.function].name.clone();
+        if let Some((size, most)) =
+            analysis.options.workgroup.zip(kernel.bounds.max_threads).filter(|(size, most)| size > most)
+        {
+            return Err(format!("`{name}` allows {most} threads, not {size}"));
+        }
+        let estimate = analysis.estimate(kernel);
+        Ok(Row {
+            values: values.to_vec(),
+            kernel: name,
+            figures: Figures::new(analysis.target, &estimate),
+            sgprs: estimate.usage.sgprs,
+            lds_bytes: estimate.usage.lds_bytes,
+            scratch_bytes: estimate.prediction.scratch_bytes,
+            limiter: analysis.target.occupancy(estimate.usage).limiter,
+        })
+    };
+    match analysis.kernels() {
+        kernels if kernels.is_empty() => Err("there is no kernel".to_owned()),
+        kernels => kernels.into_iter().map(row).collect(),
+    }
+}
+
+/// The value that the main file gives `name`; `None` where it is left to `-D`.
+fn definition(analysis: &Analysis, name: &str) -> Result<Option<Span>, String> {
+    let Analysis { sources, module, .. } = analysis;
+    let defines = |kind| matches!(kind, DirectiveKind::Macro(symbol) if &module.symbols[symbol] == name);
+    let mut found = Vec::new();
+    for span in module.directives.iter().filter(|it| defines(it.kind)).map(|it| it.span) {
+        let hash = sources.bytes(span).iter().position(|&byte| byte == b'#').map_or(0, |at| at + 1);
+        match &tokens(sources, Span { start: span.start + hash as u32, ..span })[..] {
+            [word, _, value @ ..] if word.text == "define" && span.file == FileId::MAIN => found.extend(span_of(value)),
+            [word, ..] if word.text == "define" => {
+                return Err(format!(
+                    "`{name}` is defined in {}; put `#ifndef {name}` around that, and pass -D",
+                    sources[span.file].name
+                ));
+            }
+            _ => {}
+        }
+    }
+    let all = tokens(sources, Span::new(FileId::MAIN, 0..sources[FileId::MAIN].text.len()));
+    for statement in all.split(|token| [";", "{", "}"].contains(&token.text)) {
+        let is_constant = statement.iter().take_while(|it| it.is_name()).any(|it| it.text.starts_with("const"));
+        for declarator in between_commas(statement).into_iter().filter(|_| is_constant) {
+            let equals = declarator
+                .iter()
+                .position(|token| token.text == "=")
+                .filter(|&at| at > 0 && declarator[at - 1].text == name);
+            found.extend(equals.and_then(|at| span_of(&declarator[at + 1..])));
+        }
+    }
+    let is_used = || sources.user_files().any(|(_, file)| words(&file.text).any(|word| word == name.as_bytes()));
+    match found[..] {
+        [] if !is_used() => Err(format!("the input has no `{name}`")),
+        [] => Ok(None),
+        [span] => Ok(Some(span)),
+        [first, second, ..] => {
+            Err(format!("`{name}` is defined on both lines {} and {}", sources.line(first), sources.line(second)))
+        }
+    }
+}
