@@ -93,12 +93,17 @@ fn sink_below(body: &Body, heavy: &Part, survey: &mut Survey) {
     let (varying, mut parts) = (body.varying(), Vec::<Part>::new());
     for load in body.children(block).take_while(|&it| it < heavy.first()).map(|stmt| body.unit(stmt)) {
         let written = || body.uses(&load.insts).iter().filter(|it| it.writes && varying.contains(it.slot));
+        if written().next().is_none() || body.fetches_in(&load.insts).next().is_none() {
+            continue;
+        }
         let is_idle = written().any(|write| {
             let later = body.uses_of(write.slot, &(heavy.insts.start..body.all_insts().end));
             later.first().is_some_and(|first| !first.writes && first.inst >= heavy.insts.end)
         });
-        if is_idle && body.fetches_in(&load.insts).next().is_some() {
-            parts.extend(survey.keep(group_for(body, load, heavy, &varying)).into_iter().flatten());
+        match group_for(body, load.clone(), heavy, &varying) {
+            Ok(group) => parts.extend(group),
+            Err(refusal) if is_idle => survey.pass_over(refusal),
+            Err(_) => {}
         }
     }
     if !parts.is_empty() {
