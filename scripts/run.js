@@ -35,7 +35,10 @@ function nativeRust() {
 function trunk(command, args) {
   const quick = args.includes("--quick");
   const profile = quick ? ["--cargo-profile", "wasm-dev"] : ["--release", "--cargo-profile", "wasm-release"];
-  run(["trunk", command, ...profile, ...args.filter((arg) => arg !== "--quick")], installWasmTools());
+  const env = installWasmTools();
+  // Trunk is kept offline, and so is the Cargo that it runs.
+  run(["cargo", "fetch", "--locked"], env);
+  run(["trunk", command, ...profile, ...args.filter((arg) => arg !== "--quick")], env);
 }
 
 /** @returns {void} */

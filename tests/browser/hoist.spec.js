@@ -109,7 +109,7 @@ test("CRLF text comes out as it went in, after typing too", async ({ app }) => {
   await app.typeAtStart("// é\n");
   await app.hoist("colour", DEPTH + 1);
   const { name, text } = await app.download(app.button("Download"));
-  expect(name).toBe("temporal_filter.hip");
+  expect(name).toBe("kernel.hip");
   expect(text).toBe(wavefit(["hoist", "-", "z", "colour"], `// é\r\n${crlf}`));
   expect(text).not.toMatch(/[^\r]\n/);
 });

@@ -12,7 +12,7 @@ async function sabotage(app, statement) {
 test("a crashed worker is reported and replaced, and does not crash again on a reload", async ({ app }) => {
   const alert = app.page.getByRole("alert");
   await sabotage(app, 'reportError(new Error("out of memory"))');
-  await app.typeAtStart(" ");
+  await app.editor.press("Space");
   await expect(alert).toContainText("The analysis crashed");
   await expect(app.figure("VGPRs")).toHaveCount(0);
 

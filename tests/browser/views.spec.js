@@ -45,14 +45,14 @@ test("F8 steps to the peak, and the table follows", async ({ app }) => {
 });
 
 test("a value shows its definition, its uses, and why it is in a VGPR", async ({ app }) => {
-  await app.section("Live at the peak").getByRole("button", { name: "before", exact: true }).click();
+  await app.section("Live at the peak").getByRole("button", { name: "past.y", exact: true }).click();
   const story = app.panel.getByLabel("Selected value");
   await expect(story).toContainText(`line ${lineOf(EXAMPLE, "float change")}`);
   await expect(story).toContainText("Why in VGPRs");
-  await expect(app.page.locator('.cm-line[data-label="read"]').last()).toContainText("float change");
-  await expect(app.page.locator('.bar.selected[data-name="before"]').first()).toBeVisible();
+  await expect(app.page.locator('.cm-line[data-label="read"]').first()).toContainText("float change");
+  await expect(app.page.locator('.bar.selected[data-name="past.y"]').first()).toBeVisible();
 
-  await app.page.locator(".cm-line", { hasText: "out[y * width + x]" }).click({ position: { x: 112, y: 10 } });
+  await app.page.locator(".cm-line", { hasText: "out[y * width + x]" }).click({ position: { x: 122, y: 10 } });
   await expect(story).toContainText("width takes 1 SGPR");
 });
 

@@ -75,6 +75,8 @@ fn use_saving(page: &Page) {
     let seen = use_mut_ref(|| (page.opened, page.revision, page.workspace.clone()));
     let (opened, revision, workspace) = seen.replace((page.opened, page.revision, page.workspace.clone()));
     if opened != page.opened {
+        // A visit that is opened again has been reset, and its last changes go with the rest.
+        unsaved.borrow_mut().work.take_if(|(place, _)| *place == page.place && *place != Place::Own);
         save(&unsaved, page);
     } else if !Rc::ptr_eq(&workspace, &page.workspace) {
         let (pending, handle) = (unsaved.clone(), page.clone());

@@ -24,7 +24,7 @@ impl Example {
 }
 
 pub fn first() -> Workspace {
-    EXAMPLES[0].workspace()
+    Workspace::new("kernel.hip", EXAMPLES[0].text)
 }
 
 pub fn named(file: &str) -> Option<Workspace> {

@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use wavefit_core::options::Language;
 use wavefit_core::report::{Basis, KernelReport, Location, Message, Report};
 use wavefit_core::source::{Severity, Sources};
 use wavefit_core::target::{self, Resource, Target, Usage};
@@ -24,6 +25,7 @@ pub struct Overview {
     target: String,
     wave: u32,
     cu_mode: bool,
+    pub language: Language,
     pub kernels: Vec<KernelName>,
     /// As [`brief`] leaves it.
     pub kernel: Option<KernelReport>,
@@ -96,6 +98,7 @@ impl Query for Summarise {
             target: analysis.target.gpu.name.to_owned(),
             wave: analysis.target.wave,
             cu_mode: analysis.target.cu_mode,
+            language: analysis.module.language,
             kernels: kernels
                 .into_iter()
                 .map(|KernelReport { name, source_name, at, .. }| KernelName { name, source_name, at })

@@ -97,11 +97,13 @@ impl State {
 
     /// What a tab has kept under `name`. It travels in links.
     pub fn setting<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        T::deserialize(self.view().settings.get(name)?).ok()
+        // Through text, as links are read, so that the download holds one reader for each type.
+        serde_json::from_slice(&serde_json::to_vec(self.view().settings.get(name)?).ok()?).ok()
     }
 
     pub fn set_setting(&mut self, name: &str, value: impl Serialize) {
-        let value = serde_json::to_value(value).expect("a setting's maps have strings for keys");
+        let value = serde_json::to_string(&value).and_then(|text| serde_json::from_slice(text.as_bytes()));
+        let value = value.expect("a setting's maps have strings for keys");
         self.view_mut().settings.insert(name.to_owned(), value);
     }
 

@@ -1,15 +1,11 @@
 // Blends each pixel with where it was in the last frame.
 //
-// The numbers beside the lines are the registers in use there.
+// The numbers beside the lines are the registers in use.
 // Edit anything, or paste a kernel of your own.
-// To cut the waits for memory, open the Hoist tab, tick `colour`,
-// and click the line that fetches the depth.
+// To cut the waits for memory, open the Hoist tab,
+// tick `colour`, and click the line that fetches `z`.
 
 #include <hip/hip_runtime.h>
-
-__device__ float luma(float4 c) {
-    return 0.299f * c.x + 0.587f * c.y + 0.114f * c.z;
-}
 
 __global__ __launch_bounds__(256) void temporal_filter(
     hipTextureObject_t colour, hipTextureObject_t depth,
@@ -24,21 +20,23 @@ __global__ __launch_bounds__(256) void temporal_filter(
     float z = tex2D<float>(depth, u, v);
     float2 move = tex2D<float2>(motion, u + parallax * z, v);
     float4 past = tex2D<float4>(history, u - move.x, v - move.y);
-    float before = luma(past);
 
-    float4 result = past;
-    if (before > 0.0f) {
-        // These need only the pixel's position.
-        float4 centre = tex2D<float4>(colour, u, v);
-        float4 left = tex2D<float4>(colour, u - 1.0f, v);
-        float4 right = tex2D<float4>(colour, u + 1.0f, v);
-        float4 up = tex2D<float4>(colour, u, v - 1.0f);
-        float4 down = tex2D<float4>(colour, u, v + 1.0f);
-
-        float4 mean = (left + right + up + down) * 0.25f;
-        float change = fabsf(luma(mean) - before);
-        float trust = feedback / (1.0f + 8.0f * change);
-        result = centre + (past - centre) * trust;
+    // Trust the past less for each frame of its age.
+    float trust = 1.0f;
+    for (float age = past.w; age > 0.0f; age -= 1.0f) {
+        trust *= feedback;
     }
-    out[y * width + x] = result;
+
+    // These need only the pixel's position.
+    float4 centre = tex2D<float4>(colour, u, v);
+    float4 left = tex2D<float4>(colour, u - 1.0f, v);
+    float4 right = tex2D<float4>(colour, u + 1.0f, v);
+    float4 up = tex2D<float4>(colour, u, v - 1.0f);
+    float4 down = tex2D<float4>(colour, u, v + 1.0f);
+
+    float4 mean = (left + right + up + down) * 0.25f;
+    float change = fabsf(mean.y - past.y);
+    float weight = trust / (1.0f + 8.0f * change);
+    float4 sharp = centre + (centre - mean) * 0.5f;
+    out[y * width + x] = sharp + (past - sharp) * weight;
 }

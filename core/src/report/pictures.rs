@@ -9,6 +9,7 @@ use crate::source::Sources;
 
 /// Points on a curve. A longer kernel gives each the highest of the lines that it stands for.
 const SAMPLES: usize = 160;
+const FEWEST_OWN_ROWS: usize = 8;
 /// Summits that are worth a visit: so many at most, and none below this share of the peak.
 const SUMMITS: usize = 10;
 const SUMMIT_SHARE: f32 = 0.6;
@@ -47,15 +48,24 @@ impl Row {
 }
 
 impl KernelAnalysis {
+    /// The rows that a chart runs along. Helpers stand above the kernel and count again on the lines
+    /// that call them, so they are left out, unless the kernel is little more than a call.
+    pub fn charted_rows(&self) -> &[Row] {
+        let (rows, start) = (&self.table.rows, self.table.step_lines.first().copied().unwrap_or_default());
+        let own = &rows[rows.partition_point(|row| row.line < start)..];
+        let own = &own[..own.partition_point(|row| row.line.file == start.file)];
+        if own.len() >= FEWEST_OWN_ROWS { own } else { rows }
+    }
+
     pub fn written_curve(&self, sources: &Sources) -> Curve {
-        Curve::new(sources, &self.table.rows.iter().map(|row| (row.line, row.height())).collect::<Vec<_>>())
+        Curve::new(sources, &self.charted_rows().iter().map(|row| (row.line, row.height())).collect::<Vec<_>>())
     }
 
     /// Over the same lines as the written one; a line that has no code keeps the figure before it.
     /// Absent for a listing.
     pub fn scheduled_curve(&self, sources: &Sources) -> Option<Curve> {
         let at = |row: &Row| self.scheduled.partition_point(|&(line, _)| line <= row.line).saturating_sub(1);
-        let points = self.table.rows.iter().map(|row| Some((row.line, self.scheduled.get(at(row))?.1)));
+        let points = self.charted_rows().iter().map(|row| Some((row.line, self.scheduled.get(at(row))?.1)));
         Some(Curve::new(sources, &points.collect::<Option<Vec<_>>>()?))
     }
 }

@@ -1,7 +1,8 @@
 //! How two versions of a file differ, line by line.
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Replace, patience};
 
 /// Unchanged lines shown around a change.
 const CONTEXT_LINES: usize = 3;
@@ -34,8 +35,9 @@ pub fn diff(old: &str, new: &str) -> Vec<DiffRow> {
         new_line: new_index.map(|index| index as u32 + 1),
         text: old_index.map(|index| old[index]).or(new_index.map(|index| new[index])).unwrap_or_default().to_owned(),
     };
-    let mut rows = Vec::new();
-    for hunk in similar::group_diff_ops(similar::capture_diff_slices(Algorithm::Patience, &old, &new), CONTEXT_LINES) {
+    let (mut rows, mut found) = (Vec::new(), Replace::new(Capture::new()));
+    let Ok(()) = patience::diff(&mut found, &old, 0..old.len(), &new, 0..new.len());
+    for hunk in similar::group_diff_ops(found.into_inner().into_ops(), CONTEXT_LINES) {
         rows.extend((!rows.is_empty()).then(|| row(Change::Skipped, None, None)));
         for (tag, olds, news) in hunk.iter().map(|op| op.as_tag_tuple()) {
             if tag == DiffTag::Equal {

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
-use wavefit_core::report::{Basis, Line, Row};
+use wavefit_core::options::Language;
+use wavefit_core::report::{Line, Row};
 use wavefit_core::source::Severity;
 use yew::prelude::*;
 
@@ -186,7 +187,7 @@ pub fn Editor() -> Html {
     use_on_editor(&mounted, page.reveals, move |editor, _| line.into_iter().for_each(|line| editor.reveal(line)));
 
     let overview = latest.overview.clone();
-    let is_assembly = overview.as_ref().and_then(|it| it.basis()) == Some(Basis::Exact) || key.ends_with(".ptx");
+    let is_assembly = matches!(overview.as_ref().map(|it| it.language), Some(Language::Ptx | Language::Amdgcn));
     use_on_editor(&mounted, (key.clone(), is_assembly), |editor, &(_, is_assembly)| editor.set_assembly(is_assembly));
     let state = page.clone();
     use_on_editor(&mounted, (key.clone(), overview.clone()), move |editor, (_, overview)| {

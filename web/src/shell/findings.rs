@@ -1,5 +1,6 @@
 //! What is wrong with the text, and what was assumed about it, each beside its fix.
 
+use wavefit_core::options::Options;
 use wavefit_core::report::Assumed;
 use wavefit_core::source::{Fix, Severity};
 use yew::prelude::*;
@@ -35,6 +36,29 @@ pub fn view(page: &Page, overview: &Overview) -> Html {
                 <details class="findings"><summary>{ count(others, "remark") }</summary><ul>{ problems(notable) }</ul></details>
             }
         </>
+    }
+}
+
+/// Options that change the figures and are set out of sight, each with a way to drop it.
+pub fn options_in_force(page: &Page) -> Html {
+    let options = &page.workspace.options;
+    let chip = |text: Option<String>, clear: fn(&mut Options)| {
+        let onclick = page.click(move |state| state.change_options(clear));
+        text.map(|text| html! { <button class="chip" title="Drop this option" {onclick}>{ text }{ " ×" }</button> })
+    };
+    let defines = (!options.defines.is_empty()).then(|| format!("-D {}", options.defines.join(" ")));
+    let chips = [
+        chip(options.kernel.as_ref().map(|name| format!("kernel {name}")), |it| it.kernel = None),
+        chip(defines, |it| it.defines.clear()),
+        chip(options.workgroup.map(|threads| count(threads, "thread")), |it| it.workgroup = None),
+        chip(options.dynamic_lds.map(|bytes| format!("{bytes} bytes of dynamic LDS")), |it| it.dynamic_lds = None),
+        chip(options.vgpr_budget.map(|budget| format!("a trial budget of {budget}")), |it| it.vgpr_budget = None),
+        chip(options.fast_math.then(|| "fast maths".to_owned()), |it| it.fast_math = false),
+    ];
+    html! {
+        if chips.iter().any(Option::is_some) {
+            <div class="chips"><span class="fine-print">{ "With" }</span>{ for chips.into_iter().flatten() }</div>
+        }
     }
 }
 

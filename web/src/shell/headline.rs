@@ -48,14 +48,14 @@ pub fn all_figures(target: Target, kernel: &KernelReport) -> [Figure; 8] {
         Figure {
             more_is_better: true,
             is_key: true,
-            ..figure(waves, occupancy.waves_per_simd, &slots, "Batches of threads that fit on one SIMD")
+            ..figure(waves, occupancy.waves_per_simd, &slots, "Batches of threads resident at once")
         },
         Figure { is_key: true, ..figure(vgprs, kernel.vgprs, &range, "Registers that each thread needs") },
         rare(figure("AGPRs", kernel.agprs, "a thread", "Registers for the matrix cores")),
         Figure {
-            is_rare: !is_amd, ..figure("SGPRs", kernel.sgprs, "a wave", "Registers that a wave’s threads share")
+            is_rare: !is_amd, ..figure("SGPRs", kernel.sgprs, "a wave", "Registers that a wave shares")
         },
-        figure(lds, kernel.lds_bytes, "bytes", "Fast memory that a workgroup shares"),
+        figure(lds, kernel.lds_bytes, "bytes", "Fast memory of a workgroup"),
         Figure {
             is_key: true,
             ..figure("Trips", kernel.round_trips, "to memory", "Waits for memory, one after another")
@@ -83,6 +83,7 @@ pub fn Headline() -> Html {
         <div class="headline" role="group" aria-label="Headline figures">
             <span class={classes!("badge", "assumed", "stale-note", stale.then_some("shown"))}>{ "out of date" }</span>
             <div class={classes!("answer", stale.then_some("stale"))} aria-busy={latest.stale.to_string()}>{ content }</div>
+            { findings::options_in_force(&page) }
         </div>
     }
 }
@@ -97,7 +98,7 @@ fn summary(page: &Page, runner: &Runner, overview: &Overview) -> Html {
     let tile = |(figure, compiled): (Figure, Option<u32>)| {
         html! {
             <div class="figure" data-figure={figure.name}>
-                <dt>{ figure.name }{ badge(figure.basis, figure.basis) }</dt>
+                <dt>{ figure.name }<span class={classes!("basis", figure.basis)}>{ figure.basis }</span></dt>
                 <dd class="value"><strong>{ figure.value }</strong>{ " " }{ figure.detail }</dd>
                 if let Some(value) = compiled { <dd class="compiled"><span>{ value }</span>{ badge("exact", "compiled") }</dd> }
                 <dd class="meaning">{ figure.meaning }</dd>

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use wavefit_core::link;
-use wavefit_core::report::Basis;
+use wavefit_core::options::Language;
 use web_sys::{HtmlDialogElement, HtmlInputElement};
 use yew::prelude::*;
 
@@ -84,7 +84,7 @@ fn other_ways(page: &Page, overview: Option<&Overview>, fragment: Option<&str>) 
         format!(r#"<iframe src="{url}" title="wavefit" width="100%" height="640" allow="clipboard-write"></iframe>"#)
     });
     let summary = overview.and_then(|it| Some(export::markdown(&page.workspace, it.target(), it.kernel.as_ref()?)));
-    let explorer = overview.filter(|it| it.basis() == Some(Basis::Predicted)).and_then(|overview| {
+    let explorer = overview.filter(|it| matches!(it.language, Language::Hip | Language::Cuda)).and_then(|overview| {
         let files = page.workspace.files_after(page.view().stage)?;
         export::compiler_explorer(&files[0].text, &page.workspace, overview.target())
     });

@@ -20,7 +20,7 @@ pub const TAB: Tab = Tab {
 };
 
 const CHART_BARS: usize = 32;
-const GUTTER_BARS: usize = 12;
+const GUTTER_BARS: usize = 10;
 /// Writes and reads that are listed for one value.
 const PLACES: usize = 60;
 const ROW_HEIGHT: f32 = 18.0;
@@ -47,6 +47,13 @@ impl Query for Longest {
         let steps = rows.map(|row| row.steps.clone()).reduce(|all, it| all.start.min(it.start)..all.end.max(it.end));
         let ids = table.longest(steps.unwrap_or_default(), self.count);
         let mut found: Vec<Variable> = ids.into_iter().filter_map(|id| table.variable(sources, id, file)).collect();
+        // A helper above the kernel has every value of its callers live on its lines.
+        let start = subject.kernel().charted_rows().first().map(|row| row.line).filter(|line| line.file == file);
+        let start = start.map_or(0, |line| line.number);
+        for variable in &mut found {
+            variable.spans.retain(|&[_, last]| last >= start);
+            variable.spans.iter_mut().for_each(|[first, _]| *first = start.max(*first));
+        }
         found.retain(|variable| !variable.spans.is_empty());
         found.sort_by_key(|it| std::cmp::Reverse(it.spans.iter().map(|[first, last]| last - first).sum::<u32>()));
         Ok(found

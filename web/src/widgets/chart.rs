@@ -91,7 +91,7 @@ pub struct Plot {
 
 impl Plot {
     const LEFT: f32 = 32.0;
-    const RIGHT: f32 = 12.0;
+    const RIGHT: f32 = 16.0;
     const TOP: f32 = 26.0;
     const BOTTOM: f32 = 34.0;
 

@@ -121,7 +121,7 @@ fn register_file(target: Target, usage: Usage, waves: u32) -> Html {
         let spare = 1.0 + (file - left) as f32 * scale;
         html! {
             <>
-                { text_at("", "start", [0.0, 14.0], 0) }{ text_at("", "end", [width, 14.0], format!("{file} {unit} a lane")) }
+                { text_at("", "start", [0.0, 14.0], 0) }{ text_at("", "end", [width, 14.0], format!("{file} {unit} for each thread")) }
                 <g class="vgpr">{ for (0..waves).map(wave) }</g>
                 if left > 0 { <g class="neutral">{ rect("hollow", [spare, 22.5], [left as f32 * scale, 43.0]) }</g> }
                 { text_at("label", "start", [0.0, 84.0], format!("{} × {taken}", count(waves, "wave"))) }
@@ -163,7 +163,7 @@ fn staircases(target: Target, usage: Usage, waves: u32) -> Html {
     };
     html! {
         <div class="columns">
-            { chart(Resource::Vgprs, steps.vgprs, usage.vgprs, (1, " a lane")) }
+            { chart(Resource::Vgprs, steps.vgprs, usage.vgprs, (1, " of a thread")) }
             { chart(Resource::Lds, steps.lds_bytes, usage.lds_bytes, (KIB, " in KiB")) }
             { chart(Resource::Workgroup, steps.workgroup, usage.workgroup, (1, " in threads")) }
         </div>

@@ -51,9 +51,12 @@ fn list(fetches: &[Fetch], file: &Option<String>) -> Vec<FetchRow> {
             under: None,
             at: None,
             text: handle.clone().unwrap_or_else(|| "other loads".to_owned()),
-            note: count(members.len(), "load") + &place,
+            note: match members[..] {
+                [only] => format!("line {}{place}", only.excerpt.at.line),
+                _ => count(members.len(), "load") + &place,
+            },
         });
-        rows.extend(members.iter().map(|fetch| {
+        rows.extend(members.iter().filter(|_| members.len() > 1).map(|fetch| {
             let Excerpt { at, text } = fetch.excerpt.clone();
             FetchRow { chooses: vec![line(fetch)], under: by_name.clone(), at: Some(at), text, note: String::new() }
         }));

@@ -103,7 +103,7 @@ fn HoistTab() -> Html {
     html! {
         <>
             <div class="columns uneven">
-                { section("1. Tick fetches", "Issued early, they share one wait but hold registers for longer.", fetch_list) }
+                { section("1. Tick fetches", "Issued early, they share a wait but hold registers longer.", fetch_list) }
                 { section("2. Click an anchor", "The fetches move to just below it, with whatever computes their addresses. ★ marks the best trade-offs.", anchor_list) }
             </div>
             if next_step(&page).is_some() { <Output /> }
