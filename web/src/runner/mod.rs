@@ -30,7 +30,8 @@ pub const QUERIES: &[Handler] = &[handler::<Programs>()];
 /// The state as of one rendering. It reads as a [`State`].
 #[derive(Clone)]
 pub struct Runner {
-    state: UseReducerHandle<State>,
+    state: Rc<State>,
+    dispatcher: UseReducerDispatcher<State>,
     socket: Rc<Socket>,
 }
 
@@ -85,7 +86,7 @@ impl Runner {
     fn start(&self, purpose: Purpose, request: impl FnOnce(u32) -> Request) {
         let id = self.socket.next_id();
         let sent = self.socket.send(&request(id));
-        self.state.dispatch(Box::new(move |state| state.start(id, purpose, sent)));
+        self.dispatcher.dispatch(Box::new(move |state| state.start(id, purpose, sent)));
     }
 
     pub fn cancel(&self) {
@@ -106,7 +107,7 @@ impl std::ops::Deref for Runner {
 
 impl PartialEq for Runner {
     fn eq(&self, other: &Runner) -> bool {
-        self.state.changes == other.state.changes
+        Rc::ptr_eq(&self.state, &other.state)
     }
 }
 
@@ -119,7 +120,8 @@ pub fn RunnerProvider(props: &ChildrenProps) -> Html {
         let listener = pairing::follow(move |pairing| follower.pair(pairing));
         move || drop(listener)
     });
-    let runner = Runner { state, socket };
+    let runner =
+        Runner { state: use_memo(state.changes, |_| State::clone(&state)), dispatcher: state.dispatcher(), socket };
     html! { <ContextProvider<Runner> context={runner}>{ props.children.clone() }</ContextProvider<Runner>> }
 }
 

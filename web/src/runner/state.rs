@@ -37,6 +37,7 @@ pub struct Timing {
 
 #[derive(Clone, Default)]
 pub struct State {
+    /// Tells a new state from a mere rendering of the page.
     pub changes: u32,
     pub link: Link,
     pub jobs: BTreeMap<u32, (Purpose, Progress)>,

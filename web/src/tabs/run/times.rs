@@ -43,7 +43,11 @@ pub fn view(page: &Page, runner: &Runner, launch: &Launch) -> Html {
 
 /// In the unit that suits it.
 fn duration(microseconds: f64) -> String {
-    if microseconds < 1000.0 { format!("{microseconds:.1} µs") } else { format!("{:.3} ms", microseconds / 1000.0) }
+    if microseconds < 1000.0 {
+        format!("{microseconds:.1}\u{A0}µs")
+    } else {
+        format!("{:.3}\u{A0}ms", microseconds / 1000.0)
+    }
 }
 
 fn results(page: &Page, timed: &Timed, is_current: bool) -> Html {
