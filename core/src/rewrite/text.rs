@@ -42,7 +42,8 @@ impl Lines {
         let line = line_around(body, gap.span);
         let newline =
             [&b"\r\n"[..], b"\r"].into_iter().find(|end| file.text[line.clone()].ends_with(end)).unwrap_or(b"\n");
-        let outer = indent_of(body, body.statement(gap.scope).span);
+        let scope = body.statement(gap.scope).span;
+        let outer = indent_of(body, Span { start: scope.end, ..scope });
         let neighbours = gap.after.into_iter().chain(body.children(gap.scope));
         let mut indents = neighbours.map(|stmt| indent_of(body, body.statement(stmt).span));
         let indent =

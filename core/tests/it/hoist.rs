@@ -1,9 +1,12 @@
 //! Hoist, text in and text out.
 
+use wavefit_core::check;
 use wavefit_core::report::Analysis;
+use wavefit_core::rewrite::hoist::survey::Survey;
 use wavefit_core::rewrite::hoist::{self, Anchor, Fetches, Hoist};
 use wavefit_core::rewrite::{Request, plan};
 
+use crate::random_kernel::random_kernel;
 use crate::support::{analysis, cases};
 
 const HEAD: &str = "__device__ void put(float* to, float value) { *to = value; }
@@ -140,4 +143,88 @@ fn fetches_are_listed_with_their_handles() {
         .map(|it| format!("{} {:?}", it.excerpt.text, it.handle.as_deref().unwrap()))
         .collect();
     assert_eq!(listed, ["index[i] \"index\"", "row[index[i]] \"a\"", "tex2D<float>(t, i, 0) \"t\""]);
+}
+
+/// Random anchors and fetches in a random kernel.
+fn random_requests(analysis: &Analysis, seed: u64) -> Vec<Hoist> {
+    let (mut random, fetches) = (fastrand::Rng::with_seed(seed), hoist::fetches(analysis));
+    let request = |_| {
+        let fetch = random.choice(&fetches)?;
+        let line = fetch.excerpt.at.line;
+        let chosen = match (random.u8(..8), &fetch.handle) {
+            (0, _) => Fetches::Statement(line),
+            (1..4, Some(handle)) => Fetches::Handle(handle.clone()),
+            _ => Fetches::Line(line),
+        };
+        let anchor =
+            if random.u8(..8) == 0 { Anchor::Batches(2) } else { Anchor::Line(line.saturating_sub(random.u32(1..14))) };
+        Some(Hoist { first: random.bool().then_some(2), ..Hoist::new(anchor, vec![chosen]) })
+    };
+    (0..8).filter_map(request).collect()
+}
+
+#[test]
+fn a_hoist_changes_nothing_that_a_random_kernel_computes() {
+    let (kernels, mut moved) = (std::env::var("WAVEFIT_CASES").map_or(40, |it| it.parse().unwrap()), 0);
+    for seed in 0..kernels {
+        let text = random_kernel(seed, 24);
+        let before = analysis(text.clone());
+        for request in random_requests(&before, seed) {
+            let Ok(output) = hoisted(&before, &request).map(|it| String::from_utf8(it).unwrap()) else { continue };
+            let settings = check::Settings { most_trials: 2, ..check::Settings::default() };
+            let verdict = check::kernels(&before, &analysis(output.clone()), settings).remove(0).verdict;
+            assert!(verdict.is_same(), "seed {seed}, {request:?}: {verdict}\n{text}\n{output}");
+            moved += u64::from(output != text);
+        }
+    }
+    assert!(moved > kernels, "only {moved} hoists were made");
+}
+
+#[test]
+fn the_list_of_anchors_agrees_with_hoisting_in_random_kernels() {
+    for seed in 0..20 {
+        let analysis = analysis(random_kernel(seed, 20));
+        for request in random_requests(&analysis, seed).into_iter().take(2) {
+            for candidate in hoist::anchors(&analysis, &request, 1..=999).unwrap() {
+                let applied = hoisted(&analysis, &Hoist { anchor: Anchor::Line(candidate.line), ..request.clone() });
+                assert_eq!(
+                    applied.is_ok(),
+                    candidate.verdict.is_ok(),
+                    "seed {seed}, {request:?}, {candidate:?}: {:?}",
+                    applied.err()
+                );
+            }
+        }
+    }
+}
+
+/// A chain of three fetches, then `taps` independent ones with arithmetic between them.
+fn long_kernel(taps: usize) -> String {
+    let mut body =
+        " float v = tex2D<float>(z, i, 0);\n v = tex2D<float>(z, v, 1);\n v = tex2D<float>(z, v, 2);\n".to_owned();
+    for tap in 0..taps {
+        body += &format!(" float4 c{tap} = tex2D<float4>(t, i, {tap});\n");
+        body += &["x", "y", "z"]
+            .repeat(25)
+            .iter()
+            .map(|part| format!(" v = fmaf(v, v, c{tap}.{part});\n"))
+            .collect::<String>();
+    }
+    side(&(body + " out[i] = v;"), '-')
+}
+
+#[test]
+fn interpolated_prices_are_near_those_of_the_applied_hoist() {
+    let (before, request) = (analysis(long_kernel(24)), request("1 t"));
+    let mut survey = Survey::new(&before, &request).unwrap();
+    while survey.refine(&before) {}
+    let rows = survey.rows();
+    assert!(rows.iter().any(|row| row.best));
+    let sampled: Vec<_> = rows.iter().filter(|row| row.interpolated).step_by(211).collect();
+    assert!(sampled.len() > 5);
+    for row in sampled {
+        let after = analysis(hoisted(&before, &Hoist { anchor: Anchor::Line(row.line), ..request.clone() }).unwrap());
+        let (listed, applied) = (row.figures.unwrap().vgprs, after.estimate(after.kernels()[0]).usage.vgprs);
+        assert!(10 * listed.abs_diff(applied) <= applied, "line {}: {listed} listed, {applied} applied", row.line);
+    }
 }

@@ -1,18 +1,24 @@
 //! The liveness engine against the textbook dataflow equations, on random code with any control flow.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use wavefit_core::analysis::Uniformity;
 use wavefit_core::analysis::liveness::{Class, Flow, Point, Reg};
+use wavefit_core::analysis::pressure::{self, Pressure};
+use wavefit_core::ir::{Block, Cfg, Function, InstData, Loops, Value};
 
-pub struct Step {
-    pub reads: Vec<Reg>,
-    pub late_reads: Vec<Reg>,
-    pub writes: Vec<Reg>,
-    pub successors: Vec<usize>,
+use crate::random_kernel::random_kernel;
+use crate::support::analysis;
+
+struct Step {
+    reads: Vec<Reg>,
+    late_reads: Vec<Reg>,
+    writes: Vec<Reg>,
+    successors: Vec<usize>,
 }
 
 /// What is live before and after each step, by iterating over single steps until nothing changes.
-pub fn reference(steps: &[Step]) -> Vec<[BTreeSet<Reg>; 2]> {
+fn reference(steps: &[Step]) -> Vec<[BTreeSet<Reg>; 2]> {
     let mut live = vec![[BTreeSet::new(), BTreeSet::new()]; steps.len()];
     loop {
         let previous = live.clone();
@@ -78,4 +84,55 @@ fn vector_registers_follow_the_lanes() {
 #[test]
 fn scalar_registers_follow_the_wave() {
     (0..1000).for_each(|seed| check(seed, Class::Scalar));
+}
+
+/// A function's steps for [`reference`], keeping the registers of one class.
+fn steps_of(function: &Function, pressure: &Pressure, class: Class, falls_into: impl Fn(Block) -> bool) -> Vec<Step> {
+    let of_class = pressure.values.iter().filter(|(reg, _)| pressure.liveness.registers()[*reg].class == class);
+    let regs: BTreeMap<Value, Reg> = of_class.map(|(reg, &value)| (value, reg)).collect();
+    let regs = |values: &mut dyn Iterator<Item = Value>| values.filter_map(|value| regs.get(&value).copied()).collect();
+    let entry = |block| pressure.steps.iter().position(|&step| step == pressure::Step::Entry(block)).unwrap();
+    let step = |(index, step): (usize, &pressure::Step)| {
+        let (reads, writes, successors) = match *step {
+            pressure::Step::Entry(block) => {
+                (vec![], regs(&mut function.blocks[block].params.iter().copied()), vec![index + 1])
+            }
+            pressure::Step::Inst(inst) => {
+                let InstData { args, results, .. } = &function.insts[inst];
+                (regs(&mut args.iter().copied()), regs(&mut results.iter().copied()), vec![index + 1])
+            }
+            pressure::Step::Exit(block) => {
+                let exit = &function.blocks[block].exit;
+                let falls =
+                    matches!(pressure.steps.get(index + 1), Some(&pressure::Step::Entry(next)) if falls_into(next));
+                let successors = exit.edges().iter().map(|edge| entry(edge.to)).chain(falls.then_some(index + 1));
+                (regs(&mut exit.args()), vec![], successors.collect())
+            }
+        };
+        Step { reads, late_reads: vec![], writes, successors }
+    };
+    pressure.steps.iter().enumerate().map(step).collect()
+}
+
+#[test]
+fn random_kernels_with_loops_and_gotos() {
+    for seed in 0..40 {
+        let analysis = analysis(random_kernel(seed, 30));
+        let function = analysis.estimate(analysis.kernels()[0]).optimized.function;
+        let cfg = Cfg::of(&function);
+        let loops = Loops::new(&cfg);
+        let uniformity = Uniformity::new(&analysis.module, &function, true, &cfg, &loops);
+        let pressure = Pressure::new(&function, &cfg, &loops, &uniformity, 32);
+        let liveness = &pressure.liveness;
+        for class in [Class::Vector, Class::Scalar] {
+            let falls_into = |block| class == Class::Scalar && uniformity.wave_falls_into(loops.place(block));
+            for (step, [mut expected, _]) in (0..).zip(reference(&steps_of(&function, &pressure, class, falls_into))) {
+                // The wave can fall past a definition, above which the value does not exist.
+                expected.retain(|&reg| class == Class::Vector || liveness.writes(reg).all(|written| written < step));
+                let found = liveness.live_at(Point::before(step)).map(|range| range.reg);
+                let found: BTreeSet<Reg> = found.filter(|&reg| liveness.registers()[reg].class == class).collect();
+                assert_eq!(found, expected, "seed {seed}, {class:?}, step {step}\n{function}");
+            }
+        }
+    }
 }

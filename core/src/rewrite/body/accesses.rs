@@ -63,6 +63,8 @@ pub enum Nature {
 #[derive(Default)]
 pub struct Accesses {
     all: Vec<Use>,
+    /// For each instruction, and one past the last: how many of `all` lie before it.
+    starts: Vec<u32>,
     by_slot: SecondaryMap<Slot, SmallVec<[Use; 2]>>,
     events: Vec<Event>,
     exits: Vec<Inst>,
@@ -73,6 +75,7 @@ impl Accesses {
         let mut found = Accesses::default();
         let by_element = body.is_same_in_every_build();
         for (id, inst) in body.insts(&body.all_insts()) {
+            found.starts.resize(id.as_u32() as usize + 1, found.all.len() as u32);
             for Touch { place, writes } in body.aliases.touches(body.module, body.function, inst) {
                 match place.root {
                     Some(root @ Root::Slot(slot)) if !body.aliases.has_escaped(root) => {
@@ -95,6 +98,7 @@ impl Accesses {
             }));
             found.exits.extend((body.nature(inst) == Nature::MayExit).then_some(id));
         }
+        found.starts.resize(body.function.insts.len() + 1, found.all.len() as u32);
         found
     }
 }
@@ -110,7 +114,10 @@ fn has_array(shape: &Shape) -> bool {
 impl Body<'_> {
     /// The uses of variables by the instructions in `range`.
     pub fn uses(&self, range: &Range<Inst>) -> &[Use] {
-        within(&self.accesses.all, range, |it| it.inst)
+        let start = |inst: Inst| {
+            self.accesses.starts.get(inst.as_u32() as usize).map_or(self.accesses.all.len(), |&it| it as usize)
+        };
+        &self.accesses.all[start(range.start)..start(range.end.max(range.start))]
     }
 
     pub fn uses_of(&self, slot: Slot, range: &Range<Inst>) -> &[Use] {

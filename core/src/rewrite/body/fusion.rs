@@ -21,6 +21,9 @@ impl Body<'_> {
         self.fusions.get_or_init(|| {
             let (mut products, mut pairs) = (SecondaryMap::<Value, Products>::new(), Vec::new());
             let mut callees = SecondaryMap::new();
+            if !self.function.insts.values().any(|inst| role(self.module, inst, &mut callees, 0).multiplies) {
+                return pairs;
+            }
             for (id, inst) in self.insts(&self.all_insts()) {
                 let variables = self.uses(&just(id)).iter().filter(|it| !it.writes);
                 let writes = variables.flat_map(|&read| self.reaching(read)).map(|it| &self.function.insts[it.inst]);

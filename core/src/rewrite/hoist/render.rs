@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::context::Frame;
+use super::progress::last_passed;
 use super::slice::{Action, Item, Slice, loops};
 use crate::ir::*;
-use crate::rewrite::body::{Body, each};
+use crate::rewrite::body::Body;
 use crate::rewrite::text::{Cut, Lines, words};
 use crate::rewrite::{Refusal, spell};
 use crate::source::{self, Edit, Span};
@@ -14,7 +15,7 @@ const BARRIER_COMMENT: &str = "// keeps the hoisted fetches up here";
 
 /// `taken` holds the names that other hoists of the same plan have made, and gains this one's.
 pub fn edits(body: &Body, slice: &Slice, taken: &mut Vec<String>) -> Result<Vec<Edit>, Refusal> {
-    if !check_worthwhile(body, slice)? {
+    if last_passed(body, slice)?.is_none() {
         return Ok(Vec::new());
     }
     let names = slice.items.iter().map(|item| new_name(body, item, taken)).collect();
@@ -33,38 +34,6 @@ pub fn edits(body: &Body, slice: &Slice, taken: &mut Vec<String>) -> Result<Vec<
     }
     spell::use_of(body, &renderer.trusted_values()).into_iter().for_each(|line| lines.line(line));
     Ok([vec![lines.finish()], renderer.removals()].concat())
-}
-
-/// False where an earlier hoist has done this already. Refuses where there is nothing to get ahead of.
-pub fn check_worthwhile(body: &Body, slice: &Slice) -> Result<bool, Refusal> {
-    let gap = &slice.gap;
-    let Some(last) = slice.items.iter().map(|item| &item.part).max_by_key(|part| part.span.end) else {
-        return Ok(false);
-    };
-    let top = body.ancestors(last.first()).take_while(|&stmt| stmt != gap.scope).last().unwrap_or(last.first());
-    let end = body.subtree(top).end.max(last.stmts.end);
-    let is_barrier = |stmt: Stmt| {
-        body.contains(gap.scope, stmt)
-            && spell::barrier(body).is_some_and(|it| body.sources.bytes(body.statement(stmt).span) == it.as_bytes())
-    };
-    let covered: BTreeSet<Stmt> = slice.items.iter().flat_map(|item| each(&item.part.stmts)).collect();
-    let frames_only = |stmt| matches!(body.kind(stmt), StatementKind::Block | StatementKind::If);
-    if !each(&(gap.stmt..end)).all(|stmt| covered.contains(&stmt) || frames_only(stmt) || is_barrier(stmt)) {
-        return Ok(true);
-    }
-    let idle_arms = each(&(gap.stmt..end)).filter(|it| body.kind(*it) == StatementKind::If && !covered.contains(it));
-    let kept = |stmt| slice.items.iter().any(|item| item.action == Action::Test && item.part.first() == stmt);
-    if idle_arms.into_iter().any(|stmt| !kept(stmt))
-        || slice.items.iter().any(|it| matches!(it.action, Action::Extract(_)))
-    {
-        return Ok(true);
-    }
-    match spell::barrier(body).is_none() || each(&(gap.stmt..end)).chain([end]).any(is_barrier) {
-        true => Ok(false),
-        false => {
-            Err(body.refuse(last.span, "depends on all that lies between it and the anchor, so nothing would move"))
-        }
-    }
 }
 
 /// `albedo_early` for `albedo[i]`.
@@ -141,11 +110,18 @@ impl Renderer<'_> {
         };
         let named_there =
             words(spelled.as_bytes()).all(|word| words(body.sources.bytes(item.part.span)).any(|it| it == word));
-        let usable = |ty: &String| !ty.is_empty() && !words(ty.as_bytes()).any(hidden);
+        let usable = |ty: &String| !["", "auto"].contains(&&**ty) && !words(ty.as_bytes()).any(hidden);
         let own = Some(spelled.to_owned()).filter(|_| named_there || body.is_same_in_every_build());
         let deduced = (self.is_constant(item) && spell::is_cpp(body)).then(|| "auto".to_owned());
         let found = body.pointee_spelling(&item.part).into_iter().chain(own).find(usable).or(deduced);
         found.ok_or_else(|| body.refuse(item.part.span, "has a type that cannot be named at the anchor"))
+    }
+
+    /// The type of an extracted item that is a single value.
+    fn scalar(&self, item: &Item) -> Option<Type> {
+        let Action::Extract(fetch) = item.action else { return None };
+        let &[result] = &self.body.function.insts[fetch].results[..] else { return None };
+        Some(self.body.function.ty(result))
     }
 
     fn declare(&self, lines: &mut Lines, level: &[usize]) -> Result<(), Refusal> {
@@ -154,7 +130,13 @@ impl Renderer<'_> {
             let ty = self.type_of(item)?;
             if !self.is_constant(item) {
                 let lengths: String = loops(&item.frames).map(|counted| format!("[{}]", counted.length)).collect();
-                lines.line(format!("{ty} {name}{lengths};"));
+                let is_number = ty.ends_with(|last: char| last.is_ascii_digit()) || self.scalar(item).is_some();
+                let zero = match item.frames.iter().any(|frame| matches!(frame, Frame::Guard { .. })) {
+                    true if !spell::is_cpp(self.body) && lengths.is_empty() && is_number => " = 0",
+                    true => " = {}",
+                    false => "",
+                };
+                lines.line(format!("{ty} {name}{lengths}{zero};"));
             }
         }
         Ok(())
@@ -245,11 +227,7 @@ impl Renderer<'_> {
     fn trusted_values(&self) -> Vec<(String, Type)> {
         let (body, mut values) = (self.body, Vec::new());
         for (index, item) in self.slice.items.iter().enumerate().filter(|(_, it)| it.on_trust && it.frames.is_empty()) {
-            if let (Action::Extract(fetch), Some(name)) = (item.action, self.element(index))
-                && let [result] = body.function.insts[fetch].results[..]
-            {
-                values.push((name, body.function.ty(result)));
-            }
+            values.extend(self.element(index).zip(self.scalar(item)));
             for write in body.uses(&item.part.insts).iter().filter(|it| it.writes && item.action == Action::Move) {
                 let slot = &body.function.slots[write.slot];
                 let visible =

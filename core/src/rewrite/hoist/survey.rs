@@ -1,20 +1,23 @@
 //! Every anchor of a hoist, with its price.
 //!
-//! Legality is decided for each anchor, from one analysis. Pricing one takes a prediction of the
-//! hoisted text, and neighbours mostly cost the same. So the ends of each run of legal anchors are
-//! priced, and a run is halved for as long as its ends differ; the rest are interpolated, and say so.
+//! One analysis gives every anchor's legality and the number of fetches above it. What a hoist costs
+//! and gains moves in step with that number: each fetch that the anchor passes is one fewer in flight.
+//! So a few anchors are priced by predicting the hoisted text, evenly spread and as many as the
+//! kernel's size allows, and the rest are interpolated between them, and say so.
+
+use std::cmp::Reverse;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Hoist, anchors_and_function, plan};
+use super::{Anchor, Hoist, anchors, plan};
 use crate::limits;
 use crate::report::{Analysis, Figures, Location};
 use crate::rewrite::Refusal;
+use crate::target::{Target, Usage};
 
-/// Ends whose VGPRs differ by no more than this are taken to have nothing else between them.
-const TOLERANCE_PERCENT: u32 = 4;
-/// A run is halved until it is no longer than this share of all anchors, even where its ends agree.
-const FEWEST_SAMPLES: usize = 12;
+/// How many anchors are priced, in the largest kernels and in the smallest.
+const PRICINGS: RangeInclusive<usize> = 4..=64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
@@ -27,7 +30,7 @@ pub struct Row {
     #[serde(flatten)]
     pub figures: Option<Figures>,
     pub interpolated: bool,
-    /// It gains something, and no other anchor is as good in waves, spills, trips and VGPRs.
+    /// It gains something, and no other anchor is better in waves, spills or round trips without being worse in one.
     pub best: bool,
 }
 
@@ -36,14 +39,17 @@ pub struct Survey {
     /// The index of the kernel that is priced, among those that the options pick.
     kernel: usize,
     pub before: Figures,
+    target: Target,
     rows: Vec<Row>,
+    fetches_above: Vec<usize>,
+    samples: Vec<Option<Sample>>,
     pricings_left: usize,
 }
 
 impl Survey {
     /// Finds the anchors. The request's own is ignored.
     pub fn new(analysis: &Analysis, request: &Hoist) -> Result<Survey, Refusal> {
-        let (function, candidates) = anchors_and_function(analysis, request, 1..=u32::MAX)?;
+        let (function, candidates) = anchors::with_function(analysis, request, 1..=u32::MAX)?;
         let kernels = analysis.kernels();
         let kernel = kernels
             .iter()
@@ -61,8 +67,11 @@ impl Survey {
             request: request.clone(),
             kernel,
             before: Figures::new(analysis.target, &estimate),
+            target: analysis.target,
+            fetches_above: candidates.iter().map(|it| it.fetches_above).collect(),
+            samples: vec![None; candidates.len()],
             rows: candidates.into_iter().map(row).collect(),
-            pricings_left: (limits::SURVEYED_INSTRUCTIONS / size.max(1)).max(FEWEST_SAMPLES),
+            pricings_left: (limits::SURVEYED_INSTRUCTIONS / size.max(1)).clamp(*PRICINGS.start(), *PRICINGS.end()),
         })
     }
 
@@ -75,58 +84,85 @@ impl Survey {
             let after = analysis.with_text(plan.file, plan.apply(&analysis.sources)?).map_err(Refusal::new)?;
             let kernel =
                 after.kernels().get(self.kernel).copied().ok_or_else(|| Refusal::new("the result does not read"))?;
-            Ok(Figures::new(after.target, &after.estimate(kernel)))
+            let estimate = after.estimate(kernel);
+            Ok(Sample { figures: Figures::new(after.target, &estimate), usage: estimate.usage })
         });
         match priced {
-            Ok(figures) => self.rows[index].figures = Some(figures),
+            Ok(sample) => self.samples[index] = Some(sample),
             Err(refusal) => self.rows[index].refusal = Some(refusal.message),
         }
         true
     }
 
-    fn legal(&self) -> Vec<usize> {
-        (0..self.rows.len()).filter(|&index| self.rows[index].refusal.is_none()).collect()
+    /// The legal anchors, by index, each with where it lies along the way.
+    fn legal(&self) -> Vec<(usize, u64)> {
+        // Anchors between the same two fetches lie close together, in their order.
+        let along = |index: usize| (self.fetches_above[index] * self.rows.len() + index) as u64;
+        (0..self.rows.len()).filter(|&index| self.rows[index].refusal.is_none()).map(|it| (it, along(it))).collect()
     }
 
-    /// The priced anchors, by their place among the legal ones.
-    fn priced(&self, legal: &[usize]) -> Vec<(usize, Figures)> {
-        legal.iter().enumerate().filter_map(|(place, &index)| Some((place, self.rows[index].figures?))).collect()
-    }
-
+    /// An end, or else the anchor furthest from those that have a price.
     fn next_to_price(&self) -> Option<usize> {
-        let legal = self.legal();
-        if let Some(&end) = [legal.first()?, legal.last()?].into_iter().find(|&&end| self.rows[end].figures.is_none()) {
-            return Some(end);
-        }
-        let in_doubt = |pair: &&[(usize, Figures)]| {
-            let [(from, a), (to, b)] = [pair[0], pair[1]];
-            let differ =
-                Figures { vgprs: b.vgprs, ..a } != b || 100 * a.vgprs.abs_diff(b.vgprs) > TOLERANCE_PERCENT * a.vgprs;
-            to - from > 1 && (differ || to - from > legal.len() / FEWEST_SAMPLES)
-        };
-        let priced = self.priced(&legal);
-        let widest = priced.windows(2).filter(in_doubt).max_by_key(|pair| pair[1].0 - pair[0].0)?;
-        Some(legal[usize::midpoint(widest[0].0, widest[1].0)])
+        let (priced, open): (Vec<_>, Vec<_>) =
+            self.legal().into_iter().partition(|&(index, _)| self.samples[index].is_some());
+        let distance = |along: u64| priced.iter().map(|&(_, other)| along.abs_diff(other)).min();
+        open.into_iter().rev().max_by_key(|&(_, along)| distance(along)).map(|(index, _)| index)
     }
 
     /// Every anchor in the order of the text, as far as it is known now.
     pub fn rows(&self) -> Vec<Row> {
         let (mut rows, legal) = (self.rows.clone(), self.legal());
-        let priced = self.priced(&legal);
-        for pair in priced.windows(2) {
-            let [(from, a), (to, b)] = [pair[0], pair[1]];
-            for place in from + 1..to {
-                let nearer = if place - from <= to - place { a } else { b };
-                (rows[legal[place]].figures, rows[legal[place]].interpolated) = (Some(nearer), true);
-            }
+        let priced: Vec<(u64, Sample)> =
+            legal.iter().filter_map(|&(index, along)| Some((along, self.samples[index]?))).collect();
+        for &(index, along) in &legal {
+            let after = priced.partition_point(|&(other, _)| other < along);
+            let sample = match (self.samples[index], after.checked_sub(1).map(|it| priced[it]), priced.get(after)) {
+                (None, Some((from, a)), Some(&(to, b))) => {
+                    Some(a.towards(b, (along - from) as f64 / (to - from) as f64))
+                }
+                (own, ..) => own,
+            };
+            rows[index].figures =
+                sample.map(|it| Figures { waves_per_simd: self.target.waves_per_simd(it.usage), ..it.figures });
+            rows[index].interpolated = sample.is_some() && self.samples[index].is_none();
         }
-        let costs = |it: &Figures| [u32::MAX - it.waves_per_simd, it.vgpr_spills, it.round_trips, it.vgprs];
-        let no_worse = |a: &Figures, b: &Figures| costs(a).into_iter().zip(costs(b)).all(|(a, b)| a <= b);
-        for &(place, figures) in &priced {
-            // Of equals, the lowest in the text disturbs least.
-            let beats = |&(other, it): &(usize, Figures)| no_worse(&it, &figures) && (it != figures || other > place);
-            rows[legal[place]].best = !no_worse(&self.before, &figures) && !priced.iter().any(beats);
-        }
+        mark_best(&mut rows, self.before);
         rows
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    figures: Figures,
+    usage: Usage,
+}
+
+impl Sample {
+    fn towards(self, other: Sample, share: f64) -> Sample {
+        let mix = |a: u32, b: u32| (f64::from(a) + share * (f64::from(b) - f64::from(a))).round() as u32;
+        let (a, b) = (self.figures, other.figures);
+        let (vgprs, vgpr_spills, round_trips) =
+            (mix(a.vgprs, b.vgprs), mix(a.vgpr_spills, b.vgpr_spills), mix(a.round_trips, b.round_trips));
+        Sample { figures: Figures { vgprs, vgpr_spills, round_trips, ..a }, usage: Usage { vgprs, ..self.usage } }
+    }
+}
+
+/// For each number of waves that is reached: the fewest spills and round trips, if that gains anything.
+/// Among equals it is the anchor with the fewest VGPRs, then the lowest in the text.
+fn mark_best(rows: &mut [Row], before: Figures) {
+    let mut ranked: Vec<(Figures, usize)> =
+        rows.iter().zip(0..).filter_map(|(row, index)| Some((row.figures?, index))).collect();
+    ranked.sort_by_key(|&(it, index)| {
+        (Reverse(it.waves_per_simd), it.vgpr_spills, it.round_trips, it.vgprs, Reverse(index))
+    });
+    let mut front = vec![before];
+    for (figures, index) in ranked {
+        let is_as_good = |other: &Figures| {
+            other.waves_per_simd >= figures.waves_per_simd
+                && other.vgpr_spills <= figures.vgpr_spills
+                && other.round_trips <= figures.round_trips
+        };
+        rows[index].best = !front.iter().any(is_as_good);
+        front.extend(rows[index].best.then_some(figures));
     }
 }

@@ -1,0 +1,31 @@
+//! Whether a slice gets ahead of anything by moving.
+
+use std::collections::BTreeSet;
+
+use super::slice::{Action, Slice};
+use crate::ir::{StatementKind, Stmt};
+use crate::rewrite::body::{Body, each};
+use crate::rewrite::{Refusal, spell};
+
+/// The last statement that the slice leaves behind. There is none where an earlier hoist has done
+/// this already. Refuses where there is none, and no barrier says so.
+pub fn last_passed(body: &Body, slice: &Slice) -> Result<Option<Stmt>, Refusal> {
+    let (gap, items) = (&slice.gap, &slice.items);
+    let Some(last) = items.iter().map(|item| &item.part).max_by_key(|part| part.span.end) else { return Ok(None) };
+    let top = body.ancestors(last.first()).take_while(|&stmt| stmt != gap.scope).last().unwrap_or(last.first());
+    let way = gap.stmt..body.subtree(top).end.max(last.stmts.end);
+    let is_barrier = |stmt: Stmt| {
+        let spelled = |barrier: &str| body.sources.bytes(body.statement(stmt).span) == barrier.as_bytes();
+        body.contains(gap.scope, stmt) && spell::barrier(body).is_some_and(spelled)
+    };
+    let moved = items.iter().flat_map(|item| each(&item.part.stmts));
+    let kept_guards = items.iter().filter(|item| item.action == Action::Test).map(|item| item.part.first());
+    let goes: BTreeSet<Stmt> = moved.chain(kept_guards.filter(|&it| body.kind(it) == StatementKind::If)).collect();
+    let stays = |&stmt: &Stmt| !goes.contains(&stmt) && body.kind(stmt) != StatementKind::Block && !is_barrier(stmt);
+    let extracted = items.iter().filter(|it| matches!(it.action, Action::Extract(_))).map(|it| it.part.first());
+    let passed = each(&way).rfind(stays).max(extracted.max());
+    if passed.is_some() || spell::barrier(body).is_none() || each(&way).chain([way.end]).any(is_barrier) {
+        return Ok(passed);
+    }
+    Err(body.refuse(last.span, "depends on all that lies between it and the anchor, so nothing would move"))
+}
