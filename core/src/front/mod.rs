@@ -25,9 +25,7 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
     let file = &sources[FileId::MAIN];
     let has_errors = module.diagnostics.iter().any(|it| it.severity == Severity::Error);
     let is_bare = module.kernels.iter().all(|kernel| module.functions[kernel.function].span.range().is_empty());
-    if (is_bare || has_errors && language == Language::OpenCl)
-        && let Some(message) = input::is_foreign(&file.text)
-    {
+    if is_bare && let Some(message) = input::is_foreign(&file.text) {
         return Module {
             language,
             diagnostics: vec![Diagnostic::error(Span::default(), message)],

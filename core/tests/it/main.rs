@@ -1,9 +1,11 @@
 //! The core's integration tests, in one binary so that they link once.
 
 mod amdgcn;
+mod builtins;
 mod check;
 mod graphs;
 mod hoist;
+mod input;
 mod lines;
 mod liveness;
 mod memory;

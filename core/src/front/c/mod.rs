@@ -23,6 +23,7 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
     bare::wrap(&mut text);
     let mut module = lower::lower(&text, lower::Setting { sources, options, language, target });
     text.diagnostics.append(&mut module.diagnostics);
+    text.diagnostics.extend(builtins::narrowed_ballots(&module, sources, target));
     text.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     Module { language, directives: text.directives, symbols: text.symbols, diagnostics: text.diagnostics, ..module }
 }

@@ -16,7 +16,8 @@ pub fn of(code: &[u8], file_name: &str, options: &Options) -> Language {
     let has = |words: &[&str]| words.iter().any(|word| has_word(code, word));
     let is_opencl = match &*extension {
         "cl" | "ocl" => !has(HIP_OR_CUDA) || has(OPENCL),
-        _ => !has(HIP_OR_CUDA) && has(OPENCL),
+        // Metal has `kernel void` too, with attributes that OpenCL C does not.
+        _ => !has(HIP_OR_CUDA) && has(OPENCL) && !has(&["[[buffer", "[[texture", "[[thread+", "metal_stdlib"]),
     };
     if is_opencl {
         return Language::OpenCl;

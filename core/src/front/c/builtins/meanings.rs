@@ -1,7 +1,8 @@
 //! The operations that `__op("name")` can give a built-in function.
 //!
-//! After the name may come `quick`, for the hardware's approximation, or a number: an axis, or how
-//! many coordinates an image store has.
+//! After the name may come `quick`, for the hardware's approximation; `exact`, for an operation that
+//! is never fused or approximated; an axis; or how many coordinates an image store has. One
+//! operation goes by the several names that the languages have for it.
 
 use crate::ir::{Atomic, Binary, Effects, Id, Image, Lane, Math, Op, Spread, Unary};
 
@@ -9,27 +10,52 @@ use crate::ir::{Atomic, Binary, Effects, Id, Image, Lane, Math, Op, Spread, Unar
 pub struct Meaning {
     pub action: Action,
     pub number: Option<u8>,
-    pub quick: bool,
+    pub precision: Precision,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    /// As the options and the pragmas have it.
+    Usual,
+    Quick,
+    Exact,
+}
+
+/// An operation for each kind of number that it applies to.
+#[derive(Clone, Copy)]
+pub struct ByKind {
+    /// For signed and for unsigned integers. Without these, an integer is first made a float.
+    pub integer: Option<[Op; 2]>,
+    pub float: Option<Op>,
+    pub operands: u8,
 }
 
 #[derive(Clone, Copy)]
 pub enum Action {
-    /// Converts the arguments to the result's type, and applies to each element the operation for
-    /// signed, unsigned or float elements.
-    Each([Op; 3]),
+    /// Converts the arguments to the result's type, and applies the operation to each element.
+    /// A result of `void` stands for the type that the arguments have in common.
+    Each(ByKind),
+    /// `x, exponent`, for each element.
+    Ldexp,
+    /// One of the two results of `frexp`, for each element.
+    Frexp(usize),
     /// The arguments' scalars are the operands, and the result's scalars the results.
     Plain(Op),
+    /// Like `Plain`, but gives back its first argument.
+    Bytes(Op),
     /// Takes no operands, whatever the arguments.
     Effect(Op),
     /// `pointer, value`, for signed, unsigned or float results. Further arguments are left out.
     Atomic([Atomic; 3]),
-    /// `handle, coordinates...`. An argument of an enum type, which is a sampler, is left out.
+    /// `handle, coordinates...`, and for a store the texel. An argument of an enum type, which is a
+    /// sampler, is left out. The handle of an object of a class is its address.
     Image(Image),
-    /// `a, b, c`. Further arguments are left out.
+    /// `a, b, c`, among flags. The result has the type of `c`.
     Matrix,
     /// `value, lane`, for a value of any type.
     Lanes(Lane),
-    Id(Id),
+    /// Along the axis that the name or the argument gives; with neither, along each.
+    Id(Fact),
     /// The first argument's bits, as the result's type.
     Bits,
     /// The first argument, converted to the result's type.
@@ -45,12 +71,21 @@ pub enum Action {
     Opaque(Effects, Spread),
 }
 
+/// Something about the launch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fact {
+    Given(Id),
+    GlobalId,
+    GlobalSize,
+}
+
 impl Action {
     pub fn fewest_arguments(self) -> usize {
         match self {
-            Action::Matrix => 3,
-            Action::Store | Action::Atomic(_) => 2,
-            Action::Each(_) | Action::Image(_) | Action::Lanes(_) | Action::Bits | Action::Convert | Action::Load => 1,
+            Action::Each(ops) => ops.operands.into(),
+            Action::Matrix | Action::Bytes(_) | Action::Atomic([Atomic::CompareSwap, ..]) => 3,
+            Action::Store | Action::Atomic(_) | Action::Ldexp | Action::Lanes(Lane::Read | Lane::Shuffle) => 2,
+            Action::Frexp(_) | Action::Image(_) | Action::Lanes(_) | Action::Bits | Action::Convert | Action::Load => 1,
             _ => 0,
         }
     }
@@ -59,69 +94,98 @@ impl Action {
 /// What a function's asm label means. In the user's text, only LLVM's intrinsics mean something.
 pub fn meaning(label: &str, builtin: bool) -> Option<Meaning> {
     let mut words = if builtin { label } else { llvm_intrinsic(label.strip_prefix("llvm.")?) }.split(' ');
-    let (action, modifier) = (action(words.next()?)?, words.next());
-    Some(Meaning { action, number: modifier.and_then(|number| number.parse().ok()), quick: modifier == Some("quick") })
+    let (action, modifier) = (action(words.next()?)?, words.next().unwrap_or_default());
+    let precision = match modifier {
+        "quick" => Precision::Quick,
+        "exact" => Precision::Exact,
+        _ => Precision::Usual,
+    };
+    let axis = ["x", "y", "z"].iter().position(|&axis| axis == modifier).map(|axis| axis as u8);
+    Some(Meaning { action, number: axis.or(modifier.parse().ok()), precision })
 }
 
-fn llvm_intrinsic(name: &str) -> &'static str {
-    const BY_PREFIX: &[(&str, &str)] = &[
-        ("fptosi.sat", "convert"),
-        ("fptoui.sat", "convert"),
-        ("amdgcn.image.store", "writes"),
-        ("amdgcn.image.", "reads"),
+/// One that is not listed may do anything.
+fn llvm_intrinsic(name: &str) -> &str {
+    /// Each meaning with how the names that have it start. The first that fits counts.
+    #[rustfmt::skip]
+    const BY_PREFIX: &[(&str, &[&str])] = &[
+        ("convert", &["fptosi.sat.", "fptoui.sat."]),
+        ("fma", &["fma.", "fmuladd."]),
+        ("fmin", &["minnum."]),
+        ("fmax", &["maxnum."]),
+        ("popcount", &["ctpop."]),
+        ("bitreverse", &["bitreverse."]),
+        ("rcp quick", &["amdgcn.rcp."]),
+        ("rsqrt quick", &["amdgcn.rsq.f"]),
+        ("exp2 quick", &["amdgcn.exp2."]),
+        ("log2 quick", &["amdgcn.log.f"]),
+        ("thread_id x", &["amdgcn.workitem.id.x"]),
+        ("thread_id y", &["amdgcn.workitem.id.y"]),
+        ("thread_id z", &["amdgcn.workitem.id.z"]),
+        ("group_id x", &["amdgcn.workgroup.id.x"]),
+        ("group_id y", &["amdgcn.workgroup.id.y"]),
+        ("group_id z", &["amdgcn.workgroup.id.z"]),
+        ("read_first_lane", &["amdgcn.readfirstlane"]),
+        ("read_lane", &["amdgcn.readlane"]),
+        ("matrix", &["amdgcn.mfma.", "amdgcn.smfmac.", "amdgcn.wmma.", "amdgcn.swmmac."]),
+        ("barrier", &["amdgcn.s.barrier"]),
+        ("fence", &["amdgcn.wave.barrier", "amdgcn.s.waitcnt"]),
+        ("sched_barrier", &["amdgcn.sched.", "amdgcn.s.setprio", "amdgcn.s.sleep", "amdgcn.s.nop"]),
+        ("anything", &["amdgcn.raw.buffer.load.lds", "amdgcn.raw.ptr.buffer.load.lds", "amdgcn.struct.buffer.load.lds"]),
+        ("reads", &[
+            "amdgcn.image.load", "amdgcn.image.sample", "amdgcn.image.gather", "amdgcn.image.get",
+            "amdgcn.raw.buffer.load", "amdgcn.raw.ptr.buffer.load", "amdgcn.struct.buffer.load", "amdgcn.s.buffer.load",
+        ]),
+        ("writes", &[
+            "amdgcn.image.store", "amdgcn.raw.buffer.store", "amdgcn.raw.ptr.buffer.store", "amdgcn.struct.buffer.store",
+        ]),
+        ("per_lane", &["amdgcn.mbcnt."]),
+        ("for_the_wave", &["amdgcn.ballot", "amdgcn.icmp", "amdgcn.fcmp", "amdgcn.wave.reduce"]),
+        ("across_lanes", &[
+            "amdgcn.ds.bpermute", "amdgcn.ds.permute", "amdgcn.ds.swizzle", "amdgcn.mov.dpp", "amdgcn.update.dpp",
+            "amdgcn.permlane", "amdgcn.writelane",
+        ]),
+        ("volatile", &["trap", "amdgcn.s.memtime", "amdgcn.s.memrealtime", "amdgcn.s.getreg", "readcyclecounter"]),
+        ("pure", &[
+            "abs.", "ctlz.", "cttz.", "bswap.", "fshl.", "fshr.", "smin.", "smax.", "umin.", "umax.", "minimum.",
+            "maximum.", "sadd.sat.", "uadd.sat.", "ssub.sat.", "usub.sat.", "ldexp.", "powi.", "amdgcn.cvt.",
+            "amdgcn.fmed3.", "amdgcn.fract.", "amdgcn.sin.", "amdgcn.cos.", "amdgcn.sqrt.", "amdgcn.frexp.",
+            "amdgcn.class.", "amdgcn.ubfe.", "amdgcn.sbfe.", "amdgcn.perm", "amdgcn.align", "amdgcn.fdot",
+            "amdgcn.sdot", "amdgcn.udot", "amdgcn.sudot", "amdgcn.mul.", "amdgcn.sad.", "amdgcn.cube",
+        ]),
     ];
-    BY_PREFIX.iter().find(|(prefix, _)| name.starts_with(prefix)).map_or("anything", |(_, meaning)| meaning)
+    let listed = BY_PREFIX.iter().find(|(_, prefixes)| prefixes.iter().any(|prefix| name.starts_with(prefix)));
+    let as_in_c = || name.split('.').next().filter(|&stem| real(stem).is_some());
+    listed.map(|&(meaning, _)| meaning).or_else(as_in_c).unwrap_or("anything")
 }
 
 fn action(name: &str) -> Option<Action> {
-    use Binary::*;
-    let each = |op| Action::Each([op; 3]);
-    let update = |ops: [Binary; 3]| Action::Atomic(ops.map(Atomic::Update));
+    let acting = |effects| Action::Opaque(effects, Spread::Divergent);
+    let (convergent, volatile) =
+        (Effects { convergent: true, ..Effects::NONE }, Effects { volatile: true, ..Effects::NONE });
     Some(match name {
-        "min" => Action::Each([SMin, UMin, FMin].map(Op::Binary)),
-        "max" => Action::Each([SMax, UMax, FMax].map(Op::Binary)),
-        "add" => Action::Each([Add, Add, FAdd].map(Op::Binary)),
-        "sub" => Action::Each([Sub, Sub, FSub].map(Op::Binary)),
-        "mul" => Action::Each([Mul, Mul, FMul].map(Op::Binary)),
-        "div" => Action::Each([SDiv, UDiv, FDiv].map(Op::Binary)),
-        "mul_high" => Action::Each([SMulHigh, UMulHigh, FMul].map(Op::Binary)),
-        "abs" => Action::Each([Unary::Abs, Unary::Abs, Unary::FAbs].map(Op::Unary)),
-        "copysign" => each(Op::Binary(CopySign)),
-        "fma" => each(Op::Fma),
-        "popcount" => each(Op::Unary(Unary::PopCount)),
-        "leading_zeros" => each(Op::Unary(Unary::LeadingZeros)),
-        "trailing_zeros" => each(Op::Unary(Unary::TrailingZeros)),
-        "bit_reverse" => each(Op::Unary(Unary::BitReverse)),
-        "ldexp" => Action::Plain(Op::Math(Math::Ldexp)),
-        "frexp" => Action::Plain(Op::Math(Math::Frexp)),
+        "ldexp" => Action::Ldexp,
+        "frexp_mant" => Action::Frexp(0),
+        "frexp_exp" => Action::Frexp(1),
         "bits" => Action::Bits,
         "convert" => Action::Convert,
         "join" => Action::Join,
         "load" => Action::Load,
         "store" => Action::Store,
-        "copy" => Action::Plain(Op::Copy),
-        "fill" => Action::Plain(Op::Fill),
+        "copy" => Action::Bytes(Op::Copy),
+        "fill" => Action::Bytes(Op::Fill),
         "prefetch" => Action::Plain(Op::Prefetch),
         "arguments" => Action::Plain(Op::Arguments),
-        "thread_id" => Action::Id(Id::Thread),
-        "group_id" => Action::Id(Id::Group),
-        "group_size" => Action::Id(Id::GroupSize),
-        "group_count" => Action::Id(Id::GroupCount),
-        "lane_id" => Action::Id(Id::Lane),
+        "thread_id" | "local_id" => Action::Id(Fact::Given(Id::Thread)),
+        "group_id" => Action::Id(Fact::Given(Id::Group)),
+        "group_size" | "local_size" => Action::Id(Fact::Given(Id::GroupSize)),
+        "group_count" | "num_groups" => Action::Id(Fact::Given(Id::GroupCount)),
+        "lane_id" => Action::Id(Fact::Given(Id::Lane)),
+        "global_id" => Action::Id(Fact::GlobalId),
+        "global_size" => Action::Id(Fact::GlobalSize),
         "barrier" => Action::Effect(Op::Barrier),
         "fence" => Action::Effect(Op::Fence),
         "sched_barrier" => Action::Effect(Op::SchedBarrier),
-        "atomic_add" => update([Add, Add, FAdd]),
-        "atomic_sub" => update([Sub, Sub, FSub]),
-        "atomic_min" => update([SMin, UMin, FMin]),
-        "atomic_max" => update([SMax, UMax, FMax]),
-        "atomic_and" => update([And; 3]),
-        "atomic_or" => update([Or; 3]),
-        "atomic_xor" => update([Xor; 3]),
-        "atomic_exchange" => Action::Atomic([Atomic::Exchange; 3]),
-        "atomic_compare_swap" => Action::Atomic([Atomic::CompareSwap; 3]),
-        "atomic_increment" => Action::Atomic([Atomic::Increment; 3]),
-        "atomic_decrement" => Action::Atomic([Atomic::Decrement; 3]),
         "image_fetch" => Action::Image(Image::Fetch),
         "image_sample" => Action::Image(Image::Sample),
         "image_gather" => Action::Image(Image::Gather),
@@ -134,30 +198,92 @@ fn action(name: &str) -> Option<Action> {
         "matrix" => Action::Matrix,
         "nothing" => Action::Nothing,
         "pure" => Action::Opaque(Effects::NONE, Spread::AsArguments),
-        "per_lane" => Action::Opaque(Effects::NONE, Spread::Divergent),
-        "across_lanes" => Action::Opaque(Effects { convergent: true, ..Effects::NONE }, Spread::Divergent),
-        "volatile" => Action::Opaque(Effects { volatile: true, ..Effects::NONE }, Spread::Uniform),
+        "per_lane" => acting(Effects::NONE),
+        "across_lanes" => acting(convergent),
+        "for_the_wave" => Action::Opaque(convergent, Spread::Uniform),
+        "volatile" => Action::Opaque(volatile, Spread::Uniform),
         "reads" => Action::Opaque(Effects::READS, Spread::AsArguments),
         "writes" => Action::Opaque(Effects::WRITES, Spread::AsArguments),
-        "prints" => Action::Opaque(Effects { volatile: true, ..Effects::READS }, Spread::Divergent),
-        "anything" => Action::Opaque(Effects::ANY, Spread::Divergent),
-        _ => each(Op::Math(math(name)?)),
+        "prints" => acting(volatile),
+        "anything" => acting(Effects::ANY),
+        _ => match name.strip_prefix("atomic_") {
+            Some(operation) => Action::Atomic(atomic(operation)?),
+            None => Action::Each(arithmetic(name).or_else(|| real(name))?),
+        },
     })
 }
 
-/// By its name in C, where it has one.
-fn math(name: &str) -> Option<Math> {
+fn atomic(name: &str) -> Option<[Atomic; 3]> {
+    let name = name.to_ascii_lowercase();
+    Some(match &*name {
+        "exchange" | "exch" | "xchg" => [Atomic::Exchange; 3],
+        "compare_swap" => [Atomic::CompareSwap; 3],
+        "increment" | "inc" => [Atomic::Increment; 3],
+        "decrement" | "dec" => [Atomic::Decrement; 3],
+        _ => {
+            let ([signed, unsigned], float) = binary(&name)?;
+            [signed, unsigned, float.unwrap_or(unsigned)].map(Atomic::Update)
+        }
+    })
+}
+
+fn binary(name: &str) -> Option<([Binary; 2], Option<Binary>)> {
+    use Binary::*;
+    Some(match name {
+        "min" => ([SMin, UMin], Some(FMin)),
+        "max" => ([SMax, UMax], Some(FMax)),
+        "add" => ([Add; 2], Some(FAdd)),
+        "sub" => ([Sub; 2], Some(FSub)),
+        "mul" => ([Mul; 2], Some(FMul)),
+        "div" => ([SDiv, UDiv], Some(FDiv)),
+        "mul_high" => ([SMulHigh, UMulHigh], None),
+        "and" => ([And; 2], None),
+        "or" => ([Or; 2], None),
+        "xor" => ([Xor; 2], None),
+        _ => return None,
+    })
+}
+
+/// What applies to integers.
+fn arithmetic(name: &str) -> Option<ByKind> {
+    let (integer, float) = match name {
+        "abs" => (Unary::Abs, Some(Unary::FAbs)),
+        "popcount" | "popc" => (Unary::PopCount, None),
+        "clz" | "ctlz" => (Unary::LeadingZeros, None),
+        "ctz" | "cttz" => (Unary::TrailingZeros, None),
+        "bitreverse" => (Unary::BitReverse, None),
+        _ => {
+            let (integer, float) = binary(name)?;
+            return Some(ByKind { integer: Some(integer.map(Op::Binary)), float: float.map(Op::Binary), operands: 2 });
+        }
+    };
+    Some(ByKind { integer: Some([Op::Unary(integer); 2]), float: float.map(Op::Unary), operands: 1 })
+}
+
+/// What applies only to floats, by its name in C where it has one.
+fn real(name: &str) -> Option<ByKind> {
     use Math::*;
     #[rustfmt::skip]
-    const FUNCTIONS: &[(&str, Math)] = &[
+    const OF_ONE: &[(&str, Math)] = &[
         ("floor", Floor), ("ceil", Ceil), ("trunc", Trunc), ("round", Round), ("rint", RoundEven),
-        ("nearbyint", RoundEven), ("saturate", Saturate), ("canonicalize", Canonicalize), ("rcp", Rcp),
-        ("sqrt", Sqrt), ("rsqrt", Rsqrt), ("cbrt", Cbrt), ("exp", Exp), ("exp2", Exp2), ("exp10", Exp10),
-        ("expm1", Expm1), ("log", Log), ("log2", Log2), ("log10", Log10), ("log1p", Log1p), ("pow", Pow),
-        ("sin", Sin), ("cos", Cos), ("tan", Tan), ("sinpi", SinPi), ("cospi", CosPi), ("asin", Asin), ("acos", Acos),
-        ("atan", Atan), ("atan2", Atan2), ("sinh", Sinh), ("cosh", Cosh), ("tanh", Tanh), ("asinh", Asinh),
-        ("acosh", Acosh), ("atanh", Atanh), ("erf", Erf), ("erfc", Erfc), ("tgamma", Gamma), ("lgamma", LogGamma),
-        ("hypot", Hypot), ("fmod", Fmod),
+        ("nearbyint", RoundEven), ("roundeven", RoundEven), ("saturate", Saturate), ("canonicalize", Canonicalize),
+        ("rcp", Rcp), ("sqrt", Sqrt), ("rsqrt", Rsqrt), ("cbrt", Cbrt), ("exp", Exp), ("exp2", Exp2), ("exp10", Exp10),
+        ("expm1", Expm1), ("log", Log), ("log2", Log2), ("log10", Log10), ("log1p", Log1p), ("sin", Sin), ("cos", Cos),
+        ("tan", Tan), ("sinpi", SinPi), ("cospi", CosPi), ("asin", Asin), ("acos", Acos), ("atan", Atan),
+        ("sinh", Sinh), ("cosh", Cosh), ("tanh", Tanh), ("asinh", Asinh), ("acosh", Acosh), ("atanh", Atanh),
+        ("erf", Erf), ("erfc", Erfc), ("tgamma", Gamma), ("lgamma", LogGamma),
     ];
-    FUNCTIONS.iter().find(|function| function.0 == name).map(|function| function.1)
+    let (op, operands) = match name {
+        "fma" => (Op::Fma, 3),
+        "fabs" => (Op::Unary(Unary::FAbs), 1),
+        "fmin" => (Op::Binary(Binary::FMin), 2),
+        "fmax" => (Op::Binary(Binary::FMax), 2),
+        "copysign" => (Op::Binary(Binary::CopySign), 2),
+        "pow" => (Op::Math(Pow), 2),
+        "atan2" => (Op::Math(Atan2), 2),
+        "hypot" => (Op::Math(Hypot), 2),
+        "fmod" => (Op::Math(Fmod), 2),
+        _ => (Op::Math(OF_ONE.iter().find(|function| function.0 == name)?.1), 1),
+    };
+    Some(ByKind { integer: None, float: Some(op), operands })
 }

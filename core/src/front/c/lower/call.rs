@@ -172,6 +172,9 @@ impl<'a> Lowerer<'a> {
                 return Ok(self.undefined(self.stand_in_type(sym::AUTO), span));
             }
         }
+        if function.builtin {
+            self.check_portability(function.decl.name.last.word, &arguments, span);
+        }
         let returns = self.returns_of(instance, span)?;
         if let Some(meaning) = instance.meaning {
             let mut types = instance.params.iter().map(|param| param.ty);

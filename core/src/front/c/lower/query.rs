@@ -30,6 +30,14 @@ impl<'a> Lowerer<'a> {
                     self.decay(value).and_then(|value| self.bit_cast(value, to))
                 };
             }
+            (name @ ("plain" | "element" | "like" | "signed_like" | "unsigned_like" | "twice_as_wide"), [_, ..]) => {
+                let types = arguments.iter().map(|ty| self.type_argument(ty)).collect::<Fallible<Vec<_>>>()?;
+                let Some(ty) = self.related_type(name, &types) else {
+                    return self.fail(span, format!("`{}` is not a number or a vector", self.spell_type(types[0])));
+                };
+                let place = Place { temporary: true, ..self.nowhere() };
+                return Ok(Operand::at(ty, place, span));
+            }
             ("shuffle", [first, second, lanes @ ..]) => return self.shuffle_vectors([first, second], lanes, span),
             (question, _) => {
                 let types = self.arguments(arguments, &[template::TYPE_PACK])?;
@@ -40,6 +48,28 @@ impl<'a> Lowerer<'a> {
             }
         };
         Ok(self.literal(Scalar::ULong, number.into(), span))
+    }
+
+    /// The headers take `decltype` of a value of this type.
+    fn related_type(&self, relation: &str, types: &[Ty<'a>]) -> Option<Ty<'a>> {
+        let of = self.decayed(types[0].without_reference());
+        let integer = |times: u32, signed| {
+            let bytes = of.lane().map(Scalar::ir).or(of.single())?.bytes();
+            Some(match (Scalar::integer(times * bytes, signed), of.lane()) {
+                (Scalar::SChar, _) if self.is_opencl() => Scalar::Char,
+                (Scalar::Long, Some(Scalar::LongLong | Scalar::ULongLong)) => Scalar::LongLong,
+                (Scalar::ULong, Some(Scalar::LongLong | Scalar::ULongLong)) => Scalar::ULongLong,
+                (scalar, _) => scalar,
+            })
+        };
+        let element = match relation {
+            "plain" => return Some(of),
+            "element" => return of.lane().map(Ty::from),
+            "like" => types.get(1)?.scalar()?,
+            "twice_as_wide" => integer(2, of.lane()?.is_signed())?,
+            _ => integer(1, relation == "signed_like")?,
+        };
+        Some(Self::with_elements(of, element))
     }
 
     fn value_argument(&mut self, argument: &Argument<'a>) -> Fallible<'a, Operand<'a>> {
@@ -63,12 +93,34 @@ impl<'a> Lowerer<'a> {
             ("is_integral", [ty]) => arithmetic(ty).is_some_and(|scalar| !scalar.is_float()),
             ("is_floating_point", [ty]) => arithmetic(ty).is_some_and(Scalar::is_float),
             ("is_signed", [ty]) => arithmetic(ty).is_some_and(|scalar| scalar.is_float() || scalar.is_signed()),
+            ("is_unsigned", [ty]) => arithmetic(ty).is_some_and(|scalar| !scalar.is_float() && !scalar.is_signed()),
+            ("is_arithmetic", [ty]) => arithmetic(ty).is_some(),
+            ("is_fundamental", [ty]) => arithmetic(ty).is_some() || matches!(ty.kind, Kind::Void | Kind::Null),
+            ("is_scalar", [ty]) => {
+                ty.single().is_some() && ty.referent().is_none() && !ty.scalar().is_some_and(Scalar::is_class)
+            }
+            ("is_void", [ty]) => ty.kind == Kind::Void,
+            ("is_pointer", [ty]) => ty.pointee().is_some(),
+            ("is_array", [ty]) => ty.element().is_some(),
+            ("is_reference", [ty]) => ty.referent().is_some(),
+            ("is_lvalue_reference", [ty]) => matches!(ty.kind, Kind::Reference { rvalue: false, .. }),
+            ("is_rvalue_reference", [ty]) => matches!(ty.kind, Kind::Reference { rvalue: true, .. }),
+            ("is_const", [ty]) => ty.quals.constant,
+            ("is_volatile", [ty]) => ty.quals.volatile,
+            ("is_in_lds", [ty]) => ty.quals.space == Some(Space::Shared),
             ("is_enum", [ty]) => matches!(ty.kind, Kind::Enum(..)),
-            ("is_class", [ty]) => ty.class().is_some(),
+            ("is_class", [ty]) => {
+                ty.class().is_some()
+                    || ty.scalar().is_some_and(Scalar::is_class)
+                    || ty.vector().is_some_and(|vector| vector.style == types::Style::Class)
+            }
             ("is_vector", [ty]) => ty.vector().is_some(),
             ("is_function", [ty]) => matches!(ty.kind, Kind::Function(_)),
             ("is_empty", [ty]) => ty.class().is_some() && self.leaves(*ty, span)?.is_some_and(<[_]>::is_empty),
-            ("is_trivial", [ty]) => self
+            ("is_trivially_copyable", [ty]) => {
+                self.class_layout(*ty, span)?.is_none_or(|layout| !layout.needs_destruction)
+            }
+            ("is_trivial" | "is_pod", [ty]) => self
                 .class_layout(*ty, span)?
                 .is_none_or(|layout| !layout.needs_construction && !layout.needs_destruction),
             ("is_base_of", [base, derived]) => {

@@ -175,7 +175,7 @@ impl<'a> Parser<'a> {
             let split_shift = parser.tokens[parser.at - 1].has(Token::HALF_SHIFT) && parser.peek(1) != sym::L_PAREN;
             let operand_follows = next.kind == Kind::Number || matches!(next.text, sym::MINUS | sym::BANG) && !known;
             let shifts = split_shift && parser.token(1).kind == Kind::Number;
-            match operand_follows || shifts || !known && arguments.iter().any(logical) {
+            match operand_follows || shifts || (!known || next.is_name()) && arguments.iter().any(logical) {
                 true => parser.expected("template arguments"),
                 false => Ok(arguments),
             }
