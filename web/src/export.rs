@@ -17,12 +17,19 @@ const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 /// Servers commonly refuse a longer request line.
 const EXPLORER_URL_LENGTH: usize = 8_000;
 
-pub fn csv<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let cell = |text: String| {
-        let guard = if text.starts_with(FORMULA_STARTS) { "'" } else { "" };
-        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+pub fn csv<'a, Row: IntoIterator<Item = String>>(
+    head: impl IntoIterator<Item = &'a str>,
+    rows: impl Iterator<Item = Row>,
+) -> String {
+    let line = |cells: Vec<String>| {
+        let cell = |text: &String| {
+            let guard = if text.starts_with(FORMULA_STARTS) { "'" } else { "" };
+            format!("\"{guard}{}\"", text.replace('"', "\"\""))
+        };
+        cells.iter().map(cell).collect::<Vec<_>>().join(",") + "\r\n"
     };
-    std::iter::once(head.map(str::to_owned)).chain(rows).map(|row| row.map(cell).join(",") + "\r\n").collect()
+    let head = head.into_iter().map(str::to_owned).collect();
+    std::iter::once(head).chain(rows.map(Vec::from_iter)).map(line).collect()
 }
 
 pub fn save_csv(name: &str, csv: &str) {

@@ -9,6 +9,7 @@ mod pairing;
 mod socket;
 mod state;
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,13 @@ impl Runner {
             let purpose = Purpose::Time { workspace, launch: launch.clone() };
             runner.start(purpose, |id| Request::Time { id, programs, launch });
         });
+    }
+
+    /// Compiles one of the tuner's candidates.
+    pub fn judge(&self, program: Program, then: impl FnOnce(state::Compile) + 'static) {
+        let then = Cell::new(Some(then));
+        let answer = Callback::from(move |outcome| then.take().map_or((), |then| then(outcome)));
+        self.start(Purpose::Judge(answer), |id| Request::Compile { id, program });
     }
 
     fn start(&self, purpose: Purpose, request: impl FnOnce(u32) -> Request) {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use wasm_bindgen_futures::spawn_local;
 use wavefit_core::remote::{Compiled, Failure, Launch, Machine, Progress, Reply, Timed};
 use wavefit_core::workspace::Workspace;
-use yew::Reducible;
+use yew::{Callback, Reducible};
 
 use crate::page::{Page, same_figures};
 
@@ -23,8 +24,16 @@ pub enum Link {
 /// What a job is for. The workspace is the one that it was asked about.
 #[derive(Clone)]
 pub enum Purpose {
-    Compile { workspace: Rc<Workspace>, stage: usize },
-    Time { workspace: Rc<Workspace>, launch: Launch },
+    Compile {
+        workspace: Rc<Workspace>,
+        stage: usize,
+    },
+    Time {
+        workspace: Rc<Workspace>,
+        launch: Launch,
+    },
+    /// The tuner waits for the answer.
+    Judge(Callback<Compile>),
 }
 
 pub type Compile = Result<Rc<Compiled>, Failure>;
@@ -95,6 +104,7 @@ impl State {
             (Some(Purpose::Time { workspace, launch }), _, Some(outcome)) => {
                 self.timing = Some(Rc::new(Timing { workspace, launch, outcome }));
             }
+            (Some(Purpose::Judge(tuner)), Some(outcome), _) => spawn_local(async move { tuner.emit(outcome) }),
             _ => {}
         }
     }

@@ -10,8 +10,10 @@ mod occupancy;
 mod options;
 mod output;
 mod ranges;
+mod rewrite;
 mod run;
 mod spills;
+mod sweep;
 
 use web_sys::HtmlElement;
 use yew::prelude::*;
@@ -26,10 +28,12 @@ pub const TABS: &[Tab] = &[
     occupancy::TAB,
     latency::TAB,
     hoist::TAB,
+    rewrite::TAB,
     output::TAB,
     memory::TAB,
     spills::TAB,
     run::TAB,
+    sweep::TAB,
     gpus::TAB,
     calculator::TAB,
     options::TAB,

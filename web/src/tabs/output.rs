@@ -65,24 +65,27 @@ impl Query for Diff {
 struct Check;
 
 impl Query for Check {
-    /// For each kernel: whether it agrees, where that could be told, and what was found.
-    type Answer = Vec<(Option<bool>, String)>;
+    type Answer = Vec<Checked>;
     const SLOW: bool = true;
 
     fn answer(self, Session { stages, .. }: &mut Session) -> Result<Self::Answer, String> {
         let (before, after) = (stages.analysis(0)?, stages.analysis(stages.last())?);
         let speculative = stages.planned().iter().any(|step| step.request.as_hoist().is_some_and(|it| it.speculate));
         let settings = Settings { speculative, ..Settings::default() };
-        let describe = |KernelVerdict { kernel, verdict }| {
-            let agrees = (!matches!(verdict, Verdict::Unchecked { .. })).then(|| verdict.is_same());
-            (agrees, format!("`{kernel}`: {verdict}"))
-        };
         Ok(check::kernels(&before, &after, settings).into_iter().map(describe).collect())
     }
 }
 
-fn checked(verdicts: &[(Option<bool>, String)]) -> Html {
-    let line = |(agrees, text): &(Option<bool>, String)| {
+/// Whether a kernel agrees, where that could be told, and what was found.
+pub type Checked = (Option<bool>, String);
+
+pub fn describe(KernelVerdict { kernel, verdict }: KernelVerdict) -> Checked {
+    let agrees = (!matches!(verdict, Verdict::Unchecked { .. })).then(|| verdict.is_same());
+    (agrees, format!("`{kernel}`: {verdict}"))
+}
+
+pub fn checked(verdicts: &[Checked]) -> Html {
+    let line = |(agrees, text): &Checked| {
         let (class, title) = match agrees {
             Some(true) => ("", "Checked: the same results on made-up inputs"),
             Some(false) => ("error", "Checked: the results differ"),
@@ -207,7 +210,7 @@ fn FileDiff(FileDiffProps { index, file, planned }: &FileDiffProps) -> Html {
     section_with(&format!("Changes to {}", file.name), "Copy and Download give the whole file.", actions, table)
 }
 
-fn diff_row(row: &DiffRow) -> Html {
+pub fn diff_row(row: &DiffRow) -> Html {
     let (class, sign) = match row.change {
         Change::Kept => ("", "  "),
         Change::Removed => ("removed", "− "),

@@ -1,0 +1,40 @@
+//! The rewrites other than hoist: the tuner's suggestions, and each rewrite's candidates to choose from.
+
+mod candidates;
+mod preview;
+mod suggest;
+
+use wavefit_core::rewrite::Request;
+use yew::prelude::*;
+
+use self::candidates::{Candidates, List};
+use self::preview::{Effect, Recheck};
+use self::suggest::{Suggest, TuneMore};
+use super::Tab;
+use super::output::Output;
+use crate::engine::handler;
+use crate::overview::Overview;
+use crate::page::{State, use_page};
+
+pub const TAB: Tab = Tab {
+    id: "rewrite",
+    title: "Rewrite",
+    applies: Overview::is_source,
+    view: || html!(<RewriteTab />),
+    queries: &[handler::<List>(), handler::<Effect>(), handler::<Recheck>(), handler::<TuneMore>()],
+};
+
+/// Adds steps after the text on show, and shows their result, so that the next choice builds on it.
+fn apply(state: &mut State, requests: &[Request]) {
+    let (stage, known) = (state.view().stage, state.workspace.steps.len());
+    for (index, request) in (stage..).zip(requests) {
+        state.workspace_mut().insert_step(index, request.clone());
+    }
+    state.view_mut().stage += state.workspace.steps.len() - known;
+}
+
+#[component]
+fn RewriteTab() -> Html {
+    let page = use_page();
+    html! { <><Suggest /><Candidates /> if !page.workspace.steps.is_empty() { <Output /> }</> }
+}
