@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE;
+use serde_json::json;
 use wavefit_core::report::KernelReport;
 use wavefit_core::target::Target;
 use wavefit_core::workspace::{Outcome, Workspace};
@@ -16,6 +17,8 @@ use crate::widgets::verdict;
 const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 /// Servers commonly refuse a longer request line.
 const EXPLORER_URL_LENGTH: usize = 8_000;
+/// Past this, a text is not worth compressing to see whether it fits.
+const EXPLORER_SOURCE_BYTES: usize = 100_000;
 
 pub fn csv<'a, Row: IntoIterator<Item = String>>(
     head: impl IntoIterator<Item = &'a str>,
@@ -69,12 +72,14 @@ pub fn markdown(workspace: &Workspace, target: Target, kernel: &KernelReport) ->
 
 /// Opens `source` at godbolt.org with a compiler for the target. Absent where it is too long for a URL.
 pub fn compiler_explorer(source: &str, workspace: &Workspace, target: Target) -> Option<String> {
+    if source.len() > EXPLORER_SOURCE_BYTES {
+        return None;
+    }
     let (compiler, flag) = if target.gpu.is_amd() { ("hiptrunk", "--offload-arch") } else { ("nvcc129", "-arch") };
     let defines = workspace.options.defines.iter().map(|define| format!(" -D{define}"));
     let options = format!("-O3 {flag}={}{}", target.gpu.name, defines.collect::<String>());
-    let state = serde_json::json!({
-        "sessions": [{ "id": 1, "language": "cuda", "source": source, "compilers": [{ "id": compiler, "options": options }] }],
-    });
+    let compilers = json!([{ "id": compiler, "options": options }]);
+    let state = json!({ "sessions": [{ "id": 1, "language": "cuda", "source": source, "compilers": compilers }] });
     let deflated =
         miniz_oxide::deflate::compress_to_vec_zlib(state.to_string().as_bytes(), wavefit_core::link::COMPRESSION_LEVEL);
     let url = format!("https://godbolt.org/clientstate/{}", URL_SAFE.encode(deflated));

@@ -12,3 +12,4 @@ mod memory;
 mod optimizer;
 mod random_kernel;
 mod support;
+mod workspace;

@@ -17,7 +17,12 @@ pub fn FileTabs() -> Html {
             (view.file, view.line) = (index, None);
         });
         html! {
-            <button class="file" aria-current={(index == current).to_string()} {onclick} ondblclick={page.click(rename)}>
+            <button
+                class="file"
+                aria-current={(index == current).to_string()}
+                {onclick}
+                ondblclick={page.click(rename)}
+            >
                 { &file.name }
                 if index == 0 && files.len() > 1 { <span class="badge">{ "main" }</span> }
             </button>
@@ -30,7 +35,9 @@ pub fn FileTabs() -> Html {
         <div class="file-bar">
             <nav class="files" aria-label="Files">{ for files.iter().enumerate().map(tab) }</nav>
             if files.len() < limits::WORKSPACE_FILES {
-                <button class="small quiet" aria-label="New file" title="New file" onclick={page.click(create)}>{ "+" }</button>
+                <button class="small quiet" aria-label="New file" title="New file" onclick={page.click(create)}>
+                    { "+" }
+                </button>
             }
             <div class="file-actions">
                 if current > 0 { { action("Make main", make_main) } }

@@ -17,6 +17,7 @@ pub fn view(page: &Page, overview: &Overview) -> Html {
     let errors = overview.errors();
     let others = overview.problem_count - errors;
     let (wrong, notable) = overview.problems.split_at(errors);
+    let has_notes = notable.iter().any(|it| it.message.severity == Severity::Note);
     let assumptions = overview.kernel.as_ref().map_or(&[][..], |kernel| &kernel.assumptions);
     let problems = |list: &[Problem]| list.iter().map(|it| problem(page, it)).collect::<Html>();
     html! {
@@ -33,7 +34,10 @@ pub fn view(page: &Page, overview: &Overview) -> Html {
                 </details>
             }
             if !notable.is_empty() {
-                <details class="findings"><summary>{ count(others, "remark") }</summary><ul>{ problems(notable) }</ul></details>
+                <details class="findings">
+                    <summary>{ count(others, if has_notes { "remark" } else { "warning" }) }</summary>
+                    <ul>{ problems(notable) }</ul>
+                </details>
             }
         </>
     }

@@ -48,13 +48,11 @@ pub fn all_figures(target: Target, kernel: &KernelReport) -> [Figure; 8] {
         Figure {
             more_is_better: true,
             is_key: true,
-            ..figure(waves, occupancy.waves_per_simd, &slots, "Batches of threads resident at once")
+            ..figure(waves, occupancy.waves_per_simd, &slots, "Batches of threads that fit at once")
         },
         Figure { is_key: true, ..figure(vgprs, kernel.vgprs, &range, "Registers that each thread needs") },
         rare(figure("AGPRs", kernel.agprs, "a thread", "Registers for the matrix cores")),
-        Figure {
-            is_rare: !is_amd, ..figure("SGPRs", kernel.sgprs, "a wave", "Registers that a wave shares")
-        },
+        Figure { is_rare: !is_amd, ..figure("SGPRs", kernel.sgprs, "a wave", "Registers that a wave shares") },
         figure(lds, kernel.lds_bytes, "bytes", "Fast memory of a workgroup"),
         Figure {
             is_key: true,
@@ -82,7 +80,9 @@ pub fn Headline() -> Html {
     html! {
         <div class="headline" role="group" aria-label="Headline figures">
             <span class={classes!("badge", "assumed", "stale-note", stale.then_some("shown"))}>{ "out of date" }</span>
-            <div class={classes!("answer", stale.then_some("stale"))} aria-busy={latest.stale.to_string()}>{ content }</div>
+            <div class={classes!("answer", stale.then_some("stale"))} aria-busy={latest.stale.to_string()}>
+                { content }
+            </div>
             { findings::options_in_force(&page) }
         </div>
     }
@@ -100,7 +100,9 @@ fn summary(page: &Page, runner: &Runner, overview: &Overview) -> Html {
             <div class="figure" data-figure={figure.name}>
                 <dt>{ figure.name }<span class={classes!("basis", figure.basis)}>{ figure.basis }</span></dt>
                 <dd class="value"><strong>{ figure.value }</strong>{ " " }{ figure.detail }</dd>
-                if let Some(value) = compiled { <dd class="compiled"><span>{ value }</span>{ badge("exact", "compiled") }</dd> }
+                if let Some(value) = compiled {
+                    <dd class="compiled"><span>{ value }</span>{ badge("exact", "compiled") }</dd>
+                }
                 <dd class="meaning">{ figure.meaning }</dd>
             </div>
         }

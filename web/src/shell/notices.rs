@@ -57,7 +57,9 @@ fn visit(page: &Page, is_example: bool) -> Html {
             <p><strong>{ what }</strong>{ " Changes stay in this tab, apart from your own work." }</p>
             <button class="small" onclick={reset}>{ "Reset" }</button>
             <button class="small" onclick={keep}>{ "Keep as mine" }</button>
-            <button class="small" onclick={page.click(|state| state.open(place::go_to("")))}>{ "Back to my work" }</button>
+            <button class="small" onclick={page.click(|state| state.open(place::go_to("")))}>
+                { "Back to my work" }
+            </button>
         </div>
     }
 }

@@ -56,7 +56,11 @@ pub fn open_button(page: &Page) -> Html {
         input.set_value("");
         spawn_local(open(page.clone(), files));
     };
-    html! { <label class="button small quiet">{ "Open…" }<input class="unseen" type="file" multiple=true {onchange} /></label> }
+    html! {
+        <label class="button small quiet">
+            { "Open…" }<input class="unseen" type="file" multiple=true {onchange} />
+        </label>
+    }
 }
 
 async fn open_dropped(page: Page, dropped: js_sys::Promise) {

@@ -41,7 +41,9 @@ pub fn Share() -> Html {
             <button class="primary" onclick={open}>{ "Share" }</button>
             if let Some(fragment) = &*fragment {
                 <dialog ref={node} aria-label="Share" onclose={move |_| setter.set(None)}>
-                    <div class="row"><h2>{ "Share" }</h2><button class="quiet" onclick={close}>{ "Close" }</button></div>
+                    <div class="row">
+                        <h2>{ "Share" }</h2><button class="quiet" onclick={close}>{ "Close" }</button>
+                    </div>
                     { match fragment {
                         Ok(fragment) => link_section(fragment),
                         Err(error) => html! { <div class="notice error"><p>{ error.to_string() }</p></div> },
@@ -92,7 +94,9 @@ fn other_ways(page: &Page, overview: Option<&Overview>, fragment: Option<&str>) 
         <>
             <div class="row">
                 <button onclick={save}>{ "Download workspace" }</button>
-                if let Some(summary) = summary { <CopyButton label="Copy summary as Markdown" text={Rc::from(summary)} /> }
+                if let Some(summary) = summary {
+                    <CopyButton label="Copy summary as Markdown" text={Rc::from(summary)} />
+                }
                 if let Some(frame) = frame { <CopyButton label="Copy embed code" text={Rc::from(frame)} /> }
             </div>
             if let Some(href) = explorer {

@@ -40,7 +40,12 @@ fn step(page: &Page, index: usize, step: &Step) -> Html {
             <span class="muted" aria-hidden="true">{ "→" }</span>
             <span class={classes!("step", failed.then_some("failed"))}>
                 { stage_button(page, index + 1, label, title) }
-                <button class="small quiet" aria-label={format!("Undo step {}", index + 1)} title="Undo this step" onclick={remove}>
+                <button
+                    class="small quiet"
+                    aria-label={format!("Undo step {}", index + 1)}
+                    title="Undo this step"
+                    onclick={remove}
+                >
                     { "×" }
                 </button>
             </span>

@@ -64,7 +64,12 @@ fn targets(page: &Page, target: Option<Target>) -> Html {
     let waves: Vec<_> = sizes.iter().map(|size| (size.to_string(), format!("wave{size}"))).collect();
     html! {
         <>
-            <Select label="GPU" value={target.map_or("", |it| it.gpu.name)} choices={target_choices()} on_change={on_gpu} />
+            <Select
+                label="GPU"
+                value={target.map_or("", |it| it.gpu.name)}
+                choices={target_choices()}
+                on_change={on_gpu}
+            />
             if let (Some(target), true) = (target, sizes.len() > 1) {
                 <Select label="Threads in a wave" value={target.wave.to_string()} choices={waves} on_change={on_wave} />
             }

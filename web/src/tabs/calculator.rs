@@ -37,7 +37,9 @@ fn Calculator() -> Html {
     let fields = html! {
         <div class="fields compact">
             { field(Resource::Vgprs.label(target), "Registers of a thread", vector.clone(), |it| &mut it.vgprs) }
-            if target.gpu.agprs != Agprs::None { { field("AGPRs", "For the matrix cores", vector, |it| &mut it.agprs) } }
+            if target.gpu.agprs != Agprs::None {
+                { field("AGPRs", "For the matrix cores", vector, |it| &mut it.agprs) }
+            }
             if target.gpu.is_amd() { { field("SGPRs", "Of a wave, with VCC", 0..=128, |it| &mut it.sgprs) } }
             { field(Resource::Lds.label(target), "Bytes of a workgroup", 0..=u32::MAX, |it| &mut it.lds_bytes) }
             { field("Workgroup", "Threads in it", 1..=Target::MAX_WORKGROUP, |it| &mut it.workgroup) }
@@ -47,6 +49,9 @@ fn Calculator() -> Html {
     let reset = html! { <button class="small" onclick={reset}>{ "Use the kernel’s figures" }</button> };
     let meaning = format!("Exact arithmetic for {}, from numbers alone. It needs no kernel.", target.gpu.name);
     html! {
-        <>{ section_with("Occupancy calculator", &meaning, reset, fields) }{ occupancy_view(target, usage, &target.occupancy(usage)) }</>
+        <>
+            { section_with("Occupancy calculator", &meaning, reset, fields) }
+            { occupancy_view(target, usage, &target.occupancy(usage)) }
+        </>
     }
 }

@@ -79,14 +79,14 @@ fn Gpus() -> Html {
         let csv = export::csv(columns, GPUS.iter().zip(fits).filter_map(cells));
         let head = html! {
             <>
-                <th>{ "GPU" }</th><th>{ "Sold as" }</th><th class="number">{ "Registers" }</th>
+                <th>{ "GPU" }</th><th class="roomy">{ "Sold as" }</th><th class="number">{ "Registers" }</th>
                 <th class="number">{ "Spills" }</th><th>{ "Waves per SIMD" }</th><th>{ "Limited by" }</th>
             </>
         };
         let rows = GPUS.iter().zip(fits).map(|(gpu, fit)| row(&page, gpu, fit, current == Some(gpu)));
         section_with(
             "On every GPU",
-            "Predicted for each in turn. Waves differ in width between GPUs, so a row’s waves are no ranking of speed.",
+            "Predicted for each in turn. Waves differ in width between GPUs, so this is no ranking of speed.",
             download_button("CSV", Callback::from(move |_| export::save_csv("gpus", &csv))),
             table("Every GPU", head, rows.collect()),
         )
@@ -98,13 +98,15 @@ fn row(page: &Page, gpu: &'static Gpu, fit: &Result<Fit, String>, is_current: bo
     html! {
         <tr class={classes!(is_current.then_some("chosen"))}>
             <th scope="row"><button class="link" {onclick}>{ gpu.name }</button></th>
-            <td class="muted unbroken">{ *gpu.products.first().unwrap_or(&gpu.architecture) }</td>
+            <td class="muted unbroken roomy">{ *gpu.products.first().unwrap_or(&gpu.architecture) }</td>
             { match fit {
                 Ok(fit) => html! {
                     <>
                         <td class="number">{ fit.vgprs }</td>
                         <td class="number">{ fit.spills }</td>
-                        <td class="unbroken">{ meter(fit.waves, gpu.max_waves, false) }{ format!("{} of {}", fit.waves, gpu.max_waves) }</td>
+                        <td class="unbroken">
+                            { meter(fit.waves, gpu.max_waves, false) }{ format!("{} of {}", fit.waves, gpu.max_waves) }
+                        </td>
                         <td>{ &fit.limiter }if fit.has_errors { <span class="bad">{ " (has errors here)" }</span> }</td>
                     </>
                 },

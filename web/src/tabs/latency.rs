@@ -70,12 +70,31 @@ fn Latency() -> Html {
         let draw = |(trip, Excerpt { at, text }): &(usize, Excerpt)| {
             html! { <tr><td>{ *trip }</td><td>{ line_link(&page, at, at) }</td><td><code>{ text }</code></td></tr> }
         };
-        let head = html! { <><th class="narrow">{ "Trip" }</th><th class="medium">{ "Where" }</th><th>{ "A load that it waits for" }</th></> };
-        html! { <VirtualTable label="Round trips" class="short" {head} rows={chain.draw(draw)} on_scroll={move |row| first.set(row)} /> }
+        let head = html! {
+            <>
+                <th class="narrow">{ "Trip" }</th>
+                <th class="medium">{ "Where" }</th>
+                <th>{ "A load that it waits for" }</th>
+            </>
+        };
+        html! {
+            <VirtualTable
+                label="Round trips"
+                class="short"
+                {head}
+                rows={chain.draw(draw)}
+                on_scroll={move |row| first.set(row)}
+            />
+        }
     });
-    let meaning = "A load takes hundreds of cycles. Each of these is issued only after the one before it has come back, so \
-                   their waits add up. Hoisting lets independent loads share a wait.";
-    html! { <>{ section("Round trips to memory", meaning, list) }{ model.show(|(timeline, loads)| picture(&page, timeline, loads)) }</> }
+    let meaning = "A load takes hundreds of cycles. Each of these is issued only after the one before it has come \
+                   back, so their waits add up. Hoisting lets independent loads share a wait.";
+    html! {
+        <>
+            { section("Round trips to memory", meaning, list) }
+            { model.show(|(timeline, loads)| picture(&page, timeline, loads)) }
+        </>
+    }
 }
 
 fn picture(page: &Page, timeline: &Timeline, loads: &[Excerpt]) -> Html {
@@ -83,8 +102,9 @@ fn picture(page: &Page, timeline: &Timeline, loads: &[Excerpt]) -> Html {
         return empty("No wave fits, so there is nothing to draw.");
     }
     let meaning = format!(
-        "A model, not a measurement: {} cycles for each wait (the lines), about {} of computing between them (the blocks), \
-         loops counted once. While one wave waits another computes, which keeps this SIMD busy {:.0}% of the time.",
+        "A model, not a measurement: {} cycles for each wait (the lines), about {} of computing between them \
+         (the blocks), loops counted once. While one wave waits another computes, which \
+         keeps this SIMD busy {:.0}% of the time.",
         Timeline::LATENCY,
         timeline.work,
         100.0 * timeline.busy(),
@@ -112,7 +132,9 @@ fn picture(page: &Page, timeline: &Timeline, loads: &[Excerpt]) -> Html {
             html! {
                 <g class="linked" onclick={page.click(move |state| state.reveal(&target))}>
                     <title>{ format!("{at}: {text}") }</title>
-                    if wait > 46.0 { { text_at("", "middle", [left + wait / 2.0, TOP - 1.0], format!("line {}", at.line)) } }
+                    if wait > 46.0 {
+                        { text_at("", "middle", [left + wait / 2.0, TOP - 1.0], format!("line {}", at.line)) }
+                    }
                     { rect("spot", [left, TOP - 12.0], [wait, 12.0 + LANE_HEIGHT]) }
                 </g>
             }

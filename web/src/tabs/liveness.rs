@@ -147,7 +147,9 @@ fn Liveness() -> Html {
     };
     html! {
         <>
-            { curves.show(|pressure| html! { <>{ chart(&page, &overview, pressure) }{ peak(&page, &overview, pressure) }</> }) }
+            { curves.show(|pressure| html! {
+                <>{ chart(&page, &overview, pressure) }{ peak(&page, &overview, pressure) }</>
+            }) }
             { section_with(
                 "Line by line",
                 "A value is born where it is computed and dies where it is last read. In between it holds a register.",
@@ -163,7 +165,8 @@ fn chart(page: &Page, overview: &Overview, pressure: &Pressure) -> Html {
     let scheduled = pressure.scheduled.clone().map(|curve| Series { label: "as scheduled", curve, is_linked: false });
     let meaning = match scheduled {
         Some(_) => {
-            "Registers that hold a value that is still needed. The compiler reorders your code, so its curve is the one that counts."
+            "Registers that hold a value that is still needed. The compiler reorders your code, and \
+             its curve is the one that counts."
         }
         None => "Registers that hold a value that is still needed.",
     };
@@ -197,10 +200,18 @@ fn make_up(page: &Page, &MakeUp { ref at, data, addresses, in_flight, temporarie
         (gaps, "gaps"),
     ];
     let total = parts.iter().map(|(count, _)| count).sum();
-    let part = |&(count, name): &(u32, &str)| html! { <span>{ meter(count, total, false) }<strong>{ count }</strong>{ " " }{ name }</span> };
+    let part = |&(count, name): &(u32, &str)| {
+        html! {
+            <span>{ meter(count, total, false) }<strong>{ count }</strong>{ " " }{ name }</span>
+        }
+    };
     html! {
         <div class="card stack">
-            <p>{ format!("As scheduled, the peak is {total} registers, on ") }{ line_link(page, at, at) }{ ". They hold:" }</p>
+            <p>
+                { format!("As scheduled, the peak is {total} registers, on ") }
+                { line_link(page, at, at) }
+                { ". They hold:" }
+            </p>
             <div class="parts">{ for parts.iter().filter(|(count, _)| *count > 0).map(part) }</div>
         </div>
     }
@@ -232,7 +243,9 @@ fn line_table(
     };
     let head = html! {
         <>
-            <th class="narrow">{ "Line" }</th><th class="medium">{ overview.vgprs() }</th><th class="narrow">{ "SGPRs" }</th>
+            <th class="narrow">{ "Line" }</th>
+            <th class="medium">{ overview.vgprs() }</th>
+            <th class="narrow">{ "SGPRs" }</th>
             <th>{ "Born" }</th><th>{ "Dies" }</th><th>{ "Stays live" }</th>
         </>
     };

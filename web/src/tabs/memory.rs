@@ -82,15 +82,24 @@ fn Memory() -> Html {
     let (handle, filter) = (page.clone(), only_costly.setter());
     let actions = html! {
         <>
-            <label class="fine-print">{ tick_box(*only_costly, false, Callback::from(move |on| filter.set(on))) }{ "Only the costly" }</label>
-            { download_button("CSV", Callback::from(move |_| handle.ask(AccessesCsv, |_, csv| export::save_csv("memory", &csv)))) }
+            <label class="fine-print">
+                { tick_box(*only_costly, false, Callback::from(move |on| filter.set(on))) }{ "Only the costly" }
+            </label>
+            { download_button(
+                "CSV", Callback::from(move |_| handle.ask(AccessesCsv, |_, csv| export::save_csv("memory", &csv))),
+            ) }
         </>
     };
     let list = accesses.show(|accesses| {
         let head = columns(&["Line", "Access", "Form"], &[]);
         match &accesses.rows[..] {
             [] => empty("There are no such accesses in this kernel."),
-            rows => html! { <>{ table("Memory accesses", head, rows.iter().map(|it| row(&page, it)).collect()) }{ pager(accesses, &first) }</> },
+            rows => html! {
+                <>
+                    { table("Memory accesses", head, rows.iter().map(|it| row(&page, it)).collect()) }
+                    { pager(accesses, &first) }
+                </>
+            },
         }
     });
     let meaning =
@@ -100,15 +109,19 @@ fn Memory() -> Html {
 
 fn row(page: &Page, access: &MemoryAccess) -> Html {
     let (at, masked) = (&access.excerpt.at, if access.masked { "masked " } else { "" });
+    let (class, sign) = if is_costly(access) { ("assumed", "▲ ") } else { ("", "") };
     let copies = if access.copies > 1 { format!(", {} times over", access.copies) } else { String::new() };
     html! {
         <tr class={classes!(page.is_selected(at).then_some("chosen"))}>
             <td title={at.to_string()}>{ line_link(page, at.line, at) }</td>
             <td class="wrapped">
                 <code>{ &access.excerpt.text }</code>
-                <p class="fine-print">{ format!("{masked}{} of {}{copies}: ", access.operation, count(access.bytes, "byte")) }{ prose(&access.note) }</p>
+                <p class="fine-print">
+                    { format!("{masked}{} of {}{copies}: ", access.operation, count(access.bytes, "byte")) }
+                    { prose(&access.note) }
+                </p>
             </td>
-            <td>{ badge(if is_costly(access) { "assumed" } else { "" }, &format!("{}{}", if is_costly(access) { "▲ " } else { "" }, access.form)) }</td>
+            <td>{ badge(class, &format!("{sign}{}", access.form)) }</td>
         </tr>
     }
 }
@@ -117,12 +130,17 @@ fn pager(rows: &Rows<MemoryAccess>, first: &UseStateHandle<usize>) -> Html {
     let end = rows.first + rows.rows.len();
     let button = |label: &str, to: Option<usize>| {
         let first = first.setter();
-        html! { <button class="small" disabled={to.is_none()} onclick={move |_| first.set(to.unwrap_or(0))}>{ label }</button> }
+        html! {
+            <button class="small" disabled={to.is_none()} onclick={move |_| first.set(to.unwrap_or(0))}>
+                { label }
+            </button>
+        }
     };
     html! {
         if rows.total > PAGE {
             <div class="row">
-                { button("Previous", rows.first.checked_sub(PAGE)) }{ button("Next", Some(end).filter(|&end| end < rows.total)) }
+                { button("Previous", rows.first.checked_sub(PAGE)) }
+                { button("Next", Some(end).filter(|&end| end < rows.total)) }
                 <span class="fine-print">{ format!("{} to {end} of {}", rows.first + 1, rows.total) }</span>
             </div>
         }

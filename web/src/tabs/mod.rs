@@ -15,6 +15,7 @@ mod run;
 mod spills;
 mod sweep;
 
+use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
@@ -50,11 +51,21 @@ pub struct Tab {
     pub queries: &'static [Handler],
 }
 
+fn nth_button(list: &NodeRef, index: usize) -> Option<HtmlElement> {
+    list.get()?.child_nodes().item(index as u32)?.dyn_into().ok()
+}
+
 #[component]
 pub fn Tabs() -> Html {
     let (page, overview, list) = (use_page(), use_overview().overview, use_node_ref());
     let offered: Vec<&Tab> = TABS.iter().filter(|tab| overview.as_deref().is_none_or(tab.applies)).collect();
     let current = offered.iter().position(|tab| tab.id == page.view().tab).unwrap_or(0);
+    // On a phone the tabs are one row that scrolls.
+    use_effect_with((list.clone(), current), |(list, current)| {
+        if let Some((list, button)) = list.cast::<HtmlElement>().zip(nth_button(list, *current)) {
+            list.set_scroll_left(button.offset_left() - (list.client_width() - button.offset_width()) / 2);
+        }
+    });
     let (count, node) = (offered.len(), list.clone());
     let onkeydown = move |event: KeyboardEvent| {
         let next = match &event.key()[..] {
@@ -65,8 +76,7 @@ pub fn Tabs() -> Html {
             _ => return,
         };
         event.prevent_default();
-        let button = node.cast::<HtmlElement>().and_then(|list| list.child_nodes().item(next as u32));
-        if let Some(button) = button.map(wasm_bindgen::JsCast::unchecked_into::<HtmlElement>) {
+        if let Some(button) = nth_button(&node, next) {
             button.focus().ok();
             button.click();
         }
@@ -75,7 +85,9 @@ pub fn Tabs() -> Html {
         let (id, selected) = (tab.id, index == current);
         let onclick = page.click(move |state| state.view_mut().tab = id.to_owned());
         let tabindex = if selected { "0" } else { "-1" };
-        html! { <button key={id} role="tab" aria-selected={selected.to_string()} {tabindex} {onclick}>{ tab.title }</button> }
+        html! {
+            <button key={id} role="tab" aria-selected={selected.to_string()} {tabindex} {onclick}>{ tab.title }</button>
+        }
     };
     let tab = offered[current];
     html! {

@@ -57,13 +57,29 @@ fn source(page: &Page) -> Html {
     let on_language = setter(page, |it| &mut it.language).reform(named);
     let on_kernel =
         setter(page, |it| &mut it.kernel).reform(|name: String| Some(name).filter(|it| !it.trim().is_empty()));
-    let kernel = html! { <Field value={options.kernel.clone().unwrap_or_default()} placeholder="gemm<float, 8>" on_change={on_kernel} /> };
+    let kernel = html! {
+        <Field value={options.kernel.clone().unwrap_or_default()} placeholder="gemm<float, 8>" on_change={on_kernel} />
+    };
     html! {
         <div class="fields">
-            { labelled("Defines", "As after `-D`, with spaces between", list_field(page, "TILE=16 USE_HALF", |it| &mut it.defines)) }
+            { labelled(
+                "Defines",
+                "As after `-D`, with spaces between",
+                list_field(page, "TILE=16 USE_HALF", |it| &mut it.defines),
+            ) }
             { labelled("Kernel", "One kernel, with its template arguments", kernel) }
-            { labelled("Language", "", html! { <Select label="Language" value={name_of(options.language)} {choices} on_change={on_language} /> }) }
-            { labelled("Header folders", "As after `-I`, among the open files", list_field(page, "include", |it| &mut it.include_dirs)) }
+            { labelled(
+                "Language",
+                "",
+                html! {
+                    <Select label="Language" value={name_of(options.language)} {choices} on_change={on_language} />
+                },
+            ) }
+            { labelled(
+                "Header folders",
+                "As after `-I`, among the open files",
+                list_field(page, "include", |it| &mut it.include_dirs),
+            ) }
             { labelled("Read first", "As after `-include`", list_field(page, "config.h", |it| &mut it.includes)) }
         </div>
     }
@@ -118,7 +134,12 @@ fn CompileLine() -> Html {
     });
     let content = html! {
         <>
-            <Field label="Compile command" value="" placeholder="hipcc --offload-arch=gfx90a -DTILE=16 -ffast-math kernel.hip" {on_change} />
+            <Field
+                label="Compile command"
+                value=""
+                placeholder="hipcc --offload-arch=gfx90a -DTILE=16 -ffast-math kernel.hip"
+                {on_change}
+            />
             <p class="fine-print" role="status">{ &*said }</p>
         </>
     };

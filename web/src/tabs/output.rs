@@ -91,7 +91,11 @@ pub fn checked(verdicts: &[Checked]) -> Html {
             Some(false) => ("error", "Checked: the results differ"),
             None => ("warning", "Not checked"),
         };
-        html! { <details class={classes!("findings", class)} open={*agrees != Some(true)}><summary>{ title }</summary><p class="lines">{ prose(text) }</p></details> }
+        html! {
+            <details class={classes!("findings", class)} open={*agrees != Some(true)}>
+                <summary>{ title }</summary><p class="lines">{ prose(text) }</p>
+            </details>
+        }
     };
     verdicts.iter().map(line).collect()
 }
@@ -116,16 +120,27 @@ pub fn Output() -> Html {
         return empty("There are no steps yet. In the Hoist tab, tick some fetches and click an anchor.");
     };
     let keep = page.click(|state| state.workspace_mut().keep_result());
-    let keep = html! { <button class="small" disabled={!planned || changed.is_empty()} onclick={keep}>{ "Make this the source" }</button> };
+    let keep = html! {
+        <button class="small" disabled={!planned || changed.is_empty()} onclick={keep}>
+            { "Make this the source" }
+        </button>
+    };
     let content = html! {
         <>
             { for steps.iter().map(|step| outcome(&page, step)) }
-            if !changed.is_empty() { { sides.show(|[(before, _), (after, _)]| changes(overview.target(), before, after)) }{ check.show(|verdicts| checked(verdicts)) } }
+            if !changed.is_empty() {
+                { sides.show(|[(before, _), (after, _)]| changes(overview.target(), before, after)) }
+                { check.show(|verdicts| checked(verdicts)) }
+            }
         </>
     };
     let meaning =
         "Predicted for the text before and after. Fewer trips or more waves need not be faster: only a timing tells.";
-    let diff = |(index, file): &(usize, File)| html! { <FileDiff key={*index} index={*index} file={file.clone()} {planned} /> };
+    let diff = |(index, file): &(usize, File)| {
+        html! {
+            <FileDiff key={*index} index={*index} file={file.clone()} {planned} />
+        }
+    };
     html! {
         <>
             { section_with("Result", meaning, keep, content) }
@@ -166,7 +181,11 @@ fn changes(target: Target, before: &KernelReport, after: &KernelReport) -> Html 
         }
     };
     let pairs = all_figures(target, before).into_iter().zip(all_figures(target, after));
-    html! { <dl class="figures" tabindex="0">{ for pairs.filter(|(old, new)| old.is_key || old.value != new.value).map(tile) }</dl> }
+    html! {
+        <dl class="figures" tabindex="0">
+            { for pairs.filter(|(old, new)| old.is_key || old.value != new.value).map(tile) }
+        </dl>
+    }
 }
 
 fn curves(page: &Page, overview: &Overview, [(_, before), (_, after)]: &[(KernelReport, Curve); 2]) -> Html {

@@ -133,7 +133,11 @@ fn story(page: &Page, variable: &Variable) -> Html {
     let kind = class_name(live.class).to_uppercase();
     let reason = match live.class {
         _ if !why.is_empty() => html! {
-            <ol>for reason in why { <li>{ prose(&reason.text) }{ ", " }{ line_link(page, &reason.at, &reason.at) }</li> }</ol>
+            <ol>
+                for reason in why {
+                    <li>{ prose(&reason.text) }{ ", " }{ line_link(page, &reason.at, &reason.at) }</li>
+                }
+            </ol>
         },
         Class::Scalar => "It is one value for the whole wave, or one bit for each of its threads.".into(),
         Class::Vector => "Vector instructions work on it, and they keep a copy for each thread.".into(),
@@ -142,7 +146,13 @@ fn story(page: &Page, variable: &Variable) -> Html {
     html! {
         <dl class="card facts" aria-label="Selected value">
             <dt>{ "Value" }</dt>
-            <dd>{ swatch(live.class) }{ " " }<strong><code>{ &live.name }</code></strong>{ " takes " }{ count(live.dwords, &kind) }</dd>
+            <dd>
+                { swatch(live.class) }
+                { " " }
+                <strong><code>{ &live.name }</code></strong>
+                { " takes " }
+                { count(live.dwords, &kind) }
+            </dd>
             <dt>{ "Written on" }</dt>{ places(written) }
             <dt>{ "Read on" }</dt>{ places(read) }
             <dt>{ format!("Why in {kind}s") }</dt><dd>{ reason }</dd>
@@ -174,7 +184,11 @@ fn chart(page: &Page, variables: &[Variable], selected: Option<&Variable>) -> Ht
                     <title>{ format!("{}: {size}, lines {line} to {}", live.name, spans[spans.len() - 1][1]) }</title>
                     { text_at("code", "end", [NAME_WIDTH - 8.0, y + 13.0], short) }
                     { for spans.iter().map(bar) }
-                    { rect(classes!("spot", (selected == Some(live.id)).then_some("chosen")), [0.0, y], [width, ROW_HEIGHT]) }
+                    { rect(
+                        classes!("spot", (selected == Some(live.id)).then_some("chosen")),
+                        [0.0, y],
+                        [width, ROW_HEIGHT],
+                    ) }
                 </g>
             }
         };

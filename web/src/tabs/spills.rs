@@ -50,7 +50,11 @@ fn Spills() -> Html {
         <>
             if let (Some(overview), Some(lists)) = (overview, &lists.value) { { budget(&page, &overview, &lists.0) } }
             { lists.show(|(scheduled, spilled)| html! {
-                <>{ values(&page, &scheduled.spills, *spilled) }{ loops(&page, &scheduled.reloads) }{ arrays(&page, &scheduled.arrays) }</>
+                <>
+                    { values(&page, &scheduled.spills, *spilled) }
+                    { loops(&page, &scheduled.reloads) }
+                    { arrays(&page, &scheduled.arrays) }
+                </>
             }) }
         </>
     }
@@ -65,14 +69,26 @@ fn budget(page: &Page, overview: &Overview, scheduled: &Scheduled) -> Html {
     let (min, max) = (SMALLEST_BUDGET.to_string(), target.max_registers().to_string());
     let content = html! {
         <div class="row">
-            <input class="slider" type="range" aria-label="Register budget" {min} {max} value={budget.to_string()} {oninput} />
+            <input
+                class="slider"
+                type="range"
+                aria-label="Register budget"
+                {min}
+                {max}
+                value={budget.to_string()}
+                {oninput}
+            />
             <strong class="readout">{ format!("{budget} {unit}") }</strong>
         </div>
     };
-    let reset = html! { <button class="small" disabled={trial.is_none()} onclick={set.reform(|_| None)}>{ "Use the kernel’s own" }</button> };
+    let reset = html! {
+        <button class="small" disabled={trial.is_none()} onclick={set.reform(|_| None)}>
+            { "Use the kernel’s own" }
+        </button>
+    };
     let meaning = format!(
-        "The kernel wants {} {unit}. Launch bounds set how many the compiler may use; drag to try fewer. More waves then \
-         fit, but what does not fit is spilled to memory.",
+        "The kernel wants {} {unit}. Launch bounds set how many the compiler may use; drag to try fewer. \
+         More waves then fit, but what does not fit is spilled to memory.",
         scheduled.wanted
     );
     section_with("Register budget", &meaning, reset, content)
@@ -82,9 +98,17 @@ fn values(page: &Page, spills: &[Spilled], total: usize) -> Html {
     let row = |it: &Spilled| {
         html! {
             <tr>
-                <td>if let Some(name) = &it.name { <code>{ name }</code> } else { <span class="muted">{ "a temporary" }</span> }</td>
+                <td>
+                    if let Some(name) = &it.name {
+                        <code>{ name }</code>
+                    } else {
+                        <span class="muted">{ "a temporary" }</span>
+                    }
+                </td>
                 <td>{ line_link(page, &it.at, &it.at) }</td>
-                <td class="number">{ it.dwords }</td><td class="number">{ it.reloads }</td><td class="number">{ it.cost }</td>
+                <td class="number">{ it.dwords }</td>
+                <td class="number">{ it.reloads }</td>
+                <td class="number">{ it.cost }</td>
             </tr>
         }
     };
@@ -110,10 +134,18 @@ fn values(page: &Page, spills: &[Spilled], total: usize) -> Html {
 
 fn loops(page: &Page, loops: &[Reloads]) -> Html {
     let row = |it: &Reloads| {
-        html! { <tr><td>{ line_link(page, &it.at, &it.at) }</td><td class="number">{ it.depth }</td><td class="number">{ it.reloads }</td></tr> }
+        html! {
+            <tr>
+                <td>{ line_link(page, &it.at, &it.at) }</td>
+                <td class="number">{ it.depth }</td>
+                <td class="number">{ it.reloads }</td>
+            </tr>
+        }
     };
     let content = table("Reloads", columns(&["Loop"], &["Depth", "Reloads"]), loops.iter().map(row).collect());
-    html! { if !loops.is_empty() { { section("Reloads in loops", "These are paid on every turn of the loop.", content) } } }
+    html! {
+        if !loops.is_empty() { { section("Reloads in loops", "These are paid on every turn of the loop.", content) } }
+    }
 }
 
 fn arrays(page: &Page, arrays: &[Array]) -> Html {

@@ -32,7 +32,13 @@ pub fn Picture(props: &PictureProps) -> Html {
     });
     let content = html! {
         <div class="chart" ref={frame}>
-            <svg ref={svg} role="img" aria-label={&props.title} width={width.to_string()} height={props.height.to_string()}>
+            <svg
+                ref={svg}
+                role="img"
+                aria-label={&props.title}
+                width={width.to_string()}
+                height={props.height.to_string()}
+            >
                 if width > 0.0 { { props.draw.emit(width) } }
             </svg>
         </div>
@@ -150,10 +156,11 @@ impl Plot {
         }
     }
 
-    /// A level across the chart.
-    pub fn cliff(&self, y: f32, label: &str) -> Html {
-        let (left, [x, y]) = (self.at(0.0, y), self.at(self.most[0], y));
-        html! { <>{ line("cliff", left, [x, y]) }{ text_at("haloed", "end", [x, y - 4.0], label) }</> }
+    /// A level across the chart, with its label at the `start` or the `end`.
+    pub fn cliff(&self, y: f32, label: &str, side: &'static str) -> Html {
+        let ([left, _], [right, y]) = (self.at(0.0, y), self.at(self.most[0], y));
+        let x = if side == "start" { left + 4.0 } else { right };
+        html! { <>{ line("cliff", [left, y], [right, y]) }{ text_at("haloed", side, [x, y - 4.0], label) }</> }
     }
 
     pub fn cursor(&self, x: f32) -> Html {
@@ -163,7 +170,12 @@ impl Plot {
     pub fn marker(&self, x: f32, y: f32, label: &str) -> Html {
         let [x, y] = self.at(x, y);
         let anchor = self.anchor_at(x, 3.2 * label.len() as f32);
-        html! { <><circle class="dot" cx={pixels(x)} cy={pixels(y)} r="4.5" />{ text_at("label", anchor, [x, y - 8.0], label) }</> }
+        html! {
+            <>
+                <circle class="dot" cx={pixels(x)} cy={pixels(y)} r="4.5" />
+                { text_at("label", anchor, [x, y - 8.0], label) }
+            </>
+        }
     }
 
     /// A strip of the chart that has a tooltip, and may be clicked.
@@ -179,6 +191,10 @@ impl Plot {
     /// The key to a series, which ends at `right` on the top edge.
     pub fn key(&self, class: &'static str, is_second: bool, right: f32, label: &str) -> Html {
         let curve = if is_second { "curve second" } else { "curve" };
-        html! { <g {class}>{ line(curve, [right - 18.0, 7.0], [right, 7.0]) }{ text_at("", "end", [right - 23.0, 11.0], label) }</g> }
+        html! {
+            <g {class}>
+                { line(curve, [right - 18.0, 7.0], [right, 7.0]) }{ text_at("", "end", [right - 23.0, 11.0], label) }
+            </g>
+        }
     }
 }

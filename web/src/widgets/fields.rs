@@ -59,7 +59,14 @@ pub fn number_field(
     on_change: Callback<Option<u32>>,
 ) -> Html {
     let value = value.map(|value| value.to_string()).unwrap_or_default();
-    html! { <Field {value} range={Some(range)} {placeholder} on_change={on_change.reform(|text: String| text.parse().ok())} /> }
+    html! {
+        <Field
+            {value}
+            range={Some(range)}
+            {placeholder}
+            on_change={on_change.reform(|text: String| text.parse().ok())}
+        />
+    }
 }
 
 pub fn labelled(label: &str, meaning: &str, control: Html) -> Html {

@@ -57,8 +57,7 @@ fn limits_table(target: Target, occupancy: &Occupancy) -> Html {
             </tr>
         }
     };
-    let head =
-        html! { <><th>{ "Resource" }</th><th>{ "Arithmetic" }</th><th class="number">{ "Waves per SIMD" }</th></> };
+    let head = html! { <><th>{ "Resource" }</th><th>{ "Arithmetic" }</th><th class="number">{ "Waves" }</th></> };
     let cells = |it: &Limit| [it.resource.label(target).into(), it.arithmetic.clone(), it.waves_per_simd.to_string()];
     let csv = export::csv(["resource", "arithmetic", "waves per SIMD"], occupancy.limits.iter().map(cells));
     section_with(
@@ -114,14 +113,17 @@ fn register_file(target: Target, usage: Usage, waves: u32) -> Html {
                     <title>{ format!("Wave {}: uses {used} {unit}, takes {taken}", index + 1) }</title>
                     { rect("faint", [x, 22.0], [span, 44.0]) }
                     { rect("solid", [x, 22.0], [span * used as f32 / taken as f32, 44.0]) }
-                    if used as f32 * scale > 16.0 { { text_at("inverse", "middle", [x + used as f32 * scale / 2.0 - 1.0, 48.0], index + 1) } }
+                    if used as f32 * scale > 16.0 {
+                        { text_at("inverse", "middle", [x + used as f32 * scale / 2.0 - 1.0, 48.0], index + 1) }
+                    }
                 </g>
             }
         };
         let spare = 1.0 + (file - left) as f32 * scale;
         html! {
             <>
-                { text_at("", "start", [0.0, 14.0], 0) }{ text_at("", "end", [width, 14.0], format!("{file} {unit} for each thread")) }
+                { text_at("", "start", [0.0, 14.0], 0) }
+                { text_at("", "end", [width, 14.0], format!("{file} {unit} for each thread")) }
                 <g class="vgpr">{ for (0..waves).map(wave) }</g>
                 if left > 0 { <g class="neutral">{ rect("hollow", [spare, 22.5], [left as f32 * scale, 43.0]) }</g> }
                 { text_at("label", "start", [0.0, 84.0], format!("{} × {taken}", count(waves, "wave"))) }

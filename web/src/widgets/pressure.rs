@@ -42,16 +42,17 @@ pub fn pressure_chart(
     let page = page.clone();
     let draw = Callback::from(move |width| {
         let plot = Plot { size: [width, HEIGHT], most: [1.0, top] };
+        let linked = series.iter().find(|it| it.is_linked);
         html! {
-                    <>
-                        { plot.y_axis(unit) }{ plot.x_title("line") }
-        { for series.iter().find(|it| it.is_linked).map(|linked| draw_lines(&plot, &linked.curve)) }
-                        { for series.iter().enumerate().map(|(index, it)| draw_series(&plot, index, it)) }
-                        { draw_cliffs(&plot, &cliffs) }
-                        { for series.first().map(|first| draw_peak(&plot, &first.curve)) }
-                        { for series.iter().find(|it| it.is_linked).map(|linked| draw_links(&page, &plot, linked, unit)) }
-                    </>
-                }
+            <>
+                { plot.y_axis(unit) }{ plot.x_title("line") }
+                { for linked.map(|linked| draw_lines(&plot, &linked.curve)) }
+                { for series.iter().enumerate().map(|(index, it)| draw_series(&plot, index, it)) }
+                { draw_cliffs(&plot, &cliffs, series.first().and_then(|first| summit(&first.curve))) }
+                { for series.first().map(|first| draw_peak(&plot, &first.curve)) }
+                { for linked.map(|linked| draw_links(&page, &plot, linked, unit)) }
+            </>
+        }
     });
     html! { <Picture {title} {meaning} height={HEIGHT} {draw} {actions} /> }
 }
@@ -74,21 +75,28 @@ fn draw_lines(plot: &Plot, curve: &Curve) -> Html {
     placed(curve).step_by(every).map(|([from, to], sample)| plot.x_label((from + to) / 2.0, sample.at.line)).collect()
 }
 
-fn draw_cliffs(plot: &Plot, cliffs: &[Step]) -> Html {
+/// The first of the highest samples, and how far along it is.
+fn summit(curve: &Curve) -> Option<(f32, &Sample)> {
+    placed(curve).rev().max_by_key(|(_, it)| it.vgprs).map(|([from, to], sample)| ((from + to) / 2.0, sample))
+}
+
+/// Their labels keep to the side that is away from the peak's.
+fn draw_cliffs(plot: &Plot, cliffs: &[Step], peak: Option<(f32, &Sample)>) -> Html {
+    let side = if peak.is_some_and(|(along, _)| along > 0.5) { "start" } else { "end" };
     let mut last_y = f32::MIN;
     let visible = cliffs.iter().rev().filter(|step| step.to as f32 <= plot.most[1]);
     let draw = |step: &Step| {
         let [_, y] = plot.at(0.0, step.to as f32);
         let has_room = y - std::mem::replace(&mut last_y, y) >= CLIFF_SPACING;
         let label = format!("up to {}: {}", step.to, count(step.waves_per_simd, "wave"));
-        plot.cliff(step.to as f32, if has_room { &label } else { "" })
+        plot.cliff(step.to as f32, if has_room { &label } else { "" }, side)
     };
     visible.map(draw).collect()
 }
 
 fn draw_peak(plot: &Plot, curve: &Curve) -> Html {
-    let Some(([from, to], peak)) = placed(curve).rev().max_by_key(|(_, it)| it.vgprs) else { return Html::default() };
-    plot.marker((from + to) / 2.0, peak.vgprs as f32, &format!("{} on line {}", peak.vgprs, peak.at.line))
+    let Some((along, peak)) = summit(curve) else { return Html::default() };
+    plot.marker(along, peak.vgprs as f32, &format!("{} on line {}", peak.vgprs, peak.at.line))
 }
 
 fn draw_links(page: &Page, plot: &Plot, series: &Series, unit: &str) -> Html {

@@ -85,7 +85,14 @@ pub fn VirtualTable(props: &VirtualTableProps) -> Html {
         html! { <tr class="spacer" aria-hidden="true"><td height={(rows * ROW_HEIGHT).to_string()} /></tr> }
     };
     html! {
-        <div ref={node} class={classes!("table", "virtual", props.class)} tabindex="0" role="group" aria-label={props.label} {onscroll}>
+        <div
+            ref={node}
+            class={classes!("table", "virtual", props.class)}
+            tabindex="0"
+            role="group"
+            aria-label={props.label}
+            {onscroll}
+        >
             <table aria-label={props.label} aria-rowcount={(total + 1).to_string()}>
                 <thead><tr>{ props.head.clone() }</tr></thead>
                 <tbody>{ spacer(*first) }{ for rows.iter().cloned() }{ spacer(total - first - rows.len()) }</tbody>

@@ -64,7 +64,10 @@ fn price(run: &Run) -> Html {
         <>
             <td class="number">{ about }{ run.figures.round_trips }</td>
             <td class="number">{ about }{ run.figures.vgprs }</td>
-            <td class="number">if run.best { <span class="good" title="A best trade-off">{ "★ " }</span> }{ run.figures.waves_per_simd }</td>
+            <td class="number">
+                if run.best { <span class="good" title="A best trade-off">{ "★ " }</span> }
+                { run.figures.waves_per_simd }
+            </td>
         </>
     }
 }

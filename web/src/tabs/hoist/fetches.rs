@@ -20,8 +20,9 @@ pub struct FetchRow {
     chooses: Vec<Fetches>,
     /// The handle whose tick covers this row too.
     under: Option<Fetches>,
-    /// Absent for a handle.
-    at: Option<Location>,
+    is_handle: bool,
+    /// For a handle, its first fetch's.
+    at: Location,
     text: String,
     note: String,
 }
@@ -49,16 +50,21 @@ fn list(fetches: &[Fetch], file: &Option<String>) -> Vec<FetchRow> {
         rows.push(FetchRow {
             chooses: by_name.clone().map_or_else(|| members.iter().map(line).collect(), |handle| vec![handle]),
             under: None,
-            at: None,
+            is_handle: true,
+            at: members[0].excerpt.at.clone(),
             text: handle.clone().unwrap_or_else(|| "other loads".to_owned()),
-            note: match members[..] {
-                [only] => format!("line {}{place}", only.excerpt.at.line),
-                _ => count(members.len(), "load") + &place,
-            },
+            note: count(members.len(), "load") + &place,
         });
         rows.extend(members.iter().filter(|_| members.len() > 1).map(|fetch| {
             let Excerpt { at, text } = fetch.excerpt.clone();
-            FetchRow { chooses: vec![line(fetch)], under: by_name.clone(), at: Some(at), text, note: String::new() }
+            FetchRow {
+                chooses: vec![line(fetch)],
+                under: by_name.clone(),
+                is_handle: false,
+                at,
+                text,
+                note: String::new(),
+            }
         }));
     }
     rows
@@ -107,16 +113,17 @@ pub fn fetch_table(page: &Page, rows: &Rows<FetchRow>, on_scroll: Callback<usize
         let covered = row.under.as_ref().is_some_and(|handle| ticked.contains(handle));
         let (checked, chooses) = (covered || row.chooses.iter().all(|it| ticked.contains(it)), row.chooses.clone());
         let tick_box = tick_box(checked, covered, page.on(move |state, is_on| tick(state, &chooses, is_on)));
-        match &row.at {
-            Some(at) => html! {
-                <tr>
-                    <td class="nested" title={row.text.clone()}><label>{ tick_box }<code>{ &row.text }</code></label></td>
-                    <td class="number">{ line_link(page, at.line, at) }</td>
-                </tr>
-            },
-            None => html! {
-                <tr><td colspan="2"><label>{ tick_box }<strong>{ &row.text }</strong><span class="muted">{ " " }{ &row.note }</span></label></td></tr>
-            },
+        let name = match row.is_handle {
+            true => html! { <><strong>{ &row.text }</strong><span class="muted">{ " " }{ &row.note }</span></> },
+            false => html! { <code>{ &row.text }</code> },
+        };
+        html! {
+            <tr>
+                <td class={classes!((!row.is_handle).then_some("nested"))} title={row.text.clone()}>
+                    <label>{ tick_box }{ name }</label>
+                </td>
+                <td class="number">{ line_link(page, row.at.line, &row.at) }</td>
+            </tr>
         }
     };
     let head = html! { <><th>{ "Fetch" }</th><th class="narrow number">{ "Line" }</th></> };

@@ -30,6 +30,8 @@ pub const TAB: Tab = Tab {
 
 /// Holds the request until it has an anchor, and so becomes a step.
 const SETTING: &str = "hoist";
+const ANCHOR_MEANING: &str =
+    "The fetches move to just below it, with whatever computes their addresses. ★ marks the best trade-offs.";
 const NO_ANCHOR: Anchor = Anchor::Line(0);
 
 /// The file on show, as a [`Location`] names it.
@@ -104,7 +106,7 @@ fn HoistTab() -> Html {
         <>
             <div class="columns uneven">
                 { section("1. Tick fetches", "Issued early, they share a wait but hold registers longer.", fetch_list) }
-                { section("2. Click an anchor", "The fetches move to just below it, with whatever computes their addresses. ★ marks the best trade-offs.", anchor_list) }
+                { section("2. Click an anchor", ANCHOR_MEANING, anchor_list) }
             </div>
             if next_step(&page).is_some() { <Output /> }
             if let (Some(overview), Some(prices)) = (overview, prices) { { prices::charts(&page, &overview, &prices) } }
@@ -119,7 +121,11 @@ fn controls(page: &Page, request: &Hoist) -> Html {
     let promise = "Your promise that each load’s address is valid even where its `if` fails";
     html! {
         <div class="fields">
-            { labelled("Move only the first", "Of the ticked fetches, from the top", number_field(request.first, 1..=u32::MAX, "all", on_first)) }
+            { labelled(
+                "Move only the first",
+                "Of the ticked fetches, from the top",
+                number_field(request.first, 1..=u32::MAX, "all", on_first),
+            ) }
             { switch("Drop the guards", promise, request.speculate, on_promise) }
         </div>
     }

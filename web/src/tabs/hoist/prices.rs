@@ -128,7 +128,7 @@ fn chart(page: &Page, prices: &Rc<Prices>, title: String, unit: &'static str, fi
                 { plot.y_axis(unit) }{ plot.x_title("the anchor’s line") }
                 { plot.x_label(0.5, first) }{ plot.x_label(plot.most[0] - 0.5, last) }
                 { plot.staircase("vgpr", false, runs.iter().map(|run| [ends(run)[1], figure(&run.figures) as f32])) }
-                { plot.cliff(before as f32, &format!("with no hoist: {before}")) }
+                { plot.cliff(before as f32, &format!("with no hoist: {before}"), "end") }
                 { for runs.iter().map(spot) }
             </>
         }
