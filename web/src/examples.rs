@@ -15,7 +15,11 @@ macro_rules! example {
     };
 }
 
-pub const EXAMPLES: &[Example] = &[example!("temporal_filter.hip", "Temporal filter (HIP)")];
+pub const EXAMPLES: &[Example] = &[
+    example!("temporal_filter.hip", "Temporal filter (HIP)"),
+    example!("reproject.ptx", "Reprojection (PTX)"),
+    example!("spmv.s", "Sparse matrix times vector (AMDGCN)"),
+];
 
 impl Example {
     fn workspace(&self) -> Workspace {

@@ -31,10 +31,13 @@ const c = StreamLanguage.define(
 const assembly = StreamLanguage.define(
   simpleMode({
     start: [
+      // In PTX a `;` ends a statement, and another may follow it.
+      { regex: /;(?=\s*(?:[{}]|.*%.*;))/, token: null },
       { regex: /\/\/.*|;\s*[^\s/].*/, token: "comment" },
+      { regex: /(\s*@!?[%\w$]+\s+)([\w.:]+)/, token: ["typeName", "keyword"] },
       { regex: /"[^"]*"/, token: "string" },
       { regex: /[\w.$]+:(?=\s|$)/, token: "labelName" },
-      { regex: /\s*[a-z][\w.]*(?=\s|;|$)/, token: "keyword", sol: true },
+      { regex: /\s*[a-z](?:[\w.]|::)*(?=\s|;|$)/, token: "keyword", sol: true },
       { regex: /\.[a-z_][\w.]*/, token: "meta" },
       { regex: /[vsa](?:\d+\b|\[\d+:\d+\])|%[\w.]+|(?:vcc|exec|m0)\w*/, token: "typeName" },
       { regex: /-?\d[\w.]*/, token: "number" },

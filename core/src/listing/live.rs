@@ -84,7 +84,7 @@ fn as_listed(code: &[Instruction]) -> Flow {
     flow.block([], false);
     for instruction in code {
         flow.step();
-        for access in instruction.accesses.iter().filter(|access| access.role != Role::Undefine) {
+        for access in instruction.accesses.iter().filter(|access| access.is_real()) {
             let touch = if access.role == Role::Read { Flow::read } else { Flow::write };
             access.registers().for_each(|register| touch(&mut flow, reg(register)));
         }

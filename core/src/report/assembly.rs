@@ -229,6 +229,8 @@ impl Subject<'_> {
         ];
         defaults.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
         let Demand { vgprs, agprs, sgprs } = used.registers;
+        // The compiler's own count also has the callees that are not in the listing.
+        let (vgprs, agprs) = (vgprs.max(facts.vgprs.unwrap_or(0)), agprs.max(facts.agprs.unwrap_or(0)));
         let sgprs = facts.sgprs.unwrap_or(sgprs + target.extra_sgprs(used.vcc, used.flat_scratch));
         Usage { vgprs, agprs, sgprs, lds_bytes, workgroup: workgroup.unwrap_or(DEFAULT_WORKGROUP) }
     }
@@ -263,7 +265,7 @@ impl Subject<'_> {
             let instruction = &code[row.steps.start as usize];
             let mut marks = [' '; Register::COUNT];
             live_in.iter().for_each(|reg| marks[reg.index()] = ':');
-            for access in instruction.accesses.iter().filter(|access| access.role != Role::Undefine) {
+            for access in instruction.accesses.iter().filter(|access| access.is_real()) {
                 for register in access.registers() {
                     let mark = &mut marks[register.index()];
                     *mark = match (*mark, access.role) {

@@ -134,7 +134,10 @@ pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
         )));
     }
     let plan = match request.surveyed() {
-        Ok(_) if matches!(analysis.module.language, Language::Ptx | Language::Amdgcn) => {
+        _ if analysis.module.language == Language::Amdgcn => Err(Refusal::new(
+            "this is an assembly listing, whose registers are allocated already; rewrites are for its source",
+        )),
+        Ok(_) if analysis.module.language == Language::Ptx => {
             Err(Refusal::new("this rewrite works on HIP, CUDA and OpenCL source"))
         }
         Ok(_) if matches!(request, Request::Restrict(it) if it.selection.variables.is_empty()) => Err(Refusal::new(

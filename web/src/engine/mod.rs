@@ -16,7 +16,7 @@ use wasm_bindgen::JsValue;
 use wavefit_core::workspace::Workspace;
 
 pub use client::{Engine, Fault};
-pub use hook::use_query;
+pub use hook::{Answer, use_query};
 pub use session::{Session, Subject};
 
 pub trait Query: Serialize + DeserializeOwned + PartialEq + 'static {

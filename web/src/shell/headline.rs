@@ -8,6 +8,7 @@ use super::findings;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
 use crate::runner::{self, Runner, use_runner};
+use crate::tabs::compare::BaselineRow;
 use crate::widgets::{badge, count, empty, prose, verdict};
 
 pub struct Figure {
@@ -72,7 +73,9 @@ pub fn figures(target: Target, kernel: &KernelReport) -> impl Iterator<Item = Fi
 pub fn Headline() -> Html {
     let (page, latest, runner) = (use_page(), use_overview(), use_runner());
     let content = match (&latest.overview, &latest.error) {
-        (Some(overview), _) => html! { <>{ summary(&page, &runner, overview) }{ findings::view(&page, overview) }</> },
+        (Some(overview), _) => {
+            html! { <>{ summary(&page, &runner, overview) }<BaselineRow />{ findings::view(&page, overview) }</> }
+        }
         (None, Some(error)) => empty(error),
         (None, None) => html! { <p class="empty working">{ "Analysing…" }</p> },
     };

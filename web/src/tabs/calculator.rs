@@ -1,12 +1,14 @@
 //! Occupancy from numbers alone, with its arithmetic.
 
-use wavefit_core::target::{Agprs, Resource, Target, Usage};
+use wavefit_core::front::remarks::{self, Counts};
+use wavefit_core::target::{Agprs, Gpu, Resource, Target, Usage};
+use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
 use super::Tab;
 use crate::overview::use_overview;
-use crate::page::use_page;
-use crate::widgets::{empty, labelled, number_field, occupancy_view, section_with};
+use crate::page::{State, use_page};
+use crate::widgets::{Select, empty, labelled, number_field, occupancy_view, section_with};
 
 pub const TAB: Tab =
     Tab { id: "calculator", title: "Calculator", applies: |_| true, view: || html!(<Calculator />), queries: &[] };
@@ -19,6 +21,7 @@ const TYPICAL: Usage = Usage { vgprs: 64, agprs: 0, sgprs: 32, lds_bytes: 0, wor
 fn Calculator() -> Html {
     let (page, latest) = (use_page(), use_overview());
     let target = match Target::from_options(&page.workspace.options) {
+        Ok(chosen) if page.workspace.options.target.is_some() && page.view().settings.contains_key(SETTING) => chosen,
         Ok(chosen) => latest.overview.as_ref().map_or(chosen, |overview| overview.target()),
         Err(message) => return empty(&message),
     };
@@ -51,7 +54,60 @@ fn Calculator() -> Html {
     html! {
         <>
             { section_with("Occupancy calculator", &meaning, reset, fields) }
+            <Remarks workgroup={usage.workgroup} />
             { occupancy_view(target, usage, &target.occupancy(usage)) }
         </>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct RemarksProps {
+    /// No log says it, so it stays as it is.
+    workgroup: u32,
+}
+
+fn fill(state: &mut State, counts: &Counts, workgroup: u32) {
+    state.set_setting(SETTING, counts.usage(workgroup));
+    if let Some(gpu) = counts.processor.as_deref().and_then(|name| Gpu::named(name).ok()) {
+        state.choose_gpu(gpu.name);
+    }
+}
+
+/// A compiler's log fills the fields above.
+#[component]
+fn Remarks(&RemarksProps { workgroup }: &RemarksProps) -> Html {
+    let (page, pasted, chosen) = (use_page(), use_state(|| None::<Vec<Counts>>), use_state(|| 0));
+    let kernels = pasted.as_deref().unwrap_or_default();
+    let choose = {
+        let (page, chosen) = (page.clone(), chosen.setter());
+        Callback::from(move |(index, counts): (usize, Counts)| {
+            chosen.set(index);
+            page.update(move |state| fill(state, &counts, workgroup));
+        })
+    };
+    let (first, setter) = (choose.clone(), pasted.setter());
+    let oninput = move |event: InputEvent| {
+        let log = event.target_unchecked_into::<HtmlTextAreaElement>().value();
+        let kernels = remarks::read(&log);
+        kernels.iter().take(1).for_each(|counts| first.emit((0, counts.clone())));
+        setter.set((!log.trim().is_empty()).then_some(kernels));
+    };
+    let all = kernels.to_vec();
+    let on_change = Callback::from(move |index: String| {
+        let picked = index.parse().ok().and_then(|index: usize| Some((index, all.get(index)?.clone())));
+        picked.into_iter().for_each(|picked| choose.emit(picked));
+    });
+    let choices: Vec<_> = kernels.iter().enumerate().map(|(index, it)| (index.to_string(), it.source_name())).collect();
+    let select = html! {
+        if !choices.is_empty() { <Select label="Kernel in the log" value={chosen.to_string()} {choices} {on_change} /> }
+    };
+    let content = html! {
+        <>
+            <textarea class="remarks" rows="2" aria-label="Compiler’s log" spellcheck="false" {oninput} />
+            if pasted.as_ref().is_some_and(Vec::is_empty) { { empty("There is no register count in this text.") } }
+        </>
+    };
+    let meaning = "Paste the remarks of `-Rpass-analysis=kernel-resource-usage` or the output of `ptxas -v`. \
+        LLVM’s remarks name no GPU, so choose that in the toolbar.";
+    section_with("From a compiler’s log", meaning, select, content)
 }

@@ -1,6 +1,9 @@
 //! The tabs of the results pane. A tab is one file with a `TAB`, and its line in [`TABS`].
 
+mod assembly;
 mod calculator;
+pub mod compare;
+mod flow;
 mod gpus;
 mod hoist;
 mod latency;
@@ -25,6 +28,8 @@ use crate::page::use_page;
 
 pub const TABS: &[Tab] = &[
     liveness::TAB,
+    assembly::TAB,
+    flow::TAB,
     ranges::TAB,
     occupancy::TAB,
     latency::TAB,
@@ -35,6 +40,7 @@ pub const TABS: &[Tab] = &[
     spills::TAB,
     run::TAB,
     sweep::TAB,
+    compare::TAB,
     gpus::TAB,
     calculator::TAB,
     options::TAB,

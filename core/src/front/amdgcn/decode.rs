@@ -250,11 +250,12 @@ impl Decoder<'_, '_> {
                 continue;
             }
             let index = tuple.operand - first;
-            self.touch(
-                parts::narrowed(opcode, operands, tuple, index),
-                Role::Read,
-                parts::read(opcode, operands, tuple, index),
+            let needed = parts::narrowed(opcode, operands, tuple, index);
+            self.out.accesses.extend(
+                (needed != tuple)
+                    .then(|| Access { bytes: Bytes::NONE, ..Access::whole(tuple.first, tuple.count, Role::Read) }),
             );
+            self.touch(needed, Role::Read, parts::read(opcode, operands, tuple, index));
             if let Some(access) = self.out.accesses.last_mut().filter(|_| fetches_inactive && index == 0) {
                 access.lanes = Lanes::All;
             }

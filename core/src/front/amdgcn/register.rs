@@ -114,6 +114,8 @@ pub struct Bytes(pub u8);
 
 impl Bytes {
     pub const ALL: Bytes = Bytes(0b1111);
+    /// For a register that is named and not looked at.
+    pub const NONE: Bytes = Bytes(0);
     pub const LOW: Bytes = Bytes(0b0011);
     pub const HIGH: Bytes = Bytes(0b1100);
 
@@ -167,6 +169,11 @@ pub struct Access {
 impl Access {
     pub fn whole(first: Register, count: u8, role: Role) -> Access {
         Access { first, count, role, bytes: Bytes::ALL, lanes: Lanes::Active }
+    }
+
+    /// Whether the hardware reads or writes anything for it.
+    pub fn is_real(self) -> bool {
+        self.role != Role::Undefine && self.bytes != Bytes::NONE
     }
 
     pub fn registers(self) -> impl Iterator<Item = Register> {

@@ -6,11 +6,14 @@ use super::context::Frame;
 use super::progress::last_passed;
 use super::slice::{Action, Item, Slice, loops};
 use crate::ir::*;
+use crate::options::Language;
 use crate::rewrite::body::Body;
 use crate::rewrite::text::{Cut, Lines, words};
 use crate::rewrite::{Refusal, spell};
 use crate::source::{self, Edit, Span};
 
+/// A guard in PTX is a branch to this label, which is local to its braces.
+const PTX_SKIP: &str = "$L__not_hoisted";
 const BARRIER_COMMENT: &str = "// keeps the hoisted fetches up here";
 
 /// `taken` holds the names that other hoists of the same plan have made, and gains this one's.
@@ -159,7 +162,7 @@ impl Renderer<'_> {
         for index in all.into_iter().map(|(_, index)| index).filter(|&index| self.item(index).action != Action::Test) {
             let item = self.item(index);
             let shared = open.iter().zip(&item.frames).take_while(|(a, b)| a == b).count();
-            open[shared..].iter().for_each(|_| lines.close());
+            open[shared..].iter().for_each(|_| self.close(lines));
             item.frames[shared..].iter().for_each(|frame| self.open(lines, frame));
             open = &item.frames;
             let text = || self.text(item.part.span, Some(index));
@@ -182,11 +185,21 @@ impl Renderer<'_> {
                 (_, None) => lines.line(text()),
             }
         }
-        open.iter().for_each(|_| lines.close());
+        open.iter().for_each(|_| self.close(lines));
     }
 
     fn open(&self, lines: &mut Lines, frame: &Frame) {
         match frame {
+            Frame::Guard { test, holds } if self.body.module.language == Language::Ptx => {
+                let test = self.text(test.span, None);
+                let predicate = test.strip_prefix(b"!").unwrap_or(&test);
+                let skips_unless = *holds == (predicate.len() == test.len());
+                lines.line("{");
+                lines.line(
+                    [if skips_unless { &b"@!"[..] } else { b"@" }, predicate, b" bra ", PTX_SKIP.as_bytes(), b";"]
+                        .concat(),
+                );
+            }
             Frame::Guard { test, holds: true } => lines.open([b"if (", &self.text(test.span, None)[..], b")"].concat()),
             Frame::Guard { test, holds: false } => {
                 lines.open([b"if (!(", &self.text(test.span, None)[..], b"))"].concat())
@@ -196,6 +209,14 @@ impl Renderer<'_> {
                 lines.open(self.body.sources.bytes(counted.head));
             }
         }
+    }
+
+    fn close(&self, lines: &mut Lines) {
+        if self.body.module.language != Language::Ptx {
+            return lines.close();
+        }
+        lines.line(format!("{PTX_SKIP}:"));
+        lines.line("}");
     }
 
     /// What stands for an extracted item: `row[k]`.

@@ -1,0 +1,68 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "../../scripts/shell.js";
+import { expect, lineOf, report, test } from "./playground.js";
+
+const LISTING = readFileSync(join(root, "www/examples/spmv.s"), "utf8");
+const PTX = readFileSync(join(root, "www/examples/reproject.ptx"), "utf8");
+
+test("a listing shows its map, its loop and what each wait covers", async ({ app }) => {
+  const [kernel] = report(LISTING).kernels;
+  await app.paste(LISTING);
+  await expect(app.figure("VGPRs")).toHaveText(`${kernel.vgprs}`);
+  await app.tab("Assembly");
+  const row = app.table("Register map").getByRole("row").filter({ hasText: "v_ashrrev_i32_e32 v1, 31, v0" });
+  await expect(row.locator(".marks")).toHaveText("v^");
+  await expect(app.table("Source lines")).toContainText("spmv.cl:9");
+
+  await app.tab("Flow");
+  await expect(app.panel.locator(".block")).toHaveCount(kernel.listing.blocks.length);
+  await expect(app.panel.locator(".edge.back")).toHaveCount(1);
+  const wait = lineOf(LISTING, "vmcnt(0)");
+  await app
+    .table("Waits")
+    .getByRole("button", { name: `${wait}`, exact: true })
+    .click();
+  await expect(app.activeLine).toHaveText(`${wait}`);
+  await expect(app.table("Waits").locator(".chosen")).toContainText(`${wait - 1}`);
+});
+
+test("the map of a 100,000-line listing draws only the rows in view", async ({ app }) => {
+  const lines = Array.from({ length: 100_000 }, (_, at) => `v_add_f32 v${at % 200}, v${(at + 7) % 200}, v0`);
+  await app.openFiles({ "kernel.hip": `${lines.join("\n")}\ns_endpgm\n` });
+  await app.tab("Assembly");
+  const frame = app.table("Register map").locator("..");
+  await frame.evaluate((element) => element.scrollTo(0, element.scrollHeight));
+  await expect(app.table("Register map")).toContainText("s_endpgm");
+  expect(await app.table("Register map").locator("tr").count()).toBeLessThan(100);
+});
+
+test("an edit shows its difference from a named baseline, which travels in the link", async ({ app, freshProfile }) => {
+  await app.paste(LISTING);
+  await app.tab("Compare");
+  await app.button("Pin as the baseline").click();
+  await app.page.getByLabel("Name of the version").fill("clang 22");
+  await app.page.keyboard.press("Enter");
+  await expect(app.headline).toContainText("no figure differs");
+  await app.paste(LISTING.replaceAll("v11", "v111"));
+
+  const shared = await freshProfile(await app.link());
+  for (const shown of [app, shared]) {
+    await expect(shown.headline).toContainText(/Against clang 22:.*VGPRs \+100/);
+    await expect(shown.table("Comparison").getByRole("row", { name: /^waves/ })).toContainText("worse");
+  }
+  await shared.button("Open").click();
+  await expect(shared.figure("VGPRs")).toHaveText("12");
+  await expect(shared.page.getByLabel("Name of the version")).toHaveCount(2);
+});
+
+test("PTX is predicted for its own target, and a pasted log fills the calculator", async ({ app }) => {
+  await app.paste(PTX);
+  await expect(app.figure("Registers")).toHaveText(`${report(PTX).kernels[0].vgprs}`);
+  await app.tab("Calculator");
+  await app.page
+    .getByLabel("Compiler’s log")
+    .fill("ptxas info : Compiling entry function 'k' for 'sm_90'\nptxas info : Used 168 registers, 4096 bytes smem");
+  await expect(app.panel.getByRole("spinbutton").first()).toHaveValue("168");
+  await expect(app.page.getByLabel("GPU", { exact: true })).toHaveValue("sm_90");
+});

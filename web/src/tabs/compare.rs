@@ -1,0 +1,231 @@
+//! The text on show against a pinned version. Versions are kept in the workspace, so they travel in links.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::options::Options;
+use wavefit_core::report::compare::{Change, Comparison, Pair, Verdict};
+use wavefit_core::report::{Basis, Report};
+use wavefit_core::workspace::{self, File};
+use yew::prelude::*;
+
+use super::Tab;
+use crate::engine::{Answer, Query, Session, handler, use_query};
+use crate::overview::use_overview;
+use crate::page::{Page, State, use_page};
+use crate::widgets::*;
+
+pub const TAB: Tab = Tab {
+    id: "compare",
+    title: "Compare",
+    applies: |_| true,
+    view: || html!(<Compare />),
+    queries: &[handler::<Against>()],
+};
+
+const SETTING: &str = "versions";
+/// Changes that the line under the headline has room for.
+const HEADLINE_CHANGES: usize = 5;
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Version {
+    name: String,
+    files: Vec<File>,
+    options: Options,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Versions {
+    saved: Vec<Version>,
+    /// A place in `saved`.
+    baseline: Option<usize>,
+}
+
+impl Versions {
+    fn of(state: &State) -> Versions {
+        state.setting(SETTING).unwrap_or_default()
+    }
+
+    fn change(state: &mut State, change: impl FnOnce(&mut Versions, &mut State)) {
+        let mut versions = Versions::of(state);
+        change(&mut versions, state);
+        if versions.saved.is_empty() {
+            drop(state.view_mut().settings.remove(SETTING))
+        } else {
+            state.set_setting(SETTING, versions)
+        }
+    }
+
+    fn baseline(&self) -> Option<&Version> {
+        self.saved.get(self.baseline?).filter(|version| !version.files.is_empty())
+    }
+
+    /// Saves the text as it is after `stage` steps, unless it is saved already, and gives its place.
+    fn save(&mut self, state: &State, stage: usize) -> usize {
+        let files = state.workspace.files_after(stage).unwrap_or_else(|| state.workspace.files.clone());
+        let options = state.workspace.options.clone();
+        self.saved.iter().position(|it| it.files == files && it.options == options).unwrap_or_else(|| {
+            let mut names = (1..).map(|number| format!("version {number}"));
+            let name = names.find(|name| self.saved.iter().all(|it| it.name != *name)).unwrap_or_default();
+            self.saved.push(Version { name, files, options });
+            self.saved.len() - 1
+        })
+    }
+
+    /// Puts a version in the editor. What was there becomes a version, so that nothing is lost.
+    fn open(&mut self, state: &mut State, index: usize) {
+        let Some(version) = self.saved.get(index).filter(|version| !version.files.is_empty()).cloned() else { return };
+        self.save(state, 0);
+        self.save(state, state.workspace.steps.len());
+        let workspace = state.workspace_mut();
+        (workspace.files, workspace.options, workspace.steps) = (version.files, version.options, Vec::new());
+        (workspace.view.file, workspace.view.stage) = (0, 0);
+        state.opened += 1;
+    }
+
+    fn remove(&mut self, index: usize) {
+        if index < self.saved.len() {
+            self.saved.remove(index);
+            self.baseline = self.baseline.filter(|&it| it != index).map(|it| it - usize::from(it > index));
+        }
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Against(Version);
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Compared {
+    targets: [String; 2],
+    /// The kernel on show, where the baseline has its like.
+    pair: Option<Pair>,
+}
+
+thread_local! {
+    /// The baseline's report, which typing does not change.
+    static BASELINE: RefCell<Option<(Version, Rc<Report>)>> = const { RefCell::new(None) };
+}
+
+impl Query for Against {
+    type Answer = Compared;
+
+    fn answer(self, session: &mut Session) -> Result<Compared, String> {
+        let known = BASELINE.take().filter(|(version, _)| *version == self.0).map(|(_, report)| report);
+        let before = known
+            .map_or_else(|| workspace::analyse(&self.0.files, &self.0.options).map(|it| Rc::new(it.report())), Ok)?;
+        BASELINE.set(Some((self.0, before.clone())));
+        let subject = session.subject()?;
+        let Comparison { targets, kernels, .. } = Comparison::new(&before, &subject.analysis.report());
+        Ok(Compared { targets, pair: kernels.into_iter().find(|pair| pair.indexes[1] == subject.index) })
+    }
+}
+
+#[hook]
+fn use_comparison(versions: &Versions) -> Answer<Compared> {
+    use_query(versions.baseline().cloned().map(Against))
+}
+
+fn tone(change: &Change) -> &'static str {
+    match change.verdict {
+        Verdict::Better => "better",
+        Verdict::Worse => "worse",
+        Verdict::Same | Verdict::Changed | Verdict::TooCloseToCall => "",
+    }
+}
+
+/// Under the headline figures, whatever the tab: how they differ from the baseline's.
+#[component]
+pub fn BaselineRow() -> Html {
+    let page = use_page();
+    let versions = Versions::of(&page);
+    let answer = use_comparison(&versions);
+    let (Some(baseline), Some(Compared { pair: Some(pair), .. })) = (versions.baseline(), answer.value.as_deref())
+    else {
+        return Html::default();
+    };
+    let changed = pair.figures.iter().filter(|change| change.verdict != Verdict::Same).take(HEADLINE_CHANGES);
+    let describe = |change: &Change| {
+        let close = if change.verdict == Verdict::TooCloseToCall { " (too close to call)" } else { "" };
+        html! { <span class={tone(change)}>{ format!("{} {}{close}", change.figure, change.difference()) }</span> }
+    };
+    let changes: Vec<Html> = changed.map(describe).collect();
+    let onclick = page.click(|state| state.view_mut().tab = TAB.id.to_owned());
+    html! {
+        <p class="baseline">
+            <button class="link" {onclick}>{ format!("Against {}:", baseline.name) }</button>
+            if changes.is_empty() { <span>{ "no figure differs" }</span> } else { { for changes } }
+        </p>
+    }
+}
+
+#[component]
+fn Compare() -> Html {
+    let (page, has_kernel) = (use_page(), use_overview().kernel().is_some());
+    let versions = Versions::of(&page);
+    let answer = use_comparison(&versions);
+    let pin = page
+        .click(|state| Versions::change(state, |all, state| all.baseline = Some(all.save(state, state.view().stage))));
+    let pin = html! { <button class="small" disabled={!has_kernel} onclick={pin}>{ "Pin as the baseline" }</button> };
+    let content = match versions.baseline() {
+        Some(baseline) => answer.show(|compared| side_by_side(&baseline.name, compared)),
+        None => empty(
+            "Pin this text. Then edit it, choose another GPU, or paste another build or its assembly in its place.",
+        ),
+    };
+    let meaning = "The kernel on show against a baseline. While one is pinned, the headline shows the difference too.";
+    html! { <>{ section_with("Compare", meaning, pin, content) } if !versions.saved.is_empty() { { list(&page, &versions) } }</> }
+}
+
+fn side_by_side(baseline: &str, compared: &Compared) -> Html {
+    let Some(pair) = &compared.pair else { return empty("The baseline has no kernel of this name.") };
+    let side = |index: usize, title: &str| {
+        let basis = if pair.bases[index] == Basis::Exact { "exact" } else { "predicted" };
+        html! { <th class="number" title={pair.names[index].clone()}>{ title }<br />{ &compared.targets[index] }{ " " }{ badge(basis, basis) }</th> }
+    };
+    let row = |change: &Change| {
+        html! {
+            <tr class={classes!((change.verdict == Verdict::Same).then_some("muted"))}>
+                <th scope="row">{ &change.figure }</th>
+                <td class="number">{ change.before }</td><td class="number">{ change.after }</td>
+                <td class={classes!("number", tone(change))}>{ change.difference() }{ " " }{ change.verdict.words() }</td>
+            </tr>
+        }
+    };
+    let head =
+        html! { <><th>{ "Figure" }</th>{ side(0, baseline) }{ side(1, "now") }<th class="number">{ "Change" }</th></> };
+    table("Comparison", head, pair.figures.iter().map(row).collect())
+}
+
+fn list(page: &Page, versions: &Versions) -> Html {
+    let row = |(index, version): (usize, &Version)| {
+        let act = |change: fn(&mut Versions, &mut State, usize)| {
+            page.click(move |state| Versions::change(state, |all, state| change(all, state, index)))
+        };
+        let rename = page.on(move |state, name: String| {
+            Versions::change(state, |all, _| {
+                all.saved.get_mut(index).filter(|_| !name.is_empty()).into_iter().for_each(|it| it.name = name.clone())
+            });
+        });
+        let pinned = versions.baseline == Some(index);
+        let toggle = act(|all, _, index| all.baseline = Some(index).filter(|_| all.baseline != Some(index)));
+        html! {
+            <tr class={classes!(pinned.then_some("chosen"))}>
+                <td><Field label="Name of the version" value={version.name.clone()} on_change={rename} /></td>
+                <td class="number">
+                    <button class="small" onclick={toggle}>{ if pinned { "Unpin" } else { "Pin" } }</button>{ " " }
+                    <button class="small" onclick={act(Versions::open)}>{ "Open" }</button>{ " " }
+                    <button class="small" onclick={act(|all, _, index| all.remove(index))}>{ "Remove" }</button>
+                </td>
+            </tr>
+        }
+    };
+    let content =
+        table("Versions", columns(&["Name"], &["Actions"]), versions.saved.iter().enumerate().map(row).collect());
+    section(
+        "Versions",
+        "Each keeps its files and options, and travels in the link. Opening one saves the present text first.",
+        content,
+    )
+}

@@ -1,0 +1,212 @@
+//! A listing's control flow: its blocks, its loops with their spill traffic, and what each wait covers.
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::report::assembly::{BlockReport, LoopReport, WaitReport};
+use yew::prelude::*;
+
+use super::Tab;
+use super::assembly::{at, line_row, listing_of};
+use crate::editor::{Mark, Overlay, Tone, use_overlay};
+use crate::engine::{Query, Session, handler, use_query};
+use crate::page::{Page, use_page};
+use crate::widgets::*;
+
+pub const TAB: Tab = Tab {
+    id: "flow",
+    title: "Flow",
+    applies: |overview| !overview.is_source(),
+    view: || html!(<><Graph /><Loops /><Waits /></>),
+    queries: &[handler::<BlocksNear>(), handler::<LoopWindow>(), handler::<WaitWindow>()],
+};
+
+/// Blocks that the graph shows at a time.
+const PAGE: usize = 12;
+/// In pixels: from one block to the next, a block's own height, and the room for edges on each side.
+const PITCH: f32 = 36.0;
+const BOX: f32 = 24.0;
+const GUTTER: f32 = 48.0;
+const INDENT: f32 = 12.0;
+const DEEPEST_INDENT: u32 = 4;
+
+/// The page of blocks that holds a line.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct BlocksNear(u32);
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Blocks {
+    page: Rows<BlockReport>,
+    /// Those that start or end on the page, as places among all blocks.
+    edges: Vec<[usize; 2]>,
+    /// A line on the page before, and one on the page after.
+    neighbours: [Option<u32>; 2],
+}
+
+impl Query for BlocksNear {
+    type Answer = Blocks;
+
+    fn answer(self, session: &mut Session) -> Result<Blocks, String> {
+        let subject = session.subject()?;
+        let all = &listing_of(subject.kernel())?.blocks;
+        let first = all.partition_point(|block| block.lines[1] < self.0).min(all.len() - 1) / PAGE * PAGE;
+        let shown = first..all.len().min(first + PAGE);
+        let edges = all
+            .iter()
+            .enumerate()
+            .flat_map(|(from, block)| block.successors.iter().map(move |&to| [from, to as usize]));
+        // All blocks off the page at one end look alike.
+        let clamp = |block: usize| block.clamp(first.saturating_sub(1), shown.end);
+        let mut edges: Vec<_> =
+            edges.filter(|ends| ends.iter().any(|end| shown.contains(end))).map(|ends| ends.map(clamp)).collect();
+        edges.sort_unstable();
+        edges.dedup();
+        let neighbours = [first.checked_sub(PAGE), Some(shown.end)].map(|block| Some(all.get(block?)?.lines[0]));
+        Ok(Blocks { page: Rows { total: all.len(), first, rows: all[shown].to_vec() }, edges, neighbours })
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct LoopWindow(usize);
+
+impl Query for LoopWindow {
+    type Answer = Rows<LoopReport>;
+
+    fn answer(self, session: &mut Session) -> Result<Rows<LoopReport>, String> {
+        let subject = session.subject()?;
+        let loops = &listing_of(subject.kernel())?.loops;
+        Rows::window(loops.len(), self.0, |range| Ok(loops[range].to_vec()))
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct WaitWindow {
+    first: usize,
+    selected: Option<u32>,
+}
+
+impl Query for WaitWindow {
+    /// With the loads that the wait on the selected line covers.
+    type Answer = (Rows<WaitReport>, Vec<u32>);
+
+    fn answer(self, session: &mut Session) -> Result<Self::Answer, String> {
+        let subject = session.subject()?;
+        let waits = &listing_of(subject.kernel())?.waits;
+        let covered = waits.iter().find(|wait| Some(wait.line) == self.selected).map(|wait| wait.covers.clone());
+        Ok((Rows::window(waits.len(), self.first, |range| Ok(waits[range].to_vec()))?, covered.unwrap_or_default()))
+    }
+}
+
+#[component]
+fn Graph() -> Html {
+    let page = use_page();
+    let answer = use_query(Some(BlocksNear(page.view().line.unwrap_or(0))));
+    let Some(blocks) = answer.value.clone() else { return answer.show(|_| Html::default()) };
+    let step = |label: &'static str, line: Option<u32>| {
+        let onclick = page.click(move |state| line.into_iter().for_each(|line| state.reveal(&at(line))));
+        html! { <button class="small" disabled={line.is_none()} {onclick}>{ label }</button> }
+    };
+    let Rows { total, first, ref rows } = blocks.page;
+    let actions =
+        html! { if total > PAGE { { step("Earlier", blocks.neighbours[0]) }{ step("Later", blocks.neighbours[1]) } } };
+    let meaning = format!(
+        "Blocks {} to {} of {total}. Branches back are on the left, branches ahead on the right, and loops are set in.",
+        first + 1,
+        first + rows.len()
+    );
+    let height = PITCH * rows.len() as f32;
+    let draw = Callback::from(move |width| draw_graph(&page, &blocks, width));
+    html! { <Picture title="Control flow" {meaning} {height} {draw} {actions} /> }
+}
+
+fn draw_graph(page: &Page, blocks: &Blocks, width: f32) -> Html {
+    let Rows { first, ref rows, .. } = blocks.page;
+    let middle = |block: usize| (block as f32 - first as f32 + 0.5) * PITCH;
+    let depth = |block: usize| rows.get(block.wrapping_sub(first)).map_or(0, |it| it.loop_depth.min(DEEPEST_INDENT));
+    let (left, right) = (|block| GUTTER + INDENT * depth(block) as f32, width - GUTTER);
+    let edge = |&[from, to]: &[usize; 2]| {
+        let (start, end) = (middle(from) + 5.0, middle(to) - 5.0);
+        let reach = GUTTER * (0.25 + 0.7 * from.abs_diff(to).min(PAGE) as f32 / PAGE as f32);
+        let d = if to == from + 1 {
+            format!("M{} {}v{}m-4 -5l4 5l4 -5", width / 2.0, middle(from) + BOX / 2.0, PITCH - BOX)
+        } else if to > from {
+            format!("M{right} {start}h{reach}V{end}H{right}m5 -4l-5 4l5 4")
+        } else {
+            format!("M{} {start}H{}V{end}H{}m-5 -4l5 4l-5 4", left(from), GUTTER - reach, left(to))
+        };
+        html! { <path class={classes!("edge", (to <= from).then_some("back"))} {d} /> }
+    };
+    let block = |(index, block): (usize, &BlockReport)| {
+        let ([top, bottom], x, y) = (block.lines, left(first + index), middle(first + index));
+        let chosen = page.view().line.is_some_and(|line| (top..=bottom).contains(&line));
+        let class = classes!("block", (block.loop_depth > 0).then_some("looped"), chosen.then_some("chosen"));
+        html! {
+            <g class="clickable" onclick={page.click(move |state| state.reveal(&at(top)))}>
+                { rect(class, [x, y - BOX / 2.0], [right - x, BOX]) }
+                { text_at("label", "start", [x + 8.0, y + 4.0], format!("{top}–{bottom}")) }
+                { text_at("", "end", [right - 8.0, y + 4.0], format!("{}, {}", count(block.instructions, "instruction"), count(block.live.vgprs, "VGPR"))) }
+            </g>
+        }
+    };
+    html! { <>{ for blocks.edges.iter().map(edge) }{ for rows.iter().enumerate().map(block) }</> }
+}
+
+#[component]
+fn Loops() -> Html {
+    let (page, first) = (use_page(), use_state_eq(|| 0));
+    let Some(rows) = use_query(Some(LoopWindow(*first))).value else { return Html::default() };
+    let row = |it: &LoopReport| {
+        let mix: Vec<String> = it.mix.iter().map(|share| format!("{} {}", share.instructions, share.kind)).collect();
+        let cells = html! {
+            <>
+                <td class="number">{ it.lines[1] }</td>
+                <td class="number">{ it.depth }</td>
+                <td class="number" title={mix.join(", ")}>{ it.instructions }</td>
+                <td class="number">{ it.live.vgprs }</td>
+                <td class={classes!((it.spills.total() > 0).then_some("worse"))} title={it.spills.to_string()}>{ it.spills.to_string() }</td>
+            </>
+        };
+        line_row(&page, it.lines[0], cells)
+    };
+    let head = html! { <>for name in ["From", "To", "Depth", "Size", "VGPRs"] { <th class="number narrow">{ name }</th> }<th>{ "Spill traffic" }</th></> };
+    let on_scroll = Callback::from(move |row| first.set(row));
+    let content = match rows.total {
+        0 => empty("This code has no loop."),
+        _ => html! { <VirtualTable label="Loops" class="short" {head} rows={rows.draw(row)} {on_scroll} /> },
+    };
+    section("Loops", "The size is in instructions. A spill inside a loop is paid on every turn.", content)
+}
+
+#[component]
+fn Waits() -> Html {
+    let (page, first) = (use_page(), use_state_eq(|| 0));
+    let answer = use_query(Some(WaitWindow { first: *first, selected: page.view().line })).value;
+    let covered = answer.iter().flat_map(|answer| &answer.1);
+    let marks = covered.map(|&line| Mark { line, tone: Tone::Good, label: "waited for".to_owned() }).collect();
+    use_overlay(Overlay { marks, ..Overlay::default() });
+    let Some((rows, _)) = answer.as_deref() else { return Html::default() };
+    let row = |wait: &WaitReport| {
+        let lines = wait.covers.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+        let cells = html! {
+            <>
+                <td title={wait.text.clone()}><code>{ &wait.text }</code></td>
+                <td title={lines.clone()}>if lines.is_empty() { <span class="muted">{ "no load" }</span> } else { { lines } }</td>
+                <td class="number">{ wait.leaves }</td>
+                <td class="number">{ for wait.trip }</td>
+            </>
+        };
+        line_row(&page, wait.line, cells)
+    };
+    let head = html! {
+        <>
+            <th class="number narrow">{ "Line" }</th>{ columns(&["Wait", "Covers the loads on"], &[]) }
+            <th class="number narrow">{ "Left" }</th><th class="number narrow">{ "Trip" }</th>
+        </>
+    };
+    let on_scroll = Callback::from(move |row| first.set(row));
+    let content = match rows.total {
+        0 => empty("This code never waits for a load."),
+        _ => html! { <VirtualTable label="Waits" {head} rows={rows.draw(row)} {on_scroll} /> },
+    };
+    let meaning = "Choose a wait to see its loads marked. Left counts the loads still in flight. Waits that each \
+        cover one load and leave none show loads that were serialised.";
+    section("Waits", meaning, content)
+}
