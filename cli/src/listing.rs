@@ -30,8 +30,9 @@ pub fn write(out: &mut dyn Write, listing: &ListingReport, in_full: bool) -> io:
     let shown = if in_full { usize::MAX } else { SHOWN };
     row(out, "live", counts(listing.live))?;
     row(out, "used", counts(listing.used))?;
-    if !listing.is_function {
-        row(out, "allocated", format_args!("{} vector registers", listing.allocated_vgprs))?;
+    match listing.is_function {
+        true => row(out, "function", "other code calls it, so the occupancy above is only the most that it allows")?,
+        false => row(out, "allocated", format_args!("{} vector registers", listing.allocated_vgprs))?,
     }
     row(out, "instructions", format_args!("{}: {}", listing.instructions, mix(&listing.mix)))?;
     if listing.spills.total() > 0 {

@@ -105,3 +105,8 @@ pub const HOST_FUNCTIONS: usize = 512;
 /// Instructions that one tuning may put through the model, and through a real compiler.
 pub const TUNED_INSTRUCTIONS: usize = 4_000_000;
 pub const COMPILED_INSTRUCTIONS: usize = 400_000;
+
+/// PTX scopes inside each other.
+pub const PTX_SCOPES: usize = 256;
+/// Bytes of one PTX parameter that are passed on. CUDA allows no more.
+pub const PTX_PARAMETER_BYTES: u32 = 32 << 10;

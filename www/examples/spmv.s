@@ -1,5 +1,5 @@
-; A sparse matrix times a vector, from clang -S. Paste your own listing in its place: from hipcc, llvm-objdump,
-; Compiler Explorer, Triton, RGA or RADV. The Assembly tab has the register map; Flow has the loop and the waits.
+; A sparse matrix times a vector, from clang -S.
+; See the Assembly and Flow tabs, or paste your own listing.
 	.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"
 	.file 1 "spmv.cl"
 spmv:

@@ -131,3 +131,20 @@ fn a_closed_pipe_is_no_fault() {
     child.stdin.take().unwrap().write_all(KERNEL.as_bytes()).unwrap();
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn a_listing_is_compared_with_another_and_a_log_gives_the_occupancy() {
+    const LISTING: &str = "../www/examples/spmv.s";
+    let wider = std::fs::read_to_string(LISTING).unwrap().replace("v11", "v111");
+    let (status, out, _) = wavefit(&format!("compare {LISTING} - --changed"), &wider);
+    let rows: Vec<String> = out.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(
+        (status, &rows[3..]),
+        (0, &["waves a SIMD 16 12 -4 worse", "VGPRs 12 112 +100 worse"].map(String::from)[..])
+    );
+
+    let log = "ptxas info : Compiling entry function 'k' for 'sm_90'\nptxas info : Used 168 registers";
+    let kernel = &json("occupancy --remarks - --workgroup 128", log)["kernels"][0];
+    assert_eq!((&kernel["target"], &kernel["blocks_per_sm"]), (&"sm_90".into(), &3.into()));
+    assert_eq!(wavefit("occupancy --remarks - --workgroup 128", "no counts").0, 1);
+}

@@ -179,7 +179,8 @@ impl Walk<'_> {
         let last = mask_ops(&code[code.len() - 1..]).find(|op| op.writes_exec());
         // Only the last write to each source of the change to EXEC steers it.
         let steering = last.map(|op| op.sources).into_iter().flatten().filter_map(|source| {
-            let gives = |it: &Instruction| matches!(it.action, Action::Mask(op) if op.result.map(MaskSource::Place) == Some(source));
+            let is_source = |op: MaskOp| op.result.map(MaskSource::Place) == Some(source);
+            let gives = |it: &Instruction| matches!(it.action, Action::Mask(op) if is_source(op));
             code[..code.len() - 1].iter().rposition(gives)
         });
         let steering: SmallVec<[usize; 2]> = steering.collect();

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::front::amdgcn::{Action, Instruction, Lanes, Register, Role, Scratch, Unit};
+use crate::front::amdgcn::{Action, Instruction, Lanes, Memory, Register, Role, Scratch, Unit};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spills {
@@ -91,7 +91,9 @@ pub fn spill_lanes(code: &[Instruction]) -> Vec<u64> {
 
 /// The VGPRs that are stored by spills, which is how LLVM counts them.
 pub fn spilled_dwords(code: &[Instruction]) -> u32 {
-    let spills = |it: &&Instruction| matches!(it.action, Action::Memory(memory) if memory.scratch == Some(Scratch::Spill) && !memory.loads);
+    let spills = |it: &&Instruction| {
+        matches!(it.action, Action::Memory(Memory { scratch: Some(Scratch::Spill), loads: false, .. }))
+    };
     let stored = code.iter().filter(spills).flat_map(|instruction| &instruction.accesses);
     stored.filter(|access| access.first.is_per_lane()).map(|access| u32::from(access.count)).sum()
 }

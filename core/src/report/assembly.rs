@@ -209,25 +209,25 @@ impl Subject<'_> {
         let has = |wanted: fn(&Instruction) -> bool| instructions.iter().any(wanted);
         let workgroup = facts.required_threads.or(options.workgroup).or(facts.max_threads.filter(|&most| most < 1024));
         let lds_bytes = facts.lds_bytes.unwrap_or(0).saturating_add(options.dynamic_lds.unwrap_or(0));
-        let notes = [
-            (self.listing.target_is_guessed, format!("no target is named; the instructions suggest {}", target.gpu.name)),
-            (workgroup.is_none(), format!("no workgroup size is given; occupancy is for {DEFAULT_WORKGROUP} threads")),
-            (
-                lds_bytes == 0 && has(|it| it.unit == Unit::Lds),
-                "it has LDS instructions but no LDS size, so occupancy leaves LDS out; give it as dynamic LDS".to_owned(),
-            ),
-            (
-                facts.scratch_bytes.is_none() && has(|it| matches!(it.action, Action::Memory(memory) if memory.scratch.is_some())),
-                "it uses scratch memory, but the listing does not say how much".to_owned(),
-            ),
-            (facts.vgpr_spills.is_none() && listing::spilled_dwords(instructions) > 0, "the listing does not count its spills; scratch accesses at fixed addresses are taken for them".to_owned()),
-            (used.calls_out, "it calls a function that is not in the listing, whose registers are not counted".to_owned()),
-            (
-                has(|it| matches!(it.action, Action::Indexed(_))),
-                "it indexes registers through M0; an array is taken to end at its last register that is not read by name".to_owned(),
-            ),
-        ];
-        defaults.extend(notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note));
+        let mut note = |applies: bool, text: &str| defaults.extend(applies.then(|| text.to_owned()));
+        let guess = format!("no target is named; the instructions suggest {}", target.gpu.name);
+        note(self.listing.target_is_guessed, &guess);
+        note(workgroup.is_none(), &format!("no workgroup size is given; occupancy is for {DEFAULT_WORKGROUP} threads"));
+        note(
+            lds_bytes == 0 && has(|it| it.unit == Unit::Lds),
+            "it has LDS instructions but no LDS size, so occupancy leaves LDS out; give it as dynamic LDS",
+        );
+        let scratches = has(|it| matches!(it.action, Action::Memory(memory) if memory.scratch.is_some()));
+        note(scratches && facts.scratch_bytes.is_none(), "it uses scratch memory, but does not say how much");
+        note(
+            facts.vgpr_spills.is_none() && listing::spilled_dwords(instructions) > 0,
+            "the listing does not count its spills, so they are inferred from its scratch accesses",
+        );
+        note(used.calls_out, "it calls a function that is not in the listing, which may use more registers");
+        note(
+            has(|it| matches!(it.action, Action::Indexed(_))),
+            "it indexes registers through M0; an array is taken to end at its last register that is not read by name",
+        );
         let Demand { vgprs, agprs, sgprs } = used.registers;
         // The compiler's own count also has the callees that are not in the listing.
         let (vgprs, agprs) = (vgprs.max(facts.vgprs.unwrap_or(0)), agprs.max(facts.agprs.unwrap_or(0)));

@@ -1,20 +1,12 @@
 //! AMDGCN listings: the cases under `tests/amdgcn`, and the rules for each opcode against LLVM's.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use wavefit_core::front::amdgcn::{self, Access, Bytes, Lanes, Role};
 use wavefit_core::options::Options;
-use wavefit_core::report::Analysis;
-use wavefit_core::source::Sources;
 
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/amdgcn")
-}
-
-fn analyse(text: &str) -> Analysis {
-    Analysis::new(Sources::new("case.s", text), Options::default()).unwrap()
-}
+use crate::support::{analysis, cases};
 
 fn is_numbered(name: &str) -> bool {
     name.strip_prefix(['v', 's', 'a']).is_some_and(|number| number.parse::<u32>().is_ok())
@@ -24,10 +16,9 @@ fn is_numbered(name: &str) -> bool {
 #[test]
 fn live_registers_are_as_each_case_says() {
     let mut faults = Vec::new();
-    for entry in std::fs::read_dir(folder().join("liveness")).unwrap() {
-        let path = entry.unwrap().path();
+    for path in cases("amdgcn/liveness", "s") {
         let text = std::fs::read_to_string(&path).unwrap();
-        let analysis = analyse(&text);
+        let analysis = analysis(text.as_str());
         let mut checked = 0;
         for kernel in analysis.analysed() {
             assert_eq!(kernel.report.assumptions, [], "{}", path.display());
@@ -75,8 +66,8 @@ const KNOWN_DIFFERENCES: &[(&str, &[&str])] = &[
         "LLVM writes vcc",
         &["_sdwa s", "_sdwa ttmp", "_sdwa flat", "_sdwa xnack", "_sdwa exec", "_sdwa m0", "_sdwa null"],
     ),
-    // Channels that are off, the unused register of a packed pair, the half that a load keeps.
-    ("LLVM reads", &["exp ", "export ", "v_pk_", "_d16"]),
+    // Channels that are off, and the half that a load keeps.
+    ("LLVM reads", &["exp ", "export ", "_d16"]),
     // A compare-and-swap returns half of its data, and an image atomic nothing unless it is asked to.
     ("LLVM writes", &["cmpswap", "image_atomic"]),
     // LLVM has an indexed destination as a source.
@@ -129,7 +120,7 @@ fn disagreement(row: &str) -> Option<String> {
 /// `LLVM_OPERANDS` may name a fuller table than the one that is checked in.
 #[test]
 fn reads_and_writes_agree_with_llvm() {
-    let path = std::env::var_os("LLVM_OPERANDS").map_or_else(|| folder().join("llvm_operands.tsv"), PathBuf::from);
+    let path = std::env::var_os("LLVM_OPERANDS").map_or_else(|| cases("amdgcn", "tsv").remove(0), PathBuf::from);
     let table = std::fs::read_to_string(path).unwrap();
     let faults: Vec<String> = table.lines().filter_map(disagreement).collect();
     assert!(faults.is_empty(), "{} of {} differ:\n{}", faults.len(), table.lines().count(), faults.join("\n"));

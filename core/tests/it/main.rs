@@ -3,13 +3,16 @@
 mod amdgcn;
 mod builtins;
 mod check;
+mod compare;
 mod graphs;
 mod hoist;
 mod input;
 mod lines;
+mod listings;
 mod liveness;
 mod memory;
 mod optimizer;
+mod ptx;
 mod random_kernel;
 mod support;
 mod workspace;

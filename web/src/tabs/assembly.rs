@@ -116,14 +116,20 @@ fn Assembly() -> Html {
 fn registers(counts: &Counts) -> Html {
     let Counts { live, used, allocated, sgprs, .. } = *counts;
     let row = |class, name, figures: [String; 3]| {
-        html! { <tr><th scope="row">{ swatch(class) }{ " " }{ name }</th> for figure in figures { <td class="number">{ figure }</td> }</tr> }
+        html! {
+            <tr>
+                <th scope="row">{ swatch(class) }{ " " }{ name }</th>
+                for figure in figures { <td class="number">{ figure }</td> }
+            </tr>
+        }
     };
     let texts = |figures: [u32; 3]| figures.map(|figure| figure.to_string());
+    let agprs = [live.agprs.to_string(), used.agprs.to_string(), "with the VGPRs".to_owned()];
     let body = html! {
         <>
             { row(Class::Vector, "VGPRs", texts([live.vgprs, used.vgprs, allocated])) }
             if used.agprs > 0 {
-                { row(Class::Accumulator, "AGPRs", [live.agprs.to_string(), used.agprs.to_string(), "with the VGPRs".to_owned()]) }
+                { row(Class::Accumulator, "AGPRs", agprs) }
             }
             { row(Class::Scalar, "SGPRs", texts([live.sgprs, used.sgprs, sgprs])) }
         </>
@@ -161,10 +167,14 @@ fn Map(&MapProps { used }: &MapProps) -> Html {
         };
         line_row(&page, row.line, cells)
     };
-    let head = html! { <>{ columns(&[], &["Line", "Live"]) }<th>{ "Instruction" }</th><th><code class="marks">{ ruler }</code></th></> };
+    let head = html! {
+        <>{ columns(&[], &["Line", "Live"]) }<th>{ "Instruction" }</th><th><code class="marks">{ ruler }</code></th></>
+    };
     let (on_scroll, reveal) = (Callback::from(move |row| first.set(row)), selected.value.as_deref().copied());
     let content = html! {
-        if let Some(rows) = &window.value { <VirtualTable label="Register map" class="map" {head} rows={rows.draw(row)} {on_scroll} {reveal} /> }
+        if let Some(rows) = &window.value {
+            <VirtualTable label="Register map" class="map" {head} rows={rows.draw(row)} {on_scroll} {reveal} />
+        }
     };
     let select = html! { <Select label="Register file" value={bank.to_string()} {choices} {on_change} /> };
     section_with(
@@ -196,7 +206,10 @@ fn Sources(&SourcesProps { most }: &SourcesProps) -> Html {
         line_row(&page, it.peak_line, cells)
     };
     let head = html! {
-        <><th class="number narrow">{ "Line" }</th><th>{ "Source" }</th><th class="number medium">{ "Instructions" }</th><th class="medium">{ "VGPRs live" }</th></>
+        <>
+            <th class="number narrow">{ "Line" }</th><th>{ "Source" }</th>
+            <th class="number medium">{ "Instructions" }</th><th class="medium">{ "VGPRs live" }</th>
+        </>
     };
     let on_scroll = Callback::from(move |row| first.set(row));
     let content =
@@ -211,7 +224,12 @@ fn Sources(&SourcesProps { most }: &SourcesProps) -> Html {
 fn mix(shares: &[Share]) -> Html {
     let total: u32 = shares.iter().map(|share| share.instructions).sum();
     let row = |share: &Share| {
-        html! { <tr><th scope="row">{ &share.kind }</th><td>{ meter(share.instructions, total, false) }</td><td class="number">{ share.instructions }</td></tr> }
+        html! {
+            <tr>
+                <th scope="row">{ &share.kind }</th>
+                <td>{ meter(share.instructions, total, false) }</td><td class="number">{ share.instructions }</td>
+            </tr>
+        }
     };
     let content =
         table("Instruction mix", columns(&["Kind", "Share"], &["Instructions"]), shares.iter().map(row).collect());

@@ -175,21 +175,32 @@ fn Compare() -> Html {
         ),
     };
     let meaning = "The kernel on show against a baseline. While one is pinned, the headline shows the difference too.";
-    html! { <>{ section_with("Compare", meaning, pin, content) } if !versions.saved.is_empty() { { list(&page, &versions) } }</> }
+    html! {
+        <>
+            { section_with("Compare", meaning, pin, content) }
+            if !versions.saved.is_empty() { { list(&page, &versions) } }
+        </>
+    }
 }
 
 fn side_by_side(baseline: &str, compared: &Compared) -> Html {
     let Some(pair) = &compared.pair else { return empty("The baseline has no kernel of this name.") };
     let side = |index: usize, title: &str| {
         let basis = if pair.bases[index] == Basis::Exact { "exact" } else { "predicted" };
-        html! { <th class="number" title={pair.names[index].clone()}>{ title }<br />{ &compared.targets[index] }{ " " }{ badge(basis, basis) }</th> }
+        html! {
+            <th class="number" title={pair.names[index].clone()}>
+                { title }<br />{ &compared.targets[index] }{ " " }{ badge(basis, basis) }
+            </th>
+        }
     };
     let row = |change: &Change| {
         html! {
             <tr class={classes!((change.verdict == Verdict::Same).then_some("muted"))}>
                 <th scope="row">{ &change.figure }</th>
                 <td class="number">{ change.before }</td><td class="number">{ change.after }</td>
-                <td class={classes!("number", tone(change))}>{ change.difference() }{ " " }{ change.verdict.words() }</td>
+                <td class={classes!("number", tone(change))}>
+                    { change.difference() }{ " " }{ change.verdict.words() }
+                </td>
             </tr>
         }
     };

@@ -138,11 +138,12 @@ fn draw_graph(page: &Page, blocks: &Blocks, width: f32) -> Html {
         let ([top, bottom], x, y) = (block.lines, left(first + index), middle(first + index));
         let chosen = page.view().line.is_some_and(|line| (top..=bottom).contains(&line));
         let class = classes!("block", (block.loop_depth > 0).then_some("looped"), chosen.then_some("chosen"));
+        let size = format!("{}, {}", count(block.instructions, "instruction"), count(block.live.vgprs, "VGPR"));
         html! {
             <g class="clickable" onclick={page.click(move |state| state.reveal(&at(top)))}>
                 { rect(class, [x, y - BOX / 2.0], [right - x, BOX]) }
                 { text_at("label", "start", [x + 8.0, y + 4.0], format!("{top}–{bottom}")) }
-                { text_at("", "end", [right - 8.0, y + 4.0], format!("{}, {}", count(block.instructions, "instruction"), count(block.live.vgprs, "VGPR"))) }
+                { text_at("", "end", [right - 8.0, y + 4.0], size) }
             </g>
         }
     };
@@ -161,18 +162,25 @@ fn Loops() -> Html {
                 <td class="number">{ it.depth }</td>
                 <td class="number" title={mix.join(", ")}>{ it.instructions }</td>
                 <td class="number">{ it.live.vgprs }</td>
-                <td class={classes!((it.spills.total() > 0).then_some("worse"))} title={it.spills.to_string()}>{ it.spills.to_string() }</td>
+                <td class={classes!((it.spills.total() > 0).then_some("worse"))} title={it.spills.to_string()}>
+                    { it.spills.to_string() }
+                </td>
             </>
         };
         line_row(&page, it.lines[0], cells)
     };
-    let head = html! { <>for name in ["From", "To", "Depth", "Size", "VGPRs"] { <th class="number narrow">{ name }</th> }<th>{ "Spill traffic" }</th></> };
+    let head = html! {
+        <>
+            for name in ["From", "To", "Depth", "Size", "Live"] { <th class="number narrow">{ name }</th> }
+            <th>{ "Spill traffic" }</th>
+        </>
+    };
     let on_scroll = Callback::from(move |row| first.set(row));
     let content = match rows.total {
         0 => empty("This code has no loop."),
         _ => html! { <VirtualTable label="Loops" class="short" {head} rows={rows.draw(row)} {on_scroll} /> },
     };
-    section("Loops", "The size is in instructions. A spill inside a loop is paid on every turn.", content)
+    section("Loops", "Size counts instructions, and Live VGPRs. A spill inside a loop is paid on every turn.", content)
 }
 
 #[component]
@@ -188,7 +196,9 @@ fn Waits() -> Html {
         let cells = html! {
             <>
                 <td title={wait.text.clone()}><code>{ &wait.text }</code></td>
-                <td title={lines.clone()}>if lines.is_empty() { <span class="muted">{ "no load" }</span> } else { { lines } }</td>
+                <td title={lines.clone()}>
+                    if lines.is_empty() { <span class="muted">{ "no load" }</span> } else { { lines } }
+                </td>
                 <td class="number">{ wait.leaves }</td>
                 <td class="number">{ for wait.trip }</td>
             </>

@@ -15,9 +15,6 @@ pub struct Machine {
     pub wave: u32,
 }
 
-const TRANSCENDENTAL: &str =
-    "cos exp exp_legacy log log_legacy rcp rcp_iflag rsq s_exp s_log s_rcp s_rsq s_sqrt sin sqrt";
-const FUSED: &str = "fma fma_mix fma_mixhi fma_mixlo fmaak fmac fmamk mac mad mad_mix madak madmk pk_fma pk_fmac";
 const CARRY_IN: &str = "add_co_ci addc addc_co sub_co_ci subb subb_co subbrev subbrev_co subrev_co_ci";
 /// DPP patterns in which some lane has no source.
 const DPP_SHIFTS: [&str; 5] = ["row_shl", "row_shr", "wave_shl", "wave_shr", "row_bcast"];
@@ -183,7 +180,7 @@ impl Decoder<'_, '_> {
         self.out.unit = match form {
             _ if opcode.is_matrix => Unit::Matrix,
             Form::Sink => Unit::Other,
-            _ if opcode.is_in(TRANSCENDENTAL) => Unit::Transcendental,
+            _ if opcode.is_transcendental => Unit::Transcendental,
             _ => Unit::Vector,
         };
         let before = self.out.accesses.len();
@@ -328,13 +325,13 @@ impl Decoder<'_, '_> {
     }
 
     fn count_multiplies(&mut self) {
-        let (unfused, fused) = (self.opcode.is_in("mul pk_mul"), self.opcode.is_in(FUSED));
-        let (unfused, fused) = (u8::from(unfused), u8::from(fused));
+        let Some(is_fused) = self.opcode.multiply else { return };
+        let (unfused, fused) = (u8::from(!is_fused), u8::from(is_fused));
         match &mut self.out.action {
             Action::Multiply { unfused: first_unfused, fused: first_fused } => {
                 (*first_unfused, *first_fused) = (*first_unfused + unfused, *first_fused + fused);
             }
-            action @ Action::None if unfused + fused > 0 => *action = Action::Multiply { unfused, fused },
+            action @ Action::None => *action = Action::Multiply { unfused, fused },
             _ => {}
         }
     }

@@ -39,6 +39,8 @@ pub struct Undefined<'a> {
     pub starts_block: bool,
 }
 
+type Pairs<'a> = Vec<(&'a str, &'a str)>;
+
 #[derive(Default)]
 pub struct Lines<'a> {
     pub code: Vec<Line<'a>>,
@@ -50,9 +52,11 @@ pub struct Lines<'a> {
     pub processor: Option<&'a str>,
     /// Other processors that the listing has code for.
     pub skipped_processors: Vec<&'a str>,
-    /// Keys and values, each with the instruction that follows it and the kernel, if one is named.
-    stated: Vec<(usize, Option<&'a str>, &'a str, &'a str)>,
-    metadata: Vec<Vec<(&'a str, &'a str)>>,
+    /// Keys and values that name no kernel, each with an instruction of the routine that it is about.
+    stated: Vec<(usize, &'a str, &'a str)>,
+    /// The keys and values of each kernel's descriptor, and of its metadata.
+    descriptors: FxHashMap<&'a str, Pairs<'a>>,
+    metadata: FxHashMap<&'a str, Pairs<'a>>,
 }
 
 struct Reader<'a> {
@@ -92,23 +96,18 @@ impl<'a> Lines<'a> {
             reader.line(&text[start..end]);
             start = end + 1;
         }
+        reader.lines.stated.sort_by_key(|&(at, ..)| at);
         reader.lines
     }
 
-    /// What is stated about the routine of this name, whose instructions are `code`. A key with no
-    /// name goes with the code above it, or with the code below if it is part of a header.
+    /// What is stated about the routine of this name, whose instructions are `code`.
     pub fn facts(&self, name: &str, code: Range<usize>) -> Facts {
-        let mut facts = Facts::default();
-        for &(at, owner, key, value) in &self.stated {
-            let heads = at == 0 || matches!(key, "wave_size" | "vgpr_count" | "sgpr_count");
-            if owner.map_or(code.contains(&(at - usize::from(!heads))), |owner| owner == name) {
-                facts.is_compute_kernel |= owner.is_some();
-                facts.record(key, value);
-            }
-        }
-        let names =
-            |pairs: &&Vec<(&str, &str)>| pairs.iter().any(|&(key, value)| key == ".name" && unquote(value) == name);
-        self.metadata.iter().filter(names).for_each(|pairs| facts.record_metadata(pairs));
+        let descriptor = self.descriptors.get(name);
+        let mut facts = Facts { is_compute_kernel: descriptor.is_some(), ..Facts::default() };
+        descriptor.into_iter().flatten().for_each(|(key, value)| facts.record(key, value));
+        let stated = &self.stated[self.stated.partition_point(|&(at, ..)| at < code.start)..];
+        stated.iter().take_while(|&&(at, ..)| at < code.end).for_each(|(_, key, value)| facts.record(key, value));
+        self.metadata.get(name).into_iter().for_each(|pairs| facts.record_metadata(pairs));
         facts
     }
 }
@@ -139,7 +138,10 @@ impl<'a> Reader<'a> {
                 return self.set_aside.push(line);
             }
             self.until = None;
-            self.lines.metadata.extend(kernels_in_metadata(&std::mem::take(&mut self.set_aside)));
+            let named = |pairs: Pairs<'a>| Some((unquote(pairs.iter().find(|(key, _)| *key == ".name")?.1), pairs));
+            self.lines
+                .metadata
+                .extend(kernels_in_metadata(&std::mem::take(&mut self.set_aside)).into_iter().filter_map(named));
         }
         let (code, comment) = self.split_comment(line.trim_start_matches('\u{feff}'));
         let code = without_columns(code.trim());
@@ -177,9 +179,7 @@ impl<'a> Reader<'a> {
             }
             "target" => self.lines.processor = self.lines.processor.or(processor_in(value)),
             _ if key.starts_with("%bb.") => self.block_is_empty = true,
-            _ if key.starts_with(char::is_uppercase) && number(value).is_some() => {
-                self.lines.stated.push((at, None, key, value))
-            }
+            _ if key.starts_with(char::is_uppercase) && number(value).is_some() => self.footer(key, value),
             _ => self.source_comment(comment),
         }
     }
@@ -215,7 +215,7 @@ impl<'a> Reader<'a> {
         let (mut word, mut rest) = split_word(code);
         while let Some(after) = rest.strip_prefix(':').filter(|after| !after.starts_with(':')) {
             if number(after).is_some() {
-                return self.lines.stated.push((self.lines.code.len(), None, word, after));
+                return self.footer(word, after);
             }
             self.label(word, false);
             code = after.trim_start();
@@ -233,10 +233,7 @@ impl<'a> Reader<'a> {
             }
             _ if word == "shader" => self.label(rest.trim(), true),
             _ if code.starts_with("After ") => self.until = self.has_intermediate_forms.then_some("disasm:"),
-            _ => self
-                .lines
-                .stated
-                .extend(code.split_once(':').map(|(key, value)| (self.lines.code.len(), None, key, value))),
+            _ => code.split_once(':').into_iter().for_each(|(key, value)| self.footer(key, value)),
         }
     }
 
@@ -263,13 +260,18 @@ impl<'a> Reader<'a> {
     fn assign(&mut self, name: &'a str, value: &'a str) {
         self.lines.constants.extend(evaluate(value, &self.lines.constants).map(|value| (name, value)));
         if name.starts_with("work") || name.starts_with("wavefront_sgpr") {
-            self.lines.stated.push((self.lines.code.len() + 1, None, name, value));
+            self.header(name, value);
         }
     }
 
     /// `wave_size(32)`, at the top of RGA's listing.
     fn header(&mut self, key: &'a str, value: &'a str) {
-        self.lines.stated.push((self.lines.code.len(), None, key, value));
+        self.lines.stated.push((self.lines.code.len(), key, value));
+    }
+
+    /// `NumVgprs: 12`, which is about the code above it.
+    fn footer(&mut self, key: &'a str, value: &'a str) {
+        self.lines.stated.push((self.lines.code.len().saturating_sub(1), key, value));
     }
 
     fn directive(&mut self, name: &'a str, rest: &'a str, comment: &'a str) {
@@ -295,8 +297,10 @@ impl<'a> Reader<'a> {
             ".macro" => self.until = Some(".endm"),
             // A disassembler prints the words that it cannot decode, with their addresses.
             ".long" if comment.contains(": ") && comment.starts_with(" 0") => self.instruction(name, name, "", comment),
-            _ if name.starts_with(".amdhsa_") && self.descriptor.is_some() => {
-                self.lines.stated.push((self.lines.code.len(), self.descriptor, name, rest));
+            _ if name.starts_with(".amdhsa_") => {
+                self.descriptor
+                    .into_iter()
+                    .for_each(|kernel| self.lines.descriptors.entry(kernel).or_default().push((name, rest)));
             }
             _ => {}
         }

@@ -51,6 +51,9 @@ pub struct Opcode {
     pub writes_scc: bool,
     pub reads_m0: bool,
     pub is_matrix: bool,
+    pub is_transcendental: bool,
+    /// A float multiply, and whether it is fused with an add.
+    pub multiply: Option<bool>,
 }
 
 const VECTOR_PLAIN: &str = "accvgpr_mov accvgpr_read accvgpr_write add add3 add_lshl add_nc alignbit alignbyte and \
@@ -75,6 +78,9 @@ const VECTOR_CARRY: &str = "add_co add_co_ci addc addc_co div_scale mad_co sub_c
     subbrev_co subrev_co subrev_co_ci";
 const VECTOR_SWAP: &str = "swap swaprel permlane16_swap permlane32_swap";
 const VECTOR_SINK: &str = "clrexcp illegal mfma_ld_scale nop pipeflush";
+const TRANSCENDENTAL: &str =
+    "cos exp exp_legacy log log_legacy rcp rcp_iflag rsq s_exp s_log s_rcp s_rsq s_sqrt sin sqrt";
+const FUSED: &str = "fma fma_mix fma_mixhi fma_mixlo fmaak fmac fmamk mac mad mad_mix madak madmk pk_fma pk_fmac";
 const RELATIONS: &str = "class eq f ge gt le lg lt ne neq nge ngt nle nlg nlt o t tru u";
 
 const SCALAR_PLAIN: &str = "add_nc bfm bitreplicate brev call ceil cls clz cselect ctz cvt cvt_hi cvt_pk_rtz ff0 ff1 \
@@ -101,8 +107,8 @@ const SCALAR_SINK: &str = "atc_probe atc_probe_buffer barrier barrier_init barri
 const SCALAR_READS_SCC: &str = "add_co_ci addc cbranch_scc0 cbranch_scc1 cmov cmovk cselect sub_co_ci subb";
 const SCALAR_READS_M0: &str = "movreld movrels movrelsd_2 sendmsg sendmsghalt ttracedata";
 
-const ATOMICS: &str = "add and cmpst cmpstore cmpswap cond_sub condxchg32 csub dec fcmpswap fmax fmin inc max min mskor \
-    or ordered_add pk_add rsub smax smin storexchg sub sub_clamp swap umax umin wrap wrxchg wrxchg2 wrxchg2st64 xor";
+const ATOMICS: &str = "add and cmpst cmpstore cmpswap cond_sub condxchg32 csub dec fcmpswap fmax fmin inc max min \
+    mskor or ordered_add pk_add rsub smax smin storexchg sub sub_clamp swap umax umin wrap wrxchg wrxchg2 wrxchg2st64 xor";
 const LDS_RESULTS: &str = "append bpermute bpermute_fi consume direct_load load ordered_count param_load permute read \
     read2 read2st64 swizzle";
 const LDS_SINK: &str = "gws_barrier gws_init gws_sema_br gws_sema_p gws_sema_release_all gws_sema_v nop store write \
@@ -116,7 +122,7 @@ const MEMORY_WORDS: &str = "2addr addtid b block byte c cd cl d d16 dword dwordx
     ushort x x2 xy xyz xyzw";
 
 pub fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
+    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
 }
 
 fn is_type(word: &str) -> bool {
@@ -156,6 +162,8 @@ impl Opcode {
         let mut opcode = Opcode {
             family: family.unwrap_or(Family::Vector),
             is_matrix: listed("mfma mfma_scale smfmac wmma swmmac", &stem),
+            is_transcendental: listed(TRANSCENDENTAL, &stem),
+            multiply: if listed(FUSED, &stem) { Some(true) } else { listed("mul pk_mul", &stem).then_some(false) },
             stem,
             form: None,
             types: types.map(|word| word.unwrap_or_default().to_owned()),
@@ -175,7 +183,7 @@ impl Opcode {
 
     /// Whether the stem has this word in it.
     pub fn has(&self, word: &str) -> bool {
-        self.stem.split('_').any(|known| known == word)
+        self.stem.as_bytes().split(|&byte| byte == b'_').any(|known| known == word.as_bytes())
     }
 
     pub fn is_in(&self, list: &str) -> bool {

@@ -39,7 +39,10 @@ fn never_falls_through(line: &Line) -> bool {
 fn is_local(name: &str) -> bool {
     let numbered =
         |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()));
-    name.starts_with(".L") || name.starts_with("label_") || ["", "BB", "L", "_L"].into_iter().any(numbered)
+    name == "disasm"
+        || name.starts_with(".L")
+        || name.starts_with("label_")
+        || ["", "BB", "L", "_L"].into_iter().any(numbered)
 }
 
 /// A label starts a routine if it is declared to, or if nothing branches or falls to it.
@@ -131,6 +134,11 @@ impl<'a> Context<'a> {
         let code = &lines.code[extent.code.clone()];
         let first_label = lines.labels.partition_point(|label| label.at < extent.code.start);
         let labels = lines.labels[first_label..].iter().take_while(|label| label.at <= extent.code.end);
+        // A label after the last instruction may be the next routine's, and then must not hide one of this.
+        let labels = labels
+            .clone()
+            .filter(|label| label.at == extent.code.end)
+            .chain(labels.filter(|label| label.at < extent.code.end));
         let mut pass = Pass {
             labels: labels.map(|label| (label.name, (label.at - extent.code.start) as u32)).collect(),
             context: self,

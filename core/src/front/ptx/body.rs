@@ -7,9 +7,8 @@ use super::syntax::{Instruction, Item, Operand, Routine, Variable};
 use super::types::Opcode;
 use super::{Outer, global};
 use crate::ir::*;
+use crate::limits::PTX_SCOPES;
 use crate::source::{Assumption, Diagnostic, Span};
-
-const PTX_SCOPES: usize = 256;
 
 /// The error is a message about the statement in hand.
 pub type Lowered<T> = Result<T, String>;

@@ -8,10 +8,9 @@ use super::pointers::PointerUses;
 use super::registers::Meaning;
 use super::syntax::{Operand, Variable};
 use crate::ir::*;
+use crate::limits::PTX_PARAMETER_BYTES;
 use crate::source::{Assumption, Fix};
 
-/// The most that CUDA passes to a kernel or a function.
-const PTX_PARAMETER_BYTES: u32 = 32 << 10;
 /// A kernel's struct of more bytes is read where it lies among the arguments.
 const SPREAD_BYTES: u32 = 256;
 /// Functions that the driver supplies.

@@ -99,7 +99,8 @@ pub fn mark_read_only(function: &Function, unchanging: &FxHashSet<Inst>, params:
     let mut flows = SecondaryMap::<Value, Args>::new();
     let (mut kept, mut spoilt) = (FxHashSet::default(), FxHashSet::default());
     // A variable that holds one pointer stands for that pointer.
-    let is_variable = |value| matches!(function.def(value), Def::Slot(slot) if matches!(*function.slots[slot].shape, Shape::Scalar(_)));
+    let is_scalar = |slot: Slot| matches!(*function.slots[slot].shape, Shape::Scalar(_));
+    let is_variable = |value| matches!(function.def(value), Def::Slot(slot) if is_scalar(slot));
     for (id, inst) in &function.insts {
         match (inst.op, &inst.args[..], &inst.results[..]) {
             (Op::Store(_), &[variable, value], _) if is_variable(variable) => flows[value].push(variable),

@@ -1,0 +1,120 @@
+//! The forms that listings come in, and what the report says about them beyond liveness.
+
+use wavefit_core::options::Options;
+use wavefit_core::report::assembly::ListingReport;
+use wavefit_core::report::{Basis, KernelReport};
+use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
+use wavefit_core::rewrite::{self, Request};
+use wavefit_core::target::Resource;
+
+use crate::support::{analysis, analysis_with, cases};
+
+const EXAMPLE: &str = include_str!("../../../www/examples/spmv.s");
+
+fn kernel(text: &str) -> (KernelReport, ListingReport) {
+    let mut report = analysis(text).report();
+    assert_eq!(report.diagnostics, []);
+    let mut kernel = report.kernels.remove(0);
+    let listing = *kernel.listing.take().unwrap();
+    (kernel, listing)
+}
+
+#[test]
+fn one_loop_reads_the_same_from_every_tool() {
+    for path in cases("amdgcn/forms", "s") {
+        let text = &std::fs::read_to_string(path).unwrap().replace('\n', "\r\n");
+        let name = text.lines().next().unwrap().trim_start_matches("; called ");
+        let (kernel, listing) = kernel(text);
+        assert_eq!(
+            (&*kernel.source_name, kernel.basis, kernel.vgprs, &kernel.assumptions[..]),
+            (name, Basis::Exact, 4, &[][..]),
+            "{text}"
+        );
+        assert_eq!((listing.instructions, listing.live.vgprs, listing.loops.len()), (3, 1, 1), "{text}");
+    }
+}
+
+#[test]
+fn directives_give_the_target_and_padding_is_not_blamed() {
+    let text = "\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\nk:\n\tds_store_b32 v0, v1\n\ts_endpgm\n\
+        \t.amdhsa_kernel k\n\t.amdhsa_group_segment_fixed_size 65536\n\t.amdhsa_wavefront_size32 0\n\
+        \t.amdhsa_next_free_vgpr 241\n\t.end_amdhsa_kernel\n\t.amdgpu_metadata\n---\namdhsa.kernels:\n\
+        \x20 - .args:\n      - .name: p\n        .size: 8\n    .name: k\n\
+        \x20   .reqd_workgroup_size:\n      - 16\n      - 8\n      - 1\n\
+        ...\n\t.end_amdgpu_metadata\n";
+    let (kernel, listing) = kernel(text);
+    assert_eq!((kernel.vgprs, kernel.lds_bytes, kernel.workgroup, listing.wave), (2, 65536, 128, 64));
+    assert_eq!((listing.allocated_vgprs, kernel.occupancy.limiter), (252, Resource::Lds));
+    let other = analysis_with(text, Options { target: Some("gfx90a".into()), ..Options::default() }).report();
+    assert_eq!(other.target, "gfx1100");
+    assert!(other.diagnostics[0].message.contains("not read as gfx90a"));
+}
+
+#[test]
+fn an_unknown_opcode_is_an_assumption_that_keeps_its_operands_live() {
+    let (kernel, listing) = kernel("v_mov_b32 v1, 0\nv_mov_b32 v2, 0\nv_frobnicate_b32 v1, v2\nmy_macro v5\ns_endpgm");
+    assert_eq!(kernel.assumptions.iter().map(|it| it.at.line).collect::<Vec<_>>(), [3, 4]);
+    assert_eq!(listing.live.vgprs, 3);
+}
+
+#[test]
+fn a_wait_covers_the_loads_with_enough_behind_them() {
+    let (kernel, listing) = kernel(
+        "; target: gfx1030\n.L1:\ns_waitcnt vmcnt(1)\nglobal_load_dword v1, v0, s[0:1]\ns_load_dword s2, s[0:1], 0\n\
+         ds_read_b32 v3, v0\nds_read_b32 v4, v0\ns_waitcnt vmcnt(0) lgkmcnt(1)\nglobal_load_dword v2, v1, s[0:1]\n\
+         global_load_dword v5, v1, s[0:1]\ns_cbranch_scc1 .L1\ns_waitcnt 0\ns_endpgm",
+    );
+    let covers: Vec<_> = listing.waits.iter().map(|wait| wait.covers.clone()).collect();
+    assert_eq!((covers[0].clone(), kernel.round_trips), (vec![9], 2));
+    assert!([4, 6, 10].iter().all(|line| covers[1].contains(line)) && !covers[1].contains(&5));
+    assert!([5, 7, 9, 10].iter().all(|line| covers[2].contains(line)));
+}
+
+#[test]
+fn spills_in_a_loop_are_told_from_a_private_array() {
+    let (_, listing) = kernel(
+        "\t.type k,@function\nk:\nscratch_store_b32 off, v1, off offset:4 ; 4-byte Folded Spill\n\
+         v_writelane_b32 v9, s0, 0\n\
+         .L1:\nscratch_load_b32 v1, off, off offset:4 ; 4-byte Folded Reload\nscratch_load_b32 v2, v0, off\n\
+         v_readlane_b32 s0, v9, 0\ns_cbranch_scc1 .L1\ns_endpgm",
+    );
+    assert_eq!(listing.loops[0].spills.to_string(), "1 VGPR reload, 1 SGPR reload");
+    assert_eq!((listing.spills.total(), listing.spills.other_scratch), (4, 1));
+}
+
+#[test]
+fn the_map_has_marks_and_source_lines() {
+    let analysis = analysis(EXAMPLE);
+    let rows = analysis.assembly.as_ref().unwrap().map(&analysis.sources, 0, 0..usize::MAX);
+    let marks = |text: &str| {
+        rows.iter().find(|row| row.text == text).map(|row| (row.marks[0].trim_end(), row.source.as_deref()))
+    };
+    assert_eq!(marks("v_ashrrev_i32_e32 v1, 31, v0"), Some(("v^", Some("spmv.cl:8"))));
+    assert_eq!(marks("global_load_b64 v[2:3], v[2:3], off"), Some(("::xx    :", Some("spmv.cl:8"))));
+}
+
+#[test]
+fn a_listing_is_not_rewritten() {
+    let request = Request::Hoist(Hoist::new(Anchor::Line(8), vec![Fetches::Line(30)]));
+    assert!(rewrite::plan(&analysis(EXAMPLE), &request).unwrap_err().message.contains("rewrites are for its source"));
+}
+
+/// Each text is the example with some of its words replaced by others of its own, and cut short.
+#[test]
+fn damaged_text_is_never_a_panic() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for example in
+        [EXAMPLE, include_str!("../../../www/examples/reproject.ptx"), include_str!("../../../tests/ptx/tour.ptx")]
+    {
+        let words: Vec<&str> = example.split_inclusive([' ', '\t', '\n', ',', '.']).collect();
+        for _ in 0..200 {
+            let mut damaged = words[..random.usize(words.len() / 2..=words.len())].to_vec();
+            for _ in 0..8 {
+                let at = random.usize(..damaged.len());
+                damaged[at] = words[random.usize(..words.len())];
+            }
+            let report = analysis(damaged.concat()).report();
+            assert!(!report.kernels.is_empty() || !report.diagnostics.is_empty(), "{}", damaged.concat());
+        }
+    }
+}
