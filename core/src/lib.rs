@@ -6,6 +6,7 @@
 
 pub mod analysis;
 pub mod check;
+pub mod course;
 pub mod front;
 pub mod ir;
 pub mod limits;

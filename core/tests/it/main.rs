@@ -4,6 +4,7 @@ mod amdgcn;
 mod builtins;
 mod check;
 mod compare;
+mod course;
 mod graphs;
 mod hoist;
 mod input;

@@ -1,0 +1,220 @@
+//! Lessons, and the tasks that teachers write: a kernel, some prose, and a goal that the core checks.
+//!
+//! A solution is always judged under the task's own options, and must compute what the task's kernel
+//! does. Links store these types, so a field keeps its name and meaning, and a new one has a default.
+
+use serde::{Deserialize, Serialize};
+
+use crate::check;
+use crate::options::Options;
+use crate::predict::memory::Form;
+use crate::report::{Analysis, KernelReport};
+use crate::workspace::{File, Workspace, analyse};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Course {
+    pub title: String,
+    pub tasks: Vec<Task>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Task {
+    pub title: String,
+    /// Paragraphs, with `code` in backticks. `{vgprs}` and the other [`Figure`]s stand for the kernel's own.
+    #[serde(default)]
+    pub text: String,
+    #[serde(default)]
+    pub hint: String,
+    pub file: File,
+    #[serde(default)]
+    pub options: Options,
+    /// The tab that it opens on.
+    #[serde(default)]
+    pub tab: String,
+    #[serde(default)]
+    pub goal: Goal,
+    /// The whole file, solved.
+    #[serde(default)]
+    pub solution: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Goal {
+    pub min_waves: Option<u32>,
+    pub max_vgprs: Option<u32>,
+    pub max_round_trips: Option<u32>,
+    pub max_scratch_bytes: Option<u32>,
+    pub max_gathers: Option<u32>,
+    /// A figure of the task's own kernel that the student must find.
+    pub answer: Option<Figure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Figure {
+    Waves,
+    Vgprs,
+    Sgprs,
+    /// The most VGPRs that hold a value at once.
+    Live,
+    RoundTrips,
+    LdsBytes,
+    ScratchBytes,
+    /// Gathers and scatters in the source.
+    Gathers,
+}
+
+impl Figure {
+    const PLACEHOLDERS: [(Figure, &str); 8] = [
+        (Figure::Waves, "{waves}"),
+        (Figure::Vgprs, "{vgprs}"),
+        (Figure::Sgprs, "{sgprs}"),
+        (Figure::Live, "{live}"),
+        (Figure::RoundTrips, "{round_trips}"),
+        (Figure::LdsBytes, "{lds_bytes}"),
+        (Figure::ScratchBytes, "{scratch_bytes}"),
+        (Figure::Gathers, "{gathers}"),
+    ];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Figure::Waves => "waves",
+            Figure::Vgprs => "VGPRs",
+            Figure::Sgprs => "SGPRs",
+            Figure::Live => "VGPRs live at the peak",
+            Figure::RoundTrips => "round trips",
+            Figure::LdsBytes => "bytes of LDS",
+            Figure::ScratchBytes => "bytes of scratch",
+            Figure::Gathers => "gathers and scatters",
+        }
+    }
+
+    pub fn of(self, kernel: &KernelReport) -> u32 {
+        match self {
+            Figure::Waves => kernel.occupancy.waves_per_simd,
+            Figure::Vgprs => kernel.vgprs,
+            Figure::Sgprs => kernel.sgprs,
+            Figure::Live => kernel.peak.demand.vgprs,
+            Figure::RoundTrips => kernel.round_trips,
+            Figure::LdsBytes => kernel.lds_bytes,
+            Figure::ScratchBytes => kernel.scratch_bytes,
+            Figure::Gathers => {
+                kernel.memory.iter().filter(|it| matches!(it.form, Form::Gather | Form::Scatter)).count() as u32
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Judgement {
+    pub criteria: Vec<Criterion>,
+    pub passed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Criterion {
+    pub text: String,
+    pub met: bool,
+}
+
+impl Goal {
+    /// Each figure that is bounded, with its bound. Waves are a least, and the others a most.
+    pub fn bounds(&self) -> impl Iterator<Item = (Figure, u32)> {
+        let all = [
+            (Figure::Waves, self.min_waves),
+            (Figure::Vgprs, self.max_vgprs),
+            (Figure::RoundTrips, self.max_round_trips),
+            (Figure::ScratchBytes, self.max_scratch_bytes),
+            (Figure::Gathers, self.max_gathers),
+        ];
+        all.into_iter().filter_map(|(figure, bound)| Some((figure, bound?)))
+    }
+}
+
+impl Task {
+    /// Reads a lesson's file: the task as JSON, then sections headed `=== text`, `=== hint` and
+    /// `=== kernel`. The kernel is a diff, whose `-` lines are the task and whose `+` lines solve it.
+    pub fn parse(lesson: &str) -> Result<Task, String> {
+        let lesson = lesson.replace("\r\n", "\n");
+        let mut sections = lesson.split("\n=== ");
+        let mut task: Task =
+            serde_json::from_slice(sections.next().unwrap_or("").as_bytes()).map_err(|error| error.to_string())?;
+        for section in sections {
+            let (heading, text) = section.split_once('\n').unwrap_or((section, ""));
+            let side = |other: char| -> String {
+                let lines = text.lines().filter(|line| !line.starts_with(other));
+                lines.flat_map(|line| [line.get(1..).unwrap_or(""), "\n"]).collect()
+            };
+            match heading {
+                "text" => task.text = text.trim().to_owned(),
+                "hint" => task.hint = text.split_whitespace().collect::<Vec<_>>().join(" "),
+                "kernel" => {
+                    task.file.text = side('+').into();
+                    task.solution = Some(side('-')).filter(|solved| **solved != *task.file.text);
+                }
+                _ => return Err(format!("a lesson has no section called `{heading}`")),
+            }
+        }
+        Ok(task)
+    }
+
+    pub fn workspace(&self) -> Workspace {
+        let mut workspace =
+            Workspace { files: vec![self.file.clone()], options: self.options.clone(), ..Workspace::default() };
+        workspace.view.tab.clone_from(&self.tab);
+        workspace
+    }
+
+    /// The text, with the figures of the task's own kernel filled in.
+    pub fn paragraphs(&self) -> Vec<String> {
+        let kernel = self.original().ok().and_then(|analysis| heaviest(&analysis));
+        let fill = |text: String, &(figure, placeholder): &(Figure, &str)| {
+            kernel.iter().fold(text, |text, kernel| text.replace(placeholder, &figure.of(kernel).to_string()))
+        };
+        let text = Figure::PLACEHOLDERS.iter().fold(self.text.replace("\r\n", "\n"), fill);
+        text.split("\n\n").map(|paragraph| paragraph.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    }
+
+    fn original(&self) -> Result<Analysis, String> {
+        analyse(std::slice::from_ref(&self.file), &self.options)
+    }
+
+    pub fn judge(&self, files: &[File], answer: Option<u32>) -> Judgement {
+        let criteria = self.criteria(files, answer).unwrap_or_else(|text| vec![Criterion { text, met: false }]);
+        Judgement { passed: !criteria.is_empty() && criteria.iter().all(|it| it.met), criteria }
+    }
+
+    fn criteria(&self, files: &[File], answer: Option<u32>) -> Result<Vec<Criterion>, String> {
+        let original = self.original()?;
+        let given = heaviest(&original).ok_or("the task has no kernel")?;
+        let asked = |figure: Figure| Criterion {
+            text: format!("Give the number of {}", figure.label()),
+            met: answer == Some(figure.of(&given)),
+        };
+        let mut criteria: Vec<Criterion> = self.goal.answer.map(asked).into_iter().collect();
+        if self.goal.bounds().next().is_none() {
+            return Ok(criteria);
+        }
+        let attempt = analyse(files, &self.options)?;
+        let kernels = attempt.report().kernels;
+        let kernel = kernels.iter().find(|it| it.name == given.name);
+        let kernel = kernel.ok_or_else(|| format!("Keep the kernel `{}`, with its parameters", given.source_name))?;
+        criteria.extend(self.goal.bounds().map(|(figure, bound)| {
+            let now = figure.of(kernel);
+            let (side, met) = if figure == Figure::Waves { ("least", now >= bound) } else { ("most", now <= bound) };
+            Criterion { text: format!("At {side} {bound} {} (now {now})", figure.label()), met }
+        }));
+        let verdicts = check::kernels(&original, &attempt, check::Settings::default());
+        criteria.push(match verdicts.iter().find(|it| !it.verdict.is_same()) {
+            Some(fault) => Criterion { text: format!("The same results ({})", fault.verdict), met: false },
+            None => Criterion { text: "The same results".to_owned(), met: !verdicts.is_empty() },
+        });
+        Ok(criteria)
+    }
+}
+
+fn heaviest(analysis: &Analysis) -> Option<KernelReport> {
+    let mut report = analysis.report();
+    report.heaviest().map(|index| report.kernels.swap_remove(index))
+}
