@@ -37,12 +37,12 @@ pub struct SourceFile {
 }
 
 impl Program {
-    /// The files that the front end opened. A compiler reads UTF-8, so other bytes are replaced.
+    /// The files that the front end opened, as it read them. A compiler reads UTF-8, so other bytes are replaced.
     pub fn of(analysis: &Analysis) -> Program {
         let Analysis { sources, options, module, .. } = analysis;
         let files = sources
             .user_files()
-            .map(|(_, file)| SourceFile { name: file.name.clone(), text: String::from_utf8_lossy(&file.text).into() });
+            .map(|(_, file)| SourceFile { name: file.name.clone(), text: String::from_utf8_lossy(file.code()).into() });
         let expected = |kernel: &Kernel| {
             let (workgroup, dynamic_lds) = analysis.occupancy_launch(kernel);
             let name = module.functions[kernel.function].name.clone();

@@ -45,11 +45,14 @@ impl Query for Programs {
 
     fn answer(self, session: &mut Session) -> Result<Vec<Program>, String> {
         let program = |stage| {
-            let program = Program::of(&*session.stages.analysis(stage)?);
+            let mut program = Program::of(&*session.stages.analysis(stage)?);
             // The real compiler may take an `#if` another way, and want a file that wavefit did not open.
-            let files = session.stages.files(stage).iter();
-            let files = files.map(|file| SourceFile { name: file.name.clone(), text: file.text.to_string() });
-            Ok(Program { files: files.collect(), ..program })
+            for file in session.stages.files(stage) {
+                if program.files.iter().all(|opened| opened.name != file.name) {
+                    program.files.push(SourceFile { name: file.name.clone(), text: file.text.to_string() });
+                }
+            }
+            Ok(program)
         };
         self.0.into_iter().map(program).collect()
     }
