@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
 use wavefit_core::limits;
+use wavefit_core::options::Language;
 use wavefit_core::remote::{Cause, Failure, Message};
 use wavefit_core::source::Severity;
 
@@ -52,7 +53,8 @@ pub fn compile(compiler: &dyn Compiler, stage: &Stage, ending: &str) -> Result<(
         if output.succeeded {
             return Ok((output, mender.messages(&entries)));
         }
-        let errors: Vec<Entry> = entries.into_iter().filter(Entry::is_error).collect();
+        let mut errors: Vec<Entry> = entries.into_iter().filter(Entry::is_error).collect();
+        errors.sort_by_cached_key(|error| mender.host_place(error).is_some());
         if attempts == limits::COMPILE_ATTEMPTS || !mender.mend(&errors)? {
             let mut message = format!("{} does not compile this program.", compiler.version());
             if errors.is_empty() {
@@ -106,7 +108,8 @@ impl Mender<'_> {
     }
 
     fn host_place(&self, error: &Entry) -> Option<HostPlace> {
-        let (path, line) = error.place.as_ref()?;
+        let has_host = matches!(self.stage.program.options.language, None | Some(Language::Hip | Language::Cuda));
+        let (path, line) = error.place.as_ref().filter(|_| has_host)?;
         let file = self.stage.file_at(path)?;
         let declarations = &self.host_code()[file];
         let first = declarations.partition_point(|declaration| declaration.lines.end() < line);

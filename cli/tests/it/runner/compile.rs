@@ -127,6 +127,20 @@ fn clang_takes_opencl_and_whatever_it_is_named_for() {
 }
 
 #[test]
+fn opencl_has_no_host_code_to_leave_out() {
+    needs!(rocm().and(clang()), "ROCm and clang");
+    let text = "kernel void good(global int* x) { *x = 1; }\nkernel void bad(global int* x) { *x = SIZE; }";
+    Folder::with(&[("k.cl", text)]).run("compile k.cl").assert_failed(1, "undeclared identifier 'SIZE'");
+}
+
+#[test]
+fn the_machines_standard_headers_stay_out_of_hiprtc() {
+    needs!(rocm(), "ROCm");
+    let ended = Folder::with(&[("k.hip", &format!("#include <regex>\n{SCALE}"))]).run("compile k.hip");
+    assert!(ended.status == 0 && ended.errors.contains("regex was not found"), "{}", ended.errors);
+}
+
+#[test]
 fn a_target_that_hiprtc_lacks_never_crashes_it() {
     needs!(rocm(), "ROCm");
     let text = "extern \"C\" __attribute__((global)) void k(int* x) { x[__builtin_amdgcn_workitem_id_x()] = 1; }";

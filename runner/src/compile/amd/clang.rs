@@ -8,7 +8,7 @@ use wavefit_core::remote::Failure;
 use wavefit_core::target::Target;
 
 use super::flags::{HIP_RUNTIME, TRIPLE, common_flags};
-use crate::compile::compiler::{self, Build, Compiler, Output, Tool, flags_if, strings};
+use crate::compile::compiler::{self, Build, Compiler, Output, Tool, strings};
 use crate::compile::stage::{self, Stage};
 use crate::compile::supplied::{CUDA_ON_HIP, Header, IN_HIPRTC, STANDARD, TRANSLATOR};
 use crate::ffi::{self, Rtc};
@@ -74,7 +74,8 @@ impl<'a> Clang<'a> {
             flags.push(format!("--hip-path={}", root.display()));
             prelude.extend(format!("#include <{HIP_RUNTIME}>\n").bytes());
         } else {
-            flags.extend(flags_if(&[(true, "-nogpuinc"), (self.prelude.is_some(), "-D__HIPCC_RTC__")]));
+            flags.push("-nogpuinc".into());
+            flags.extend(self.prelude.into_iter().flat_map(|_| strings(&["-D__HIPCC_RTC__", "-nostdlibinc"])));
             prelude.extend(self.prelude.unwrap_or_default());
         }
         let prelude = stage.folder.join(stage.supply("wavefit/prelude.h", &prelude)?);

@@ -52,6 +52,8 @@ impl Compiler for Hiprtc<'_> {
 
     fn run(&self, stage: &Stage, unit: &str) -> Result<Output, Failure> {
         let mut flags = vec![format!("--offload-arch={}", self.build.target.gpu.name), "-std=c++17".into()];
+        // The machine's standard headers clash with what hiprtc declares.
+        flags.push("-nostdlibinc".into());
         flags.extend(common_flags(self.build, stage, &self.software())?);
         flags.extend(self.rocm.folder_with(HIP_RUNTIME).map(|folder| format!("-isystem{}", folder.display())));
         flags.extend_from_slice(&self.build.settings.flags);
