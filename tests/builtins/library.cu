@@ -47,6 +47,10 @@ __global__ void utilities(char* failed) {
     CHECK(std::plus<int>()(1, 2) == 3 && std::minus<>()(1, 2) == -1 && std::multiplies<>()(2, 3) == 6 && std::less<>()(1, 2));
     CHECK(!std::greater<>()(1, 2) && std::equal_to<>()(1, 1) && thrust::minimum<int>()(1, 2) + thrust::maximum<int>()(1, 2) == 3);
     CHECK(std::bit_cast<int>(1.f) == 0x3f800000 && sizeof(std::byte) == 1 && std::uint8_t(256) == 0);
+    std::tuple<int, float> found = thrust::make_tuple(4, 5.f);
+    float second;
+    std::tie(sum, second) = found;
+    CHECK(std::get<1>(found) == 5 && sum == 4 && second == 5);
     thrust::complex<float> z(3, 4);
     z *= z;
     CHECK(z.real() == -7 && z.imag() == 24 && abs(z) == 25 && conj(z).imag() == -24 && (2.f * z - 1.f).real() == -15);

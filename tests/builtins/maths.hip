@@ -24,7 +24,12 @@ __global__ void library(char* failed) {
     CHECK(isnan(NAN) && !isnan(1.f) && isinf(-INFINITY) && isfinite(DBL_MAX) && !isfinite(NAN) && signbit(-0.f));
     CHECK(near(M_PI, 4 * atan(1.0)) && near(M_2_SQRTPI, 2 / sqrt(M_PI)) && near(M_LOG10E, log10(M_E)));
     CHECK(abs(-3) == 3 && abs(-1.5f) == 1.5f && std::abs(-2.5) == 2.5 && llabs(-1ll << 40) == 1ll << 40);
-    CHECK(min(-1, 1) == -1 && min(-1, 1u) == 1 && max(1.f, 2.0) == 2 && std::max<long>(1, 2) == 2);
+#ifdef __HIP_PLATFORM_AMD__
+    CHECK(min(-1, 1u) == -1 && sizeof(min(-1, 1u)) == 8);
+#else
+    CHECK(min(-1, 1u) == 1);
+#endif
+    CHECK(min(-1, 1) == -1 && max(1.f, 2.0) == 2 && std::max<long>(1, 2) == 2);
     CHECK(near(__expf(1), M_E) && near(__logf(M_E), 1) && __saturatef(1.5f) == 1 && __fdividef(1, 4) == 0.25f);
     CHECK(__fadd_rn(1, 2) == 3 && __dmul_rn(2, 3) == 6 && __frcp_rn(4) == 0.25f && __fmaf_rn(2, 3, 4) == 10);
     CHECK(INT_MIN == -2147483648l && UINT_MAX == ~0u && SIZE_MAX == ~0ul && INT16_MIN == -32768 && FLT_MAX > 3.4e38f);

@@ -36,7 +36,7 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
         module.diagnostics.push(Diagnostic::error(Span::default(), input::explain_no_kernel(&file.text)));
     }
     if let Some(damage) = file.damage() {
-        let message = format!("this text has {damage}, as if copied from a web page; read without them");
+        let message = format!("this text has {damage}; read without them");
         module.diagnostics.push(Diagnostic::note(Span::default(), message));
     }
     module

@@ -44,6 +44,7 @@ fn the_language_comes_from_the_text_before_the_name() {
     assert_eq!(language("k.cl", KERNEL, "gfx1100"), Language::Hip);
     assert_eq!(language("<stdin>", KERNEL, "sm_80"), Language::Cuda);
     assert_eq!(language("k.hip", "```asm\nk:\n v_mov_b32 v0, 0\n s_endpgm\n```", "gfx1100"), Language::Amdgcn);
+    assert_eq!(analysis("k: ; old line ends\r v_mov_b32 v3, 0\r s_endpgm\r").kernel(0).report.vgprs, 4);
 }
 
 #[test]
@@ -61,13 +62,14 @@ fn text_from_a_web_page_gives_the_same_report() {
     let numbered = |after: &str| (9..).zip(KERNEL.lines()).map(|(at, line)| format!("{at}{after}{line}\n")).collect();
     let escaped = KERNEL.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace("  ", "&nbsp; ");
     let spaced = KERNEL.replace(' ', "\u{A0}").replace(';', ";\u{200B}");
+    let coloured = KERNEL.replace("float", "\x1b[1;32mfloat\x1b[0m") + "\0";
     let figures = |text: &str| {
         let read = analysis(text);
         assert_eq!(errors(&read), [""; 0], "{text}");
         let kernel = read.kernel(0);
         (kernel.report.vgprs, kernel.table.rows.iter().map(|row| (row.line.number, row.demand)).collect::<Vec<_>>())
     };
-    for text in [numbered(" "), numbered("\t"), numbered(": "), numbered(" | "), escaped.clone(), spaced] {
+    for text in [numbered(" "), numbered("\t"), numbered(": "), numbered(" | "), escaped.clone(), spaced, coloured] {
         assert_eq!(figures(&text), figures(KERNEL), "{text}");
     }
     assert!(hoisted(&numbered(" "), 5).unwrap_err().contains("line numbers"));

@@ -35,8 +35,8 @@ const BY_MAGIC: &[(&[u8], &str)] = &[
 pub fn binary(text: &[u8]) -> Option<&'static str> {
     const HEAD: usize = 256;
     let known = BY_MAGIC.iter().find(|(magic, _)| text.starts_with(magic)).map(|&(_, message)| message);
-    // Text that a program dumped may end in a zero.
-    let has_zeros = memchr::memchr(0, &text[..text.len().saturating_sub(1).min(HEAD)]).is_some();
+    // Text that a program dumped may have a stray zero.
+    let has_zeros = memchr::memchr_iter(0, &text[..text.len().min(HEAD)]).count() > 2;
     known.or(has_zeros.then_some(
         "this file is binary, or text in UTF-16 or UTF-32 with no mark to say so; give a kernel's source as UTF-8",
     ))
@@ -121,6 +121,7 @@ pub fn explain_no_kernel(text: &[u8]) -> &'static str {
             "no kernel is defined here; if one is inside an `#if`, define what that tests, and if it is in a string, \
              give the string's contents"
         }
+        () if contains(text, "<<<") => "kernels are launched here, but none is defined; add the file that has them",
         () if contains(text, "__device__") => {
             "there is no kernel here, only device functions; add a `__global__` function that calls them"
         }

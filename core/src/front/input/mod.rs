@@ -10,7 +10,7 @@ mod paste;
 use super::{amdgcn, ptx};
 use crate::limits;
 use crate::options::{Language, Options};
-use crate::source::{Diagnostic, FileId, Sources, Span};
+use crate::source::{Code, Diagnostic, FileId, Sources, Span};
 
 pub(super) use self::foreign::{explain_no_kernel, is_foreign};
 
@@ -31,12 +31,25 @@ pub fn recognise(sources: &mut Sources, options: &Options) -> Result<Language, D
         sources.set_code(FileId::MAIN, code);
     }
     let file = &sources[FileId::MAIN];
-    Ok(match options.language {
+    let with_feeds = with_line_feeds(file.code());
+    let listing = with_feeds.as_deref().unwrap_or(file.code());
+    let language = match options.language {
         Some(language) => language,
-        None if ptx::recognises(file.code()) => Language::Ptx,
-        None if amdgcn::recognises(file.code()) => Language::Amdgcn,
+        None if ptx::recognises(listing) => Language::Ptx,
+        None if amdgcn::recognises(listing) => Language::Amdgcn,
         None => dialect::of(file.code(), &file.name, options),
-    })
+    };
+    if let (Language::Amdgcn, Some(bytes)) = (language, with_feeds) {
+        sources.set_code(FileId::MAIN, Code { bytes, damage: file.damage() });
+    }
+    Ok(language)
+}
+
+/// For text whose lines end in a carriage return alone, which the reader of listings does not split at.
+fn with_line_feeds(text: &[u8]) -> Option<Vec<u8>> {
+    let is_bare = |at: usize| text[at] == b'\r' && text.get(at + 1) != Some(&b'\n');
+    let fed = || (0..text.len()).map(|at| if is_bare(at) { b'\n' } else { text[at] }).collect();
+    memchr::memchr_iter(b'\r', text).any(is_bare).then(fed)
 }
 
 /// Each line with its offset, its line end included.

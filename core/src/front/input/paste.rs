@@ -1,5 +1,7 @@
 //! Code as it comes out of a chat, an issue or a web page: in Markdown fences, behind line numbers,
-//! or with HTML's entities in it. Odd spaces are left to the lexer, and curly quotes to the parser.
+//! or with colour codes or HTML's entities in it.
+//!
+//! Odd spaces are left to the lexer, and curly quotes to the parser.
 
 use super::{contains, lines, trimmed};
 use crate::source::Code;
@@ -36,12 +38,19 @@ const ENTITIES: &[(&str, u8)] = &[
     ("&nbsp;", b' '),
 ];
 
+/// Gives the text without one kind of damage, if it has that kind.
+type Repair = fn(&[u8]) -> Option<Vec<u8>>;
+
+const REPAIRS: [(Repair, &str); 3] = [
+    (without_controls, "a terminal's colour codes or other control characters"),
+    (unescaped, "HTML entities such as `&lt;`"),
+    (unnumbered, "line numbers"),
+];
+
 /// `None` where all of the text is code as it stands.
 pub fn code_in(text: &[u8]) -> Option<Code> {
     let mut code = fenced(text).map(|bytes| Code { bytes, damage: None });
-    let repairs: [(fn(&[u8]) -> Option<Vec<u8>>, &'static str); 2] =
-        [(unescaped, "HTML entities such as `&lt;`"), (unnumbered, "line numbers")];
-    for (repair, damage) in repairs {
+    for (repair, damage) in REPAIRS {
         if let Some(bytes) = repair(code.as_ref().map_or(text, |code| &code.bytes)) {
             code = Some(Code { bytes, damage: Some(damage) });
         }
@@ -85,6 +94,21 @@ fn fenced(text: &[u8]) -> Option<Vec<u8>> {
     // A selection that starts inside a block has only the fence that closes it.
     if keeps.is_some() && code.trim_ascii().is_empty() {
         code[..first].copy_from_slice(&text[..first]);
+    }
+    Some(code)
+}
+
+/// Blanks zeros, and the escapes that colour a terminal: `ESC [`, digits and semicolons, and a letter.
+fn without_controls(text: &[u8]) -> Option<Vec<u8>> {
+    const ESCAPE: u8 = 0x1B;
+    memchr::memchr2(ESCAPE, 0, text)?;
+    let mut code = text.to_vec();
+    for start in memchr::memchr2_iter(ESCAPE, 0, text) {
+        let length = match &text[start..] {
+            [ESCAPE, b'[', rest @ ..] => 3 + rest.iter().take_while(|it| matches!(it, b'0'..=b'9' | b';')).count(),
+            _ => 1,
+        };
+        blank(&mut code[start..text.len().min(start + length)]);
     }
     Some(code)
 }

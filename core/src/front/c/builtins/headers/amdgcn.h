@@ -15,7 +15,9 @@ unsigned $0() { return __group_count().$1 * __group_size().$1; }
 //: __ockl_get_{@work_item}
 size_t $0(unsigned) __op("$1");
 //: __thread_rank __group_threads
-unsigned __thread_rank() { return __thread_id().x + __group_size().x * (__thread_id().y + __group_size().y * __thread_id().z); }
+unsigned __thread_rank() {
+    return __thread_id().x + __group_size().x * (__thread_id().y + __group_size().y * __thread_id().z);
+}
 unsigned __group_threads() { return __group_size().x * __group_size().y * __group_size().z; }
 //: __builtin_amdgcn_wavefrontsize
 constexpr unsigned $0() { return __WAVE_SIZE__; }
@@ -62,7 +64,9 @@ __real_$1 $0(__real_$1, int) __op("ldexp");
 //: __builtin_amdgcn_{frexp_mant,frexp_exp}{,f}
 void $0(__real_$2) __op("$1");
 //: __builtin_amdgcn_fmed3{f,h}
-template <class T> T $0(T a, __exactly<T> b, __exactly<T> c) { return __op_max(__op_min(a, b), __op_min(__op_max(a, b), c)); }
+template <class T> T $0(T a, __exactly<T> b, __exactly<T> c) {
+    return __op_max(__op_min(a, b), __op_min(__op_max(a, b), c));
+}
 //: __builtin_amdgcn_class{,f,h}
 bool $0(auto, int) __op("pure");
 //: __builtin_amdgcn_{div_fixup,div_fmas}{,f} __builtin_amdgcn_{cubeid,cubesc,cubetc,cubema}
@@ -143,8 +147,12 @@ template <class T> T $0(T, ...) __op("across_lanes");
 //: __lanes_below
 unsigned long $0() { return (1ul << __lane_id()) - 1; }
 //: __builtin_amdgcn_mbcnt_{lo,hi}
-unsigned __builtin_amdgcn_mbcnt_lo(unsigned mask, unsigned base) { return base + __op_popcount(mask & unsigned(__lanes_below())); }
-unsigned __builtin_amdgcn_mbcnt_hi(unsigned mask, unsigned base) { return base + __op_popcount(mask & unsigned(__lanes_below() >> 32)); }
+unsigned __builtin_amdgcn_mbcnt_lo(unsigned mask, unsigned base) {
+    return base + __op_popcount(mask & unsigned(__lanes_below()));
+}
+unsigned __builtin_amdgcn_mbcnt_hi(unsigned mask, unsigned base) {
+    return base + __op_popcount(mask & unsigned(__lanes_below() >> 32));
+}
 //: __ockl_activelane_u32
 unsigned $0() { return __op_popcount(__wave_ballot(true) & __lanes_below()); }
 //: __ockl_wfany_i32

@@ -93,13 +93,15 @@ constexpr E __most = __unsigned_like<E>(-1) >> __query(is_signed, E);
 //: __add_saturated
 template <class T> T $0(T a, __exactly<T> b) {
     T sum = __op_add(a, b), most = __most<T>;
-    if constexpr (__query(is_signed, __element<T>)) return ((sum ^ a) & (sum ^ b)) < T(0) ? (a < T(0) ? T(~most) : most) : sum;
+    if constexpr (__query(is_signed, __element<T>))
+        return ((sum ^ a) & (sum ^ b)) < T(0) ? (a < T(0) ? T(~most) : most) : sum;
     else return sum < a ? most : sum;
 }
 //: __sub_saturated
 template <class T> T $0(T a, __exactly<T> b) {
     T rest = __op_sub(a, b), most = __most<T>;
-    if constexpr (__query(is_signed, __element<T>)) return ((a ^ b) & (a ^ rest)) < T(0) ? (a < T(0) ? T(~most) : most) : rest;
+    if constexpr (__query(is_signed, __element<T>))
+        return ((a ^ b) & (a ^ rest)) < T(0) ? (a < T(0) ? T(~most) : most) : rest;
     else return a < b ? T(0) : rest;
 }
 //: __rotated
@@ -117,7 +119,9 @@ enum {
     __HIP_MEMORY_SCOPE_AGENT, __HIP_MEMORY_SCOPE_SYSTEM
 };
 //: __MEMORY_SCOPE_{SYSTEM,DEVICE,WRKGRP,WVFRNT,SINGLE}
-enum { __MEMORY_SCOPE_SYSTEM, __MEMORY_SCOPE_DEVICE, __MEMORY_SCOPE_WRKGRP, __MEMORY_SCOPE_WVFRNT, __MEMORY_SCOPE_SINGLE };
+enum {
+    __MEMORY_SCOPE_SYSTEM, __MEMORY_SCOPE_DEVICE, __MEMORY_SCOPE_WRKGRP, __MEMORY_SCOPE_WVFRNT, __MEMORY_SCOPE_SINGLE
+};
 //: __NV_ATOMIC_{RELAXED,CONSUME,ACQUIRE,RELEASE,ACQ_REL,SEQ_CST}
 #define $0 __ATOMIC_$1
 //: __NV_THREAD_SCOPE_{THREAD,BLOCK,CLUSTER,DEVICE,SYSTEM}
@@ -177,7 +181,8 @@ template <class T, class E> bool $0(T* address, E* expected, __exactly<T> value,
     return __bits<__unsigned_like<T>>(old) == __bits<__unsigned_like<T>>(wanted);
 }
 //: __{,scoped_,nv_}atomic_compare_exchange_n
-#define $0(address, expected, value, weak, ...) __hip_atomic_compare_exchange_strong(address, expected, value, __VA_ARGS__)
+#define $0(address, expected, value, weak, ...) \
+    __hip_atomic_compare_exchange_strong(address, expected, value, __VA_ARGS__)
 //: __sync_val_compare_and_swap
 template <class T> __exactly<T> $0(T* address, __exactly<T> expected, __exactly<T> value) {
     __hip_atomic_compare_exchange_strong(address, &expected, value);

@@ -84,6 +84,10 @@ template <class T> complex<T> exp(complex<T> z) { return polar(__op_exp(z.re), z
 template <class T> complex<T> log(complex<T> z) { return {__op_log(abs(z)), arg(z)}; }
 template <class T> complex<T> sqrt(complex<T> z) { return polar(__op_sqrt(abs(z)), arg(z) / 2); }
 template <class T, class U> complex<T> pow(complex<T> z, U power) { return exp(log(z) * power); }
-template <class T> complex<T> sin(complex<T> z) { return {__op_sin(z.re) * __op_cosh(z.im), __op_cos(z.re) * __op_sinh(z.im)}; }
-template <class T> complex<T> cos(complex<T> z) { return {__op_cos(z.re) * __op_cosh(z.im), -__op_sin(z.re) * __op_sinh(z.im)}; }
+template <class T> complex<T> sin(complex<T> z) {
+    return {__op_sin(z.re) * __op_cosh(z.im), __op_cos(z.re) * __op_sinh(z.im)};
+}
+template <class T> complex<T> cos(complex<T> z) {
+    return {__op_cos(z.re) * __op_cosh(z.im), -__op_sin(z.re) * __op_sinh(z.im)};
+}
 }

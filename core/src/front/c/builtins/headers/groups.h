@@ -21,7 +21,8 @@ struct thread_block {
     static dim3 group_dim() { return blockDim; }
     static dim3 dim_threads() { return blockDim; }
 };
-thread_block this_thread_block() { return {}; }
+template <unsigned Threads = 1024> struct block_tile_memory {};
+thread_block this_thread_block(...) { return {}; }
 void sync(const auto& group) { group.sync(); }
 void wait(const auto& group) { group.sync(); }
 unsigned thread_rank(const auto& group) { return group.thread_rank(); }
@@ -65,8 +66,12 @@ template <unsigned N, class Parent = void> struct thread_block_tile {
     static __lane_mask match_any(auto value) { return __match_any(value) >> first() & ones(); }
     unsigned parent;
 };
-template <unsigned N, class Parent> thread_block_tile<N> tiled_partition(const Parent& parent) { return {parent.size()}; }
-thread_group tiled_partition(const auto&, unsigned size) { return {-1ul >> (64 - size) << (__lane_id() & ~(size - 1))}; }
+template <unsigned N, class Parent> thread_block_tile<N> tiled_partition(const Parent& parent) {
+    return {parent.size()};
+}
+thread_group tiled_partition(const auto&, unsigned size) {
+    return {-1ul >> (64 - size) << (__lane_id() & ~(size - 1))};
+}
 }
 //: coalesced_group coalesced_threads {binary,labeled}_partition
 namespace cooperative_groups {
@@ -91,7 +96,9 @@ struct coalesced_group : thread_group {
 };
 coalesced_group __group_of(__lane_mask members) { coalesced_group group; group.members = members; return group; }
 coalesced_group coalesced_threads() { return __group_of(__activemask()); }
-coalesced_group labeled_partition(thread_group parent, int label) { return __group_of(__match_any_sync(parent.members, label)); }
+coalesced_group labeled_partition(thread_group parent, int label) {
+    return __group_of(__match_any_sync(parent.members, label));
+}
 coalesced_group binary_partition(thread_group parent, bool side) { return labeled_partition(parent, side); }
 }
 //: reduce {in,ex}clusive_scan
@@ -158,11 +165,13 @@ template <class Use, int M, int N, int K, class T, class Layout = void> struct f
     __extended_vector<T, num_elements> x;
 };
 template <class F, class T> void fill_fragment(F& fragment, T value) { fragment.x = typename F::element_type(value); }
-template <class F, class T> void load_matrix_sync(F& fragment, const T* from, unsigned stride, layout_t layout = F::own_layout) {
+template <class F, class T>
+void load_matrix_sync(F& fragment, const T* from, unsigned stride, layout_t layout = F::own_layout) {
 #pragma unroll
     for (int at = 0; at < F::num_elements; at++) fragment.x[at] = from[F::place(at, stride, layout)];
 }
-template <class F, class T> void store_matrix_sync(T* to, const F& fragment, unsigned stride, layout_t layout = F::own_layout) {
+template <class F, class T>
+void store_matrix_sync(T* to, const F& fragment, unsigned stride, layout_t layout = F::own_layout) {
 #pragma unroll
     for (int at = 0; at < F::num_elements; at++) to[F::place(at, stride, layout)] = fragment.x[at];
 }

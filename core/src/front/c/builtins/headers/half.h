@@ -17,6 +17,13 @@ struct $0 {
     $0(__kind_$1 value) : x(__bits<unsigned short>(value)) {}
     operator __kind_$1() const { return __bits<__kind_$1>(x); }
 };
+//: __half2_raw
+struct $0 {
+    unsigned short x, y;
+    $0() = default;
+    $0(__half2 pair) : x(__half_as_ushort(pair.x)), y(__half_as_ushort(pair.y)) {}
+    operator __half2() const { return {__ushort_as_half(x), __ushort_as_half(y)}; }
+};
 //: __kind_{half,nv,hip}
 typedef __half_class __kind_half; typedef __bfloat16_class __kind_nv, __kind_hip;
 //: {CUDART,HIPRT}_{ZERO,ONE,INF,NAN}_FP16
@@ -82,14 +89,18 @@ template <class T> T $0(T pair) { return {__hisnan(pair.x), __hisnan(pair.y)}; }
 //: __hisinf
 int $0(auto x) { return __any_isinf(x) ? (x < decltype(x)(0) ? -1 : 1) : 0; }
 //: __h{eq,ne,lt,le,gt,ge}{,u}
-// With a `u`, the comparison holds where either side is not a number.
+// With a `u`, the comparison holds where either side is not a number. So does AMD's `__hne`.
 template <class T> bool __heq(T a, __exactly<T> b) { return a == b; }
 template <class T> bool __hlt(T a, __exactly<T> b) { return a < b; }
 template <class T> bool __hle(T a, __exactly<T> b) { return a <= b; }
 template <class T> bool __hgt(T a, __exactly<T> b) { return a > b; }
 template <class T> bool __hge(T a, __exactly<T> b) { return a >= b; }
-template <class T> bool __hne(T a, __exactly<T> b) { return (a < b) | (a > b); }
-template <class T> bool __hequ(T a, __exactly<T> b) { return !__hne(a, b); }
+#ifdef __AMDGCN__
+template <class T> bool __hne(T a, __exactly<T> b) { return a != b; }
+#else
+template <class T> bool __hne(T a, __exactly<T> b) { return !__hequ(a, b); }
+#endif
+template <class T> bool __hequ(T a, __exactly<T> b) { return !(a < b) & !(a > b); }
 template <class T> bool __hltu(T a, __exactly<T> b) { return !(a >= b); }
 template <class T> bool __hleu(T a, __exactly<T> b) { return !(a > b); }
 template <class T> bool __hgtu(T a, __exactly<T> b) { return !(a <= b); }
@@ -103,7 +114,8 @@ unsigned $0(auto a, auto b) { return (__h$1$2(a.x, b.x) ? 0xffff : 0) | (__h$1$2
 bool $0(auto a, auto b) { return __h$1$2(a.x, b.x) & __h$1$2(a.y, b.y); }
 
 //: __{nv,hip}_fp8{,x2,x4}_storage_t
-typedef unsigned char __$1_fp8_storage_t; typedef unsigned short __$1_fp8x2_storage_t; typedef unsigned __$1_fp8x4_storage_t;
+typedef unsigned char __$1_fp8_storage_t; typedef unsigned short __$1_fp8x2_storage_t;
+typedef unsigned __$1_fp8x4_storage_t;
 //: __{nv,hip}_fp8_{e4m3,e5m2} __{hip}_fp8_{e4m3,e5m2}_fnuz
 unsigned char __to$0(float) __op("pure"); float __from$0(unsigned char) __op("pure");
 struct $0 {

@@ -75,7 +75,9 @@ void __syncthreads() __op("barrier");
 //: __syncthreads_{count,and,or}
 // AMD counts in LDS, and NVIDIA in the barrier itself.
 #ifdef __AMDGCN__
-int __syncthreads_count(int holds) { return __group_fold_add(int(__op_popcount(__wave_ballot(holds))), __group_waves()); }
+int __syncthreads_count(int holds) {
+    return __group_fold_add(int(__op_popcount(__wave_ballot(holds))), __group_waves());
+}
 #else
 int __barrier_count(bool) __op("for_the_wave");
 int __syncthreads_count(int holds) { __barrier(); return __barrier_count(holds); }

@@ -51,7 +51,14 @@ __real_$1 $0(__real_$1, __real_$1) __op("pow");
 int abs(int) __op("abs"); long abs(long) __op("abs"); long long abs(long long) __op("abs");
 double abs(double) __op("abs"); float abs(float) __op("abs");
 //: {min,max}
-template <class A, class B> auto $0(A a, B b) -> decltype(true ? +a : +b) __op("$1");
+template <class A, class B> typename __mixed<A, B>::type $0(A, B) __op("$1");
+//: __mixed
+// On AMD, HIP compares numbers of two different types as doubles, even if both are integers.
+template <class A, class B, bool = __query(is_arithmetic, A) && __query(is_arithmetic, B) && !__query(is_same, A, B)>
+struct __mixed { typedef decltype(true ? +A() : +B()) type; };
+#ifdef __HIP_PLATFORM_AMD__
+template <class A, class B> struct __mixed<A, B, true> { typedef double type; };
+#endif
 //: u{min,max}
 unsigned $0(unsigned, unsigned) __op("$1");
 //: {,u}ll{min,max}
@@ -161,10 +168,18 @@ unsigned $0(unsigned low, unsigned high, unsigned picks) {
     return __builtin_amdgcn_perm(high, low, spread);
 }
 //: __funnelshift_{l,r}{,c}
-unsigned __funnelshift_r(unsigned low, unsigned high, unsigned count) { return __builtin_amdgcn_alignbit(high, low, count); }
-unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned count) { return count > 31 ? high : __funnelshift_r(low, high, count); }
-unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) { return count & 31 ? __funnelshift_r(low, high, -count) : high; }
-unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned count) { return count > 31 ? low : __funnelshift_l(low, high, count); }
+unsigned __funnelshift_r(unsigned low, unsigned high, unsigned count) {
+    return __builtin_amdgcn_alignbit(high, low, count);
+}
+unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned count) {
+    return count > 31 ? high : __funnelshift_r(low, high, count);
+}
+unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) {
+    return count & 31 ? __funnelshift_r(low, high, -count) : high;
+}
+unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned count) {
+    return count > 31 ? low : __funnelshift_l(low, high, count);
+}
 //: __bitextract_u{32,64}
 __UINT$1 $0(__UINT$1 bits, unsigned first, unsigned count) { return __field(bits, first, count); }
 //: __bitinsert_u{32,64}

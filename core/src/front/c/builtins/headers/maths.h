@@ -120,7 +120,9 @@ void $0(...) __op("floor");
 //: __product_24
 auto $0(auto a, auto b) { return __op_mul(a << 8 >> 8, b << 8 >> 8); }
 //: __distance
-template <class T> auto $0(T a, __exactly<T> b) { return __bits<__unsigned_like<T>>(__op_sub(__op_max(a, b), __op_min(a, b))); }
+template <class T> auto $0(T a, __exactly<T> b) {
+    return __bits<__unsigned_like<T>>(__op_sub(__op_max(a, b), __op_min(a, b)));
+}
 //: __mean_down
 template <class T> T $0(T a, __exactly<T> b) { return (a & b) + ((a ^ b) >> 1); }
 //: __mean_up
@@ -130,5 +132,6 @@ template <class T> T $0(T a, __exactly<T> b) { return (a | b) - ((a ^ b) >> 1); 
 template <class T> T $0(T bits, unsigned first, unsigned count) {
     constexpr unsigned width = 8 * sizeof(T);
     first %= width, count %= width;
-    return count == 0 ? T(0) : first + count < width ? bits << (width - first - count) >> (width - count) : bits >> first;
+    if (count == 0) return 0;
+    return first + count < width ? bits << (width - first - count) >> (width - count) : bits >> first;
 }

@@ -38,7 +38,9 @@ uint $0() { return get_global_size(2) > 1 ? 3 : get_global_size(1) > 1 ? 2 : 1; 
 //: get_local_linear_id
 size_t $0() { return __thread_rank(); }
 //: get_global_linear_id
-size_t $0() { return get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2)); }
+size_t $0() {
+    return get_global_id(0) + get_global_size(0) * (get_global_id(1) + get_global_size(1) * get_global_id(2));
+}
 //: get_sub_group_local_id
 uint $0() __op("lane_id");
 //: get_sub_group_id
@@ -66,10 +68,13 @@ event_t __copy_in_group(auto* to, uint to_stride, auto* from, uint from_stride, 
     for (uint at = __thread_rank(); at < count; at += __group_threads()) to[at * to_stride] = from[at * from_stride];
     return 0;
 }
-event_t async_work_group_copy(auto* to, auto* from, size_t count, event_t) { return __copy_in_group(to, 1, from, 1, count); }
+event_t async_work_group_copy(auto* to, auto* from, size_t count, event_t) {
+    return __copy_in_group(to, 1, from, 1, count);
+}
 template <class To, class From>
 event_t async_work_group_strided_copy(To* to, From* from, size_t count, size_t stride, event_t) {
-    return __query(is_in_lds, To) ? __copy_in_group(to, 1, from, stride, count) : __copy_in_group(to, stride, from, 1, count);
+    return __query(is_in_lds, To) ? __copy_in_group(to, 1, from, stride, count)
+                                  : __copy_in_group(to, stride, from, 1, count);
 }
 //: to_{global,local,private}
 #define $0(pointer) (pointer)
@@ -86,10 +91,14 @@ auto $0(auto* address) { return __relaxed_sub(address, 1); }
 typedef $1 $0;
 //: atomic_flag atomic_flag_{test_and_set,clear}{,_explicit}
 typedef int atomic_flag;
-bool atomic_flag_test_and_set$2(auto* flag, int order = __ATOMIC_SEQ_CST, ...) { return __ordered_exchange(flag, 1, order); }
+bool atomic_flag_test_and_set$2(auto* flag, int order = __ATOMIC_SEQ_CST, ...) {
+    return __ordered_exchange(flag, 1, order);
+}
 void atomic_flag_clear$2(auto* flag, int order = __ATOMIC_SEQ_CST, ...) { __atomic_store_n(flag, 0, order); }
 //: memory_order{,_relaxed,_acquire,_release,_acq_rel,_seq_cst}
-enum memory_order { memory_order_relaxed, memory_order_acquire = 2, memory_order_release, memory_order_acq_rel, memory_order_seq_cst };
+enum memory_order {
+    memory_order_relaxed, memory_order_acquire = 2, memory_order_release, memory_order_acq_rel, memory_order_seq_cst
+};
 //: memory_scope{,_work_item,_work_group,_device,_all_svm_devices,_all_devices,_sub_group}
 enum memory_scope {
     memory_scope_work_item, memory_scope_work_group, memory_scope_device, memory_scope_all_svm_devices,
@@ -129,7 +138,9 @@ auto $0(auto value) { return __wave_scan_$1(value); }
 //: __neutral_{add,min,max}
 template <class T> T __neutral_add() { return 0; }
 template <class T> T __neutral_min() { if constexpr (__query(is_integral, T)) return __most<T>; else return INFINITY; }
-template <class T> T __neutral_max() { if constexpr (__query(is_integral, T)) return ~__most<T>; else return -INFINITY; }
+template <class T> T __neutral_max() {
+    if constexpr (__query(is_integral, T)) return ~__most<T>; else return -INFINITY;
+}
 //: sub_group_scan_exclusive_{add,min,max}
 template <class T> T $0(T value) {
     T below = sub_group_shuffle_up(__wave_scan_$1(value), 1);
@@ -160,9 +171,10 @@ struct __attribute__((image)) __image$1 {};
 typedef __image$1* $0;
 //: sampler_t
 enum sampler_t {};
-//: CLK_NORMALIZED_COORDS_{FALSE,TRUE} CLK_FILTER_{NEAREST,LINEAR} CLK_ADDRESS_{NONE,CLAMP_TO_EDGE,CLAMP,REPEAT,MIRRORED_REPEAT}
+//: CLK_NORMALIZED_COORDS_{FALSE,TRUE} CLK_FILTER_{NEAREST,LINEAR}
+enum { CLK_NORMALIZED_COORDS_FALSE, CLK_NORMALIZED_COORDS_TRUE, CLK_FILTER_NEAREST = 0x10, CLK_FILTER_LINEAR = 0x20 };
+//: CLK_ADDRESS_{NONE,CLAMP_TO_EDGE,CLAMP,REPEAT,MIRRORED_REPEAT}
 enum {
-    CLK_NORMALIZED_COORDS_FALSE, CLK_NORMALIZED_COORDS_TRUE, CLK_FILTER_NEAREST = 0x10, CLK_FILTER_LINEAR = 0x20,
     CLK_ADDRESS_NONE = 0, CLK_ADDRESS_CLAMP_TO_EDGE = 2, CLK_ADDRESS_CLAMP = 4, CLK_ADDRESS_REPEAT = 6,
     CLK_ADDRESS_MIRRORED_REPEAT = 8
 };

@@ -48,10 +48,13 @@ template <class T> T $0(T x, auto* sign) {
     return lgamma(x);
 }
 //: {min,max}mag
-template <class T> T $0(T x, __exactly<T> y) { return fabs(x) == fabs(y) ? $1(x, y) : $1(fabs(x), fabs(y)) == fabs(x) ? x : y; }
+template <class T> T $0(T x, __exactly<T> y) {
+    return fabs(x) == fabs(y) ? $1(x, y) : $1(fabs(x), fabs(y)) == fabs(x) ? x : y;
+}
 //: nan
 template <class T> auto nan(T) {
-    if constexpr (sizeof(__element<T>) == 8) return __with_elements<T, double>(NAN); else return __with_elements<T, float>(NAN);
+    if constexpr (sizeof(__element<T>) == 8) return __with_elements<T, double>(NAN);
+    else return __with_elements<T, float>(NAN);
 }
 
 //: clamp
@@ -93,7 +96,8 @@ template <class T> T $0(T v) { return dot(v, v) == 0 ? v : v * rsqrt(dot(v, v));
 
 //: abs
 template <class T> auto abs(T x) {
-    if constexpr (__query(is_integral, __element<T>)) return __bits<__unsigned_like<T>>(__op_abs(x)); else return fabs(x);
+    if constexpr (__query(is_integral, __element<T>)) return __bits<__unsigned_like<T>>(__op_abs(x));
+    else return fabs(x);
 }
 //: abs_diff
 auto $0(auto... operands) { return __distance(operands...); }
@@ -139,9 +143,13 @@ auto isequal(auto x, auto y) { return +(x == y); }
 auto isnotequal(auto x, auto y) { return +(x != y); }
 auto isordered(auto x, auto y) { return +(x == x && y == y); }
 //: any
-template <class T> int any(T x) { if constexpr (__query(is_vector, T)) return __builtin_reduce_or(x) < 0; else return x < 0; }
+template <class T> int any(T x) {
+    if constexpr (__query(is_vector, T)) return __builtin_reduce_or(x) < 0; else return x < 0;
+}
 //: all
-template <class T> int all(T x) { if constexpr (__query(is_vector, T)) return __builtin_reduce_and(x) < 0; else return x < 0; }
+template <class T> int all(T x) {
+    if constexpr (__query(is_vector, T)) return __builtin_reduce_and(x) < 0; else return x < 0;
+}
 //: select
 auto $0(auto no, auto yes, auto test) { return test ? yes : no; }
 //: bitselect
@@ -169,7 +177,8 @@ $1$2 $0(...) __op("convert");
 template <class T> $1$2 $0(T x) {
     typedef __element<T> E;
     if constexpr (__query(is_integral, E)) {
-        if constexpr (__query(is_signed, E)) x = max(x, E(!__query(is_signed, $1) ? 0 : sizeof($1) < sizeof(E) ? ~__most<$1> : ~__most<E>));
+        if constexpr (__query(is_signed, E) && !__query(is_signed, $1)) x = max(x, E(0));
+        else if constexpr (__query(is_signed, E) && sizeof($1) < sizeof(E)) x = max(x, E(~__most<$1>));
         if constexpr (ulong(__most<$1>) < ulong(__most<E>)) x = min(x, E(__most<$1>));
     }
     return __converted<$1$2>(x);

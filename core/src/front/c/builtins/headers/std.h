@@ -98,7 +98,9 @@ template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {
 }
 //: aligned_storage{,_t}
 namespace std {
-template <size_t N, size_t Align = 16> struct aligned_storage { struct alignas(Align) type { unsigned char data[N]; }; };
+template <size_t N, size_t Align = 16> struct aligned_storage {
+    struct alignas(Align) type { unsigned char data[N]; };
+};
 template <size_t N, size_t Align = 16> using aligned_storage_t = typename aligned_storage<N, Align>::type;
 }
 
@@ -116,7 +118,8 @@ template <class T, bool = __query(is_integral, T)> struct __limits {
 template <class T> struct __limits<T, false> {
     static constexpr bool is_bfloat = __is_same(T, __bfloat16_class) || __is_same(T, __bf16);
     static constexpr int digits = sizeof(T) == 8 ? 53 : sizeof(T) == 4 ? 24 : is_bfloat ? 8 : 11;
-    static constexpr int max_exponent = sizeof(T) == 8 ? 1024 : digits == 11 ? 16 : 128, min_exponent = 3 - max_exponent;
+    static constexpr int max_exponent = sizeof(T) == 8 ? 1024 : digits == 11 ? 16 : 128;
+    static constexpr int min_exponent = 3 - max_exponent;
     static constexpr T epsilon() { return __builtin_ldexp(1, 1 - digits); }
     static constexpr T max() { return __builtin_ldexp(2 - double(epsilon()), max_exponent - 1); }
     static constexpr T min() { return __builtin_ldexp(1, min_exponent - 1); }
@@ -137,13 +140,17 @@ template <class T> struct numeric_limits : __limits<__exactly<T>> {
 //: declval
 namespace std { template <class T> T&& declval(); }
 //: move
-namespace std { template <class T> constexpr remove_reference_t<T>&& move(T&& x) { return (remove_reference_t<T>&&)x; } }
+namespace std {
+    template <class T> constexpr remove_reference_t<T>&& move(T&& x) { return (remove_reference_t<T>&&)x; }
+}
 //: forward
 namespace std { template <class T> constexpr T&& forward(remove_reference_t<T>& x) { return (T&&)x; } }
 //: swap
 namespace std { template <class T> constexpr void swap(T& a, T& b) { T kept = a; a = b; b = kept; } }
 //: clamp
-namespace std { template <class T> constexpr T clamp(T x, T low, T high) { return x < low ? low : high < x ? high : x; } }
+namespace std {
+    template <class T> constexpr T clamp(T x, T low, T high) { return x < low ? low : high < x ? high : x; }
+}
 //: bit_cast
 namespace std { template <class To, class From> To bit_cast(From) __op("bits"); }
 //: byte
@@ -167,6 +174,32 @@ template <class A, class B> struct pair {
     template <class C, class D> constexpr pair(const pair<C, D>& other) : first(other.first), second(other.second) {}
 };
 template <class A, class B> constexpr pair<A, B> make_pair(A first, B second) { return {first, second}; }
+}
+//: tuple make_tuple tie
+namespace std {
+// Up to six members, so that each is a plain field.
+struct __absent {};
+template <class A = __absent, class B = __absent, class C = __absent, class D = __absent, class E = __absent,
+          class F = __absent>
+struct tuple {
+    A a; B b; C c; D d; E e; F f;
+    constexpr tuple(A a = A(), B b = B(), C c = C(), D d = D(), E e = E(), F f = F())
+        : a(a), b(b), c(c), d(d), e(e), f(f) {}
+    template <class... T> tuple& operator=(const tuple<T...>& other) {
+        a = other.a, b = other.b, c = other.c, d = other.d, e = other.e, f = other.f;
+        return *this;
+    }
+};
+template <class... T> constexpr tuple<T...> make_tuple(T... members) { return tuple<T...>(members...); }
+template <class... T> constexpr tuple<T&...> tie(T&... members) { return tuple<T&...>(members...); }
+template <size_t I, class Tuple> constexpr auto& get(Tuple&& all) {
+    if constexpr (I == 0) return all.a;
+    else if constexpr (I == 1) return all.b;
+    else if constexpr (I == 2) return all.c;
+    else if constexpr (I == 3) return all.d;
+    else if constexpr (I == 4) return all.e;
+    else return all.f;
+}
 }
 //: array
 namespace std {

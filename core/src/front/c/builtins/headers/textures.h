@@ -38,7 +38,8 @@ template <class T, int Shape = 1> struct surface { int unused; };
 //: tex1Dfetch
 template <class T, class Handle> T $0(Handle, int) __op("image_fetch");
 template <class T> void $0(T* texel, hipTextureObject_t handle, int x) { *texel = $0<T>(handle, x); }
-template <class T, int Shape, int Mode> typename __texel<T, Mode>::type $0(texture<T, Shape, Mode>&, int) __op("image_fetch");
+template <class T, int Shape, int Mode>
+typename __texel<T, Mode>::type $0(texture<T, Shape, Mode>&, int) __op("image_fetch");
 //: tex{1D,2D,3D,Cubemap,1DLayered,2DLayered,CubemapLayered}{,Lod,Grad}
 template <class T, class Handle> T $0(Handle, __place_$1 __place_and_$2) __op("image_sample");
 template <class T> void $0(T* texel, hipTextureObject_t handle, auto... place) { *texel = $0<T>(handle, place...); }
