@@ -38,7 +38,7 @@ __global__ void buffers(unsigned* data) {
 }
 
 __global__ void spellings(long* out, double2* wide, const int* __restrict in) __attribute((used)) {
-    out[blockIdx.x + gridDim.x] = (in[0] xor UINT32_C(1)) + INT64_C(2) + __builtin_offsetof(dim3, y) + __is_same(int, long);
+    out[blockIdx.x * blockDim.x + gridDim.x] = (in[0] xor UINT32_C(1)) + INT64_C(2) + __builtin_offsetof(dim3, y) + __is_same(int, long);
     HIP_vector_type<float, 2> narrow = hipComplexDoubleToFloat(*dynamic_cast<double2*>(wide));
     cooperative_groups::grid_group grid = cooperative_groups::this_grid();
     grid.sync();
