@@ -126,7 +126,7 @@ export class Playground {
     while ((await target.count()) === 0) {
       const moved = await frame.evaluate((element) => {
         const before = element.scrollTop;
-        element.scrollBy(0, 800);
+        element.scrollBy(0, 600);
         return element.scrollTop > before;
       });
       expect(moved, `${target} is not in the table`).toBeTruthy();

@@ -73,9 +73,9 @@ pub fn fingerprint(value: &(impl Hash + ?Sized)) -> String {
     format!("{:x}", rustc_hash::FxBuildHasher.hash_one(value))
 }
 
-/// Shows whether the worker has work, without drawing any component again.
-pub fn set_busy(busy: bool) {
-    document_element().toggle_attribute_with_force("data-busy", busy).ok();
+/// Sets or clears an attribute of the root, which styles can follow with no component drawn again.
+pub fn set_flag(attribute: &str, is_set: bool) {
+    document_element().toggle_attribute_with_force(attribute, is_set).ok();
 }
 
 pub fn download(name: &str, media_type: &str, text: &str) {

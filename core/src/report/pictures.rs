@@ -8,7 +8,7 @@ use super::{KernelAnalysis, Line, Location, Row, Table};
 use crate::source::Sources;
 
 /// Points on a curve. A longer kernel gives each the highest of the lines that it stands for.
-const SAMPLES: usize = 160;
+const SAMPLES: usize = 100;
 const FEWEST_OWN_ROWS: usize = 8;
 /// Summits that are worth a visit: so many at most, and none below this share of the peak.
 const SUMMITS: usize = 10;

@@ -1,7 +1,8 @@
 //! The page's side of the worker: a queue with one job in flight, and what to do when that job
 //! never comes back.
 //!
-//! Jobs wait here and not in the worker, so one that has gone stale is simply never sent. A dead
+//! Jobs wait here and not in the worker, so one that has gone stale is simply never sent. Answers
+//! wait too, until the quick questions have all had theirs, so that the page is drawn once. A dead
 //! or silent worker is replaced. If it died while reading the workspace, nothing more is sent
 //! until the workspace changes, and a mark in local storage carries that over a reload.
 
@@ -9,7 +10,7 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use gloo::events::EventListener;
-use gloo::timers::callback::Interval;
+use gloo::timers::callback::{Interval, Timeout};
 use wasm_bindgen::{JsCast, JsValue};
 use wavefit_core::workspace::{View, Workspace};
 use web_sys::{ErrorEvent, Event, MessageEvent, Worker};
@@ -46,6 +47,8 @@ pub(super) enum News {
     Done(Result<JsValue, String>),
 }
 
+type Asker = Weak<dyn Fn(News)>;
+
 pub(super) struct Question {
     pub revision: u32,
     pub workspace: Rc<Workspace>,
@@ -54,7 +57,7 @@ pub(super) struct Question {
     pub query: JsValue,
     pub slow: bool,
     /// Dropping the callback withdraws the question.
-    pub asker: Weak<dyn Fn(News)>,
+    pub asker: Asker,
 }
 
 struct Running {
@@ -83,10 +86,32 @@ struct Queue {
     connection: Option<Connection>,
     waiting: Vec<Question>,
     running: Option<Running>,
+    answers: Vec<(Asker, Result<JsValue, String>)>,
+    /// Present while there is work. When it fires, stale figures are dimmed; at once, typing would flicker.
+    busy: Option<Timeout>,
     /// The revision that has killed a worker, and whether its other questions are held back too.
     fatal: Option<(u32, bool)>,
     /// The mark that the last visit left, until the first job is compared with it.
     unfinished: Option<String>,
+}
+
+impl Queue {
+    /// Turns away the questions about a text that kills the worker.
+    fn refuse_held(&mut self) {
+        let Some((revision, true)) = self.fatal else { return };
+        let held = self.waiting.extract_if(.., |question| question.revision == revision);
+        self.answers.extend(held.map(|question| (question.asker, Err(STOPPED.to_owned()))));
+    }
+
+    fn set_busy(&mut self, is_busy: bool) {
+        browser::set_flag("data-busy", is_busy);
+        if is_busy {
+            self.busy.get_or_insert_with(|| Timeout::new(TICK_MS, || browser::set_flag("data-slow", true)));
+        } else {
+            self.busy = None;
+            browser::set_flag("data-slow", false);
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -110,25 +135,35 @@ impl Engine {
     }
 
     pub(super) fn ask(&self, question: Question) {
-        self.queue.borrow_mut().waiting.push(question);
-        browser::set_busy(true);
-        // Once every component has asked, so that the quick questions can go first.
+        let mut queue = self.queue.borrow_mut();
+        queue.waiting.push(question);
+        queue.set_busy(true);
+        self.send_next_soon();
+    }
+
+    /// Once the page has been drawn, and every component has asked what it wants to.
+    fn send_next_soon(&self) {
         let engine = self.clone();
         wasm_bindgen_futures::spawn_local(async move { engine.send_next() });
     }
 
     fn send_next(&self) {
-        self.refuse_held();
         let mut queue = self.queue.borrow_mut();
-        queue.waiting.retain(|question| question.asker.strong_count() > 0);
         if queue.running.is_some() {
             return;
         }
-        if queue.waiting.is_empty() {
-            return browser::set_busy(false);
+        queue.refuse_held();
+        queue.waiting.retain(|question| question.asker.strong_count() > 0);
+        let quick = queue.waiting.iter().position(|question| !question.slow);
+        if quick.is_none() && !queue.answers.is_empty() {
+            drop(queue);
+            self.deliver();
+            return self.send_next_soon();
         }
-        let next = queue.waiting.iter().position(|question| !question.slow).unwrap_or(0);
-        let question = queue.waiting.remove(next);
+        if queue.waiting.is_empty() {
+            return queue.set_busy(false);
+        }
+        let question = queue.waiting.remove(quick.unwrap_or(0));
         let fingerprint = browser::fingerprint(&question.workspace.files);
         if queue.unfinished.take().is_some_and(|mark| mark == fingerprint) {
             queue.fatal = Some((question.revision, true));
@@ -141,12 +176,10 @@ impl Engine {
         queue.running = Some(self.start(question, &mut queue.connection));
     }
 
-    /// Turns away the questions about a text that kills the worker.
-    fn refuse_held(&self) {
-        let Some((revision, true)) = self.queue.borrow().fatal else { return };
-        let held: Vec<_> = self.queue.borrow_mut().waiting.extract_if(.., |it| it.revision == revision).collect();
-        for asker in held.iter().filter_map(|question| question.asker.upgrade()) {
-            asker(News::Done(Err(STOPPED.into())));
+    fn deliver(&self) {
+        let answers = std::mem::take(&mut self.queue.borrow_mut().answers);
+        for (asker, result) in answers {
+            asker.upgrade().inspect(|asker| asker(News::Done(result)));
         }
     }
 
@@ -199,10 +232,8 @@ impl Engine {
         if self.queue.borrow().fatal.is_none_or(|(revision, _)| revision != question.revision) {
             Store::Local.remove(UNFINISHED);
         }
-        question.asker.upgrade().inspect(|asker| asker(News::Done(result)));
-        // After the page has drawn this answer, and asked whatever follows from it.
-        let engine = self.clone();
-        wasm_bindgen_futures::spawn_local(async move { engine.send_next() });
+        self.queue.borrow_mut().answers.push((question.asker, result));
+        self.send_next();
     }
 
     fn fail(&self, fault: Fault) {
@@ -216,6 +247,8 @@ impl Engine {
     }
 
     fn tick(&self) {
+        // One question that takes long does not hold back the answers before it.
+        self.deliver();
         let mut queue = self.queue.borrow_mut();
         let Queue { running: Some(running), waiting, connection, .. } = &mut *queue else { return };
         running.silent_ticks += 1;

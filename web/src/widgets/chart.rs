@@ -65,8 +65,10 @@ fn use_width(node: &NodeRef) -> f32 {
     *width as f32
 }
 
+/// To the nearest half. Printing integers is several times quicker than printing floats.
 fn pixels(value: f32) -> String {
-    ((value * 2.0).round() / 2.0).to_string()
+    let halves = (value * 2.0).round() as u32;
+    format!("{}{}", halves / 2, if halves % 2 == 1 { ".5" } else { "" })
 }
 
 /// `anchor` is `start`, `middle` or `end`.

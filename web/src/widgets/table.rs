@@ -8,9 +8,9 @@ use yew::prelude::*;
 
 /// In pixels, as in www/styles/tables.css.
 const ROW_HEIGHT: usize = 26;
-/// A window of rows starts at a multiple of this. It is more than a table shows at once.
-const STRIDE: usize = 16;
-const WINDOW: usize = 4 * STRIDE;
+/// A window of rows starts at a multiple of this, and has a stride to spare on each side of those in view.
+const STRIDE: usize = 8;
+const WINDOW: usize = 5 * STRIDE;
 
 /// A window on a long list.
 #[derive(PartialEq, Serialize, Deserialize)]
