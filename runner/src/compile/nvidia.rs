@@ -11,6 +11,8 @@ use super::supplied::{HALF_ON_CUDA, HIP_ON_CUDA, Header, IN_NVRTC, STANDARD};
 use crate::ffi::{Library, Rtc};
 use crate::installation::{self, CUDA_ADVICE, Installation, NVRTC};
 
+const NO_CACHE: &str = "--no-cache";
+
 pub fn choose<'a>(build: Build<'a>, nvcc: Option<&Path>) -> Result<Box<dyn Compiler + 'a>, Failure> {
     let lacks = |what: &str| Failure::unavailable(format!("{what} was not found: {CUDA_ADVICE}."));
     let cuda = nvcc.map_or_else(Installation::cuda, Installation::of_program);
@@ -76,7 +78,12 @@ impl Compiler for Nvrtc<'_> {
         let mut flags = source_flags(self.build, stage);
         flags.push("--device-as-default-execution-space".into());
         flags.extend(self.cuda.folder_with("cuda_fp16.h").map(|folder| format!("-I{}", folder.display())));
-        let products = self.rtc.compile("unit.cu", unit, &flags).map_err(Failure::invalid)?;
+        // Recent versions keep a cache, for which they start the GPU's driver. Older ones lack the flag.
+        let compile = |flags: &[String]| self.rtc.compile("unit.cu", unit, flags).map_err(Failure::invalid);
+        let mut products = compile(&[&flags[..], &[NO_CACHE.into()]].concat())?;
+        if products.code.is_none() && products.log.contains(NO_CACHE) {
+            products = compile(&flags)?;
+        }
         let succeeded = products.code.is_some();
         Ok(Output { succeeded, log: products.log, listing: products.ptx, code: products.code.unwrap_or_default() })
     }
