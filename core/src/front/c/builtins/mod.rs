@@ -24,6 +24,8 @@ mod tests;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 pub use self::meanings::{Action, ByKind, Fact, Meaning, Precision, meaning};
 use self::pattern::Key;
 pub use self::portability::{lacking, narrow_mask, narrowed_ballots};
@@ -51,42 +53,37 @@ const OPENCL: &[&str] = &[include_str!("headers/opencl.h"), include_str!("header
 
 /// The text of each section that declares `name`.
 pub fn sections(name: &str, language: Language) -> Vec<Cow<'static, str>> {
-    let (entries, key) = (index(language), Key::of_name(name));
-    let filed = entries[entries.partition_point(|entry| entry.key < key)..].iter().take_while(|it| it.key == key);
+    static FOR_HIP_AND_CUDA: LazyLock<Index> = LazyLock::new(|| index(HIP_AND_CUDA));
+    static FOR_OPENCL: LazyLock<Index> = LazyLock::new(|| index(OPENCL));
+    let index = if language == Language::OpenCl { &FOR_OPENCL } else { &FOR_HIP_AND_CUDA };
+    let filed = index.get(&Key::of_name(name)).into_iter().flatten();
     let mut sections: Vec<_> =
-        filed.filter_map(|entry| Some(filled(entry.text, name, &pattern::choices(entry.pattern, name)?))).collect();
+        filed.filter_map(|&(pattern, text)| Some(filled(text, name, &pattern::choices(pattern, name)?))).collect();
     sections.dedup();
     sections
 }
 
-struct Entry {
-    key: Key,
-    pattern: &'static str,
-    text: &'static str,
-}
+/// Patterns, each with the text of its section.
+type Index = FxHashMap<Key, Vec<(&'static str, &'static str)>>;
 
-/// In order of key.
-fn index(language: Language) -> &'static [Entry] {
-    static FOR_HIP_AND_CUDA: LazyLock<Vec<Entry>> = LazyLock::new(|| entries(HIP_AND_CUDA));
-    static FOR_OPENCL: LazyLock<Vec<Entry>> = LazyLock::new(|| entries(OPENCL));
-    if language == Language::OpenCl { &FOR_OPENCL } else { &FOR_HIP_AND_CUDA }
-}
-
-fn entries(own: &[&'static str]) -> Vec<Entry> {
+fn index(own: &[&'static str]) -> Index {
     const START: &str = "\n//: ";
-    let (mut entries, finder) = (Vec::new(), memchr::memmem::Finder::new(START));
+    const ABOUT_AS_MANY_KEYS: usize = 200;
+    let mut index = Index::with_capacity_and_hasher(ABOUT_AS_MANY_KEYS, Default::default());
+    let finder = memchr::memmem::Finder::new(START);
     for header in COMMON.iter().chain(own) {
         let mut starts = finder.find_iter(header.as_bytes()).peekable();
         while let Some(start) = starts.next() {
             let section = &header[start + START.len()..starts.peek().copied().unwrap_or(header.len())];
-            let (patterns, text) = section.split_once('\n').unwrap_or((section, ""));
+            let (patterns, text) = section.split_at(memchr::memchr(b'\n', section.as_bytes()).unwrap_or(0));
             for pattern in patterns.split_ascii_whitespace() {
-                entries.extend(Key::of_pattern(pattern).into_iter().map(|key| Entry { key, pattern, text }));
+                Key::of_pattern(pattern)
+                    .into_iter()
+                    .for_each(|key| index.entry(key).or_default().push((pattern, text)));
             }
         }
     }
-    entries.sort_by_key(|entry| entry.key);
-    entries
+    index
 }
 
 fn filled(text: &'static str, name: &str, choices: &[&str]) -> Cow<'static, str> {

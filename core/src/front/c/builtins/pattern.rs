@@ -58,7 +58,7 @@ pub fn choices<'n>(pattern: &str, name: &'n str) -> Option<Vec<&'n str>> {
 }
 
 /// What patterns are filed under: the first letters of a name, after any underscores.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Key(u16);
 
 impl Key {

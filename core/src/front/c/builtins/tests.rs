@@ -69,7 +69,7 @@ fn unusable(headers: &[&str], language: Language) -> Vec<String> {
     let lines = headers.iter().flat_map(|header| header.lines()).filter_map(|line| line.strip_prefix("//: "));
     for names in lines.flat_map(str::split_whitespace).map(pattern::names) {
         assert!(names.iter().all(|name| !sections(name, language).is_empty()), "{names:?} are not in the index");
-        // Where a test uses one name of a pattern, the rest are only tried in the forms that fit it.
+        // Where no form fits, one name that is in use stands for the rest of its pattern.
         let is_shown = names.iter().any(|name| used.contains(name));
         let mut rest = &names[..];
         while let Some(name) = rest.first() {
