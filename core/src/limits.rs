@@ -91,8 +91,12 @@ pub const STACK_BYTES: usize = 768 << 10;
 pub const INCLUDE_DEPTH: usize = 200;
 /// Tokens that macros and includes may bring in.
 pub const EXPANDED_TOKENS: usize = 16_000_000;
-/// Steps in instantiating templates and evaluating constants, about an instruction or a token each.
-pub const INSTANTIATION_STEPS: usize = 4_000_000;
+/// Steps in instantiating templates and evaluating constants, about an instruction or a token each:
+/// for one kernel, and for all.
+pub const KERNEL_STEPS: usize = 2_000_000;
+pub const FILE_STEPS: usize = 12_000_000;
+/// Instances of one kernel template that are read.
+pub const KERNEL_INSTANCES: usize = 32;
 /// Instances of templates that call each other.
 pub const INSTANCE_CHAIN: usize = 1024;
 /// Bytes in one variable or type.

@@ -25,7 +25,7 @@ pub fn wrap(text: &mut Preprocessed) {
     let added = words.len() + marks.len() + 1;
     (text.request_start, text.prelude_start) = (text.request_start + added, text.prelude_start + added);
     let message = "these statements have no kernel around them; read as the body of one".to_owned();
-    text.missing_headers.push(Assumption { span: first, message, fix: Fix::Declare("the kernel".to_owned()) });
+    text.assumptions.push(Assumption { span: first, message, fix: Fix::Declare("the kernel".to_owned()) });
 }
 
 /// Whether something outside all braces can only be inside a function.

@@ -350,6 +350,8 @@ pub enum LoopKind<'a> {
     },
     DoWhile(Expr<'a>),
     Range(&'a VariableDecl<'a>, Expr<'a>),
+    /// `FOR_EACH(i, n)`, from a macro that is not defined.
+    Unknown(Symbol, &'a [Expr<'a>]),
 }
 
 pub struct Asm<'a> {

@@ -63,6 +63,10 @@ impl Tokens {
     }
 }
 
+pub fn looks_like_macro(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
+}
+
 /// How tightly a binary operator binds; higher is tighter.
 pub fn precedence(operator: Symbol) -> Option<u8> {
     Some(match operator {

@@ -1,59 +1,33 @@
-//! What stands in for names that the input does not define, and which kernels rest on it.
-//!
-//! Whatever is worked out once and kept carries the assumptions that went into it, its *basis*,
-//! and hands them to each later user.
+//! What stands in for names that the input does not define.
 
 use super::*;
+use crate::front::c::token::looks_like_macro;
 use crate::ir::{Effects, GlobalData, Initial, OpaqueKind, Spread};
-use crate::source::{Assumption, Fix};
+use crate::source::Fix;
 
-/// Numbers of assumptions.
-pub type Basis<'a> = &'a [u32];
-
-/// What an unknown size is taken as: small enough for a square tile of it to fit in LDS.
-pub const ASSUMED_SIZE: u64 = 16;
+/// What an unknown size is taken as. In most cases, small enough for a square tile of it to fit in LDS.
+pub fn assumed_size(name: &str, target: Target) -> u64 {
+    let name = name.to_lowercase().replace('_', "");
+    if ["warpsize", "wavesize", "wavefrontsize"].iter().any(|part| name.ends_with(part)) {
+        target.wave.into()
+    } else {
+        16
+    }
+}
 
 #[derive(Default)]
-pub struct Assumptions {
-    pub all: Vec<Assumption>,
-    numbers: FxHashMap<String, u32>,
-    /// The basis of the work in hand.
-    current: Vec<u32>,
+pub struct Unknowns {
     /// An unknown value is a global, which becomes a constant if one is ever needed.
     values: FxHashMap<String, ir::Global>,
-    pub sizes: FxHashMap<ir::Global, u32>,
-    /// The members that have been asked of unknown types.
-    members: Vec<Symbol>,
+    /// The number of the assumption about each of those globals.
+    pub globals: FxHashMap<ir::Global, u32>,
+    /// The members that have been asked of each unknown type.
+    members: FxHashMap<Symbol, Vec<Symbol>>,
+    /// The names that have been looked for among the declarations that did not parse.
+    searched: FxHashMap<Symbol, Option<usize>>,
 }
 
 impl<'a> Lowerer<'a> {
-    pub(super) fn assume(&mut self, span: Span, message: String, fix: Fix) -> u32 {
-        let span = if self.is_builtin(span) { Span::default() } else { span };
-        let Assumptions { all, numbers, .. } = &mut self.assumptions;
-        let number = *numbers.entry(message).or_insert_with_key(|message| {
-            all.push(Assumption { span, message: message.clone(), fix });
-            all.len() as u32 - 1
-        });
-        self.rest_on(&[number]);
-        number
-    }
-
-    pub(super) fn rest_on(&mut self, basis: &[u32]) {
-        for number in basis {
-            if let Err(at) = self.assumptions.current.binary_search(number) {
-                self.assumptions.current.insert(at, *number);
-            }
-        }
-    }
-
-    /// Runs `work`, and gives what it rested on apart from the work in hand.
-    pub(super) fn tracked<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Basis<'a>) {
-        let outer = std::mem::take(&mut self.assumptions.current);
-        let result = work(self);
-        let own = std::mem::replace(&mut self.assumptions.current, outer);
-        (result, self.slice(&own))
-    }
-
     /// Notes the unknown names among `tokens` that the parser took for attributes.
     pub(super) fn assume_ignored(&mut self, tokens: Tokens) {
         let among = |at: &&u32| (tokens.start..tokens.end).contains(at);
@@ -64,24 +38,20 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Fails on trial. Else shows why the name's declaration was passed over, if that is what happened.
-    fn admit_unknown(&mut self, name: &Name<'a>) -> Fallible<'a, String> {
-        let spelling = self.spell_name(name);
-        if self.on_trial && self.frame.mode == Mode::Unevaluated && name.is_qualified() {
-            return self.fail(name.span, format!("`{spelling}` is not declared"));
-        }
-        let mentions = |tokens: Tokens| self.tokens[tokens.range()].iter().any(|token| token.text == name.last.word);
-        if !self.assumptions.values.contains_key(&spelling)
-            && let Some(&(fault, _)) = self.declared.unread.iter().find(|(_, tokens)| mentions(*tokens))
-        {
+    /// Its spelling. If its declaration was passed over, shows why.
+    fn admit_unknown(&mut self, name: &Name<'a>) -> String {
+        let (word, unread) = (name.last.word, &self.declared.unread);
+        let mentions = |(_, tokens): &(_, Tokens)| self.tokens[tokens.range()].iter().any(|token| token.text == word);
+        if let Some(at) = *self.unknowns.searched.entry(word).or_insert_with(|| unread.iter().position(mentions)) {
+            let (fault, _) = unread[at];
             let message = format!("this declaration was passed over: {}", fault.message);
             self.report(Diagnostic::warning(fault.span, message), name.span);
         }
-        Ok(spelling)
+        self.spell_name(name)
     }
 
     pub(super) fn unknown_type(&mut self, name: &Name<'a>) -> Fallible<'a, Ty<'a>> {
-        let spelling = self.admit_unknown(name)?;
+        let spelling = self.admit_unknown(name);
         let ty = self.stand_in_type(name.last.word);
         let message = format!("the type `{spelling}` is not defined; taken as `{}`", self.spell_stand_in(ty));
         self.assume(name.span, message, fix_for(spelling));
@@ -106,11 +76,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn unknown_value(&mut self, name: &Name<'a>) -> Fallible<'a, Operand<'a>> {
-        let spelling = self.admit_unknown(name)?;
+        let spelling = self.admit_unknown(name);
         let message = format!("`{spelling}` is not defined; taken as an integer that is the same in every thread");
         let number = self.assume(name.span, message, fix_for(spelling.clone()));
         let space = if looks_like_macro(self.word(name.last.word)) { Space::Constant } else { Space::Global };
-        let global = *self.assumptions.values.entry(spelling).or_insert_with_key(|spelling| {
+        let global = *self.unknowns.values.entry(spelling).or_insert_with_key(|spelling| {
             self.module.globals.push(GlobalData {
                 name: spelling.as_str().into(),
                 span: name.span,
@@ -119,21 +89,33 @@ impl<'a> Lowerer<'a> {
                 align: 4,
                 dynamic: false,
                 immutable: false,
-                initial: vec![Initial { offset: 0, ty: Type::I32, value: Def::Const(ASSUMED_SIZE) }],
+                initial: vec![Initial {
+                    offset: 0,
+                    ty: Type::I32,
+                    value: Def::Const(assumed_size(spelling, self.setting.target)),
+                }],
             })
         });
-        self.assumptions.sizes.insert(global, number);
+        self.unknowns.globals.insert(global, number);
         Ok(self.global_operand(global, Kind::Unknown(name.last.word, Scalar::Int).into(), name.span))
     }
 
     /// Fixes the value of `global`, if it stands for an unknown name.
     pub(super) fn settle_unknown_size(&mut self, global: ir::Global) {
-        if let Some(&number) = self.assumptions.sizes.get(&global).filter(|_| !self.muted) {
+        if let Some(&number) = self.unknowns.globals.get(&global).filter(|_| !self.only_looking) {
             let global = &mut self.module.globals[global];
             global.immutable = true;
-            let message = format!("`{}` is not defined; taken as {ASSUMED_SIZE}", global.name);
-            self.assumptions.all[number as usize].message = message;
+            let size = assumed_size(&global.name, self.setting.target);
+            self.findings.reword(number, format!("`{}` is not defined; taken as {size}", global.name));
         }
+    }
+
+    /// Runs `work` without giving values to unknown names. Gives its result only if that rests on no assumption.
+    pub(super) fn if_certain<T>(&mut self, work: impl FnOnce(&mut Self) -> Fallible<'a, T>) -> Option<T> {
+        let outer = std::mem::replace(&mut self.only_looking, true);
+        let (result, basis) = self.tracked(work);
+        self.only_looking = outer;
+        result.ok().filter(|_| self.findings.assumptions(basis).next().is_none())
     }
 
     /// Members of an unknown type lie side by side in memory. In a variable they share its one register.
@@ -143,7 +125,8 @@ impl<'a> Lowerer<'a> {
             (Some(own), Some(whole)) if own.bytes() != whole.bytes() => object.ty.unqualified(),
             _ => ty,
         };
-        let members = &mut self.assumptions.members;
+        let owner = if let Kind::Unknown(name, _) = object.ty.kind { name } else { sym::CLASS };
+        let members = self.unknowns.members.entry(owner).or_default();
         let index = members.iter().position(|&known| known == member).unwrap_or_else(|| {
             members.push(member);
             members.len() - 1
@@ -166,10 +149,13 @@ impl<'a> Lowerer<'a> {
         arguments: Vec<Operand<'a>>,
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
+        if self.frame.mode == Mode::Constant && looks_like_macro(self.word(name.last.word)) {
+            return self.unknown_value(name);
+        }
         if self.on_trial && self.frame.mode == Mode::Unevaluated {
             return self.fail(span, format!("no `{}` takes these arguments", self.spell_name(name)));
         }
-        let spelling = self.admit_unknown(name)?;
+        let spelling = self.admit_unknown(name);
         let is_float = |argument: &Operand| argument.ty.lane().is_some_and(Scalar::is_float);
         let scalar = if arguments.iter().any(is_float) { Scalar::Float } else { Scalar::Int };
         let returns = Kind::Unknown(name.last.word, scalar).into();
@@ -178,6 +164,35 @@ impl<'a> Lowerer<'a> {
             self.pass_untyped(argument, &mut values)?;
         }
         self.call_undefined(spelling, &values, returns, span)
+    }
+
+    /// The head of a loop that a missing macro writes. An argument that names nothing is its counter.
+    pub(super) fn unknown_loop(
+        &mut self,
+        name: Symbol,
+        arguments: &'a [Expr<'a>],
+        span: Span,
+    ) -> Fallible<'a, Operand<'a>> {
+        let (mut counters, mut values) = (Vec::new(), Args::new());
+        for argument in arguments {
+            match argument.kind {
+                ExprKind::Word(word) if !looks_like_macro(self.word(word)) && self.find(word, span)?.is_none() => {
+                    counters.push(word)
+                }
+                _ => _ = self.expr(argument).and_then(|value| self.pass_untyped(value, &mut values)),
+            }
+        }
+        let name = self.word(name).to_owned();
+        self.assume(span, format!("`{name}` is not defined; taken as the head of a loop"), Fix::Define(name.clone()));
+        let op = self.opaque(name, OpaqueKind::Intrinsic, Effects::ANY, Spread::Divergent);
+        let results = self.effect_at(span, op, &values, &[Type::Bool, Type::I32]);
+        for counter in counters {
+            let object = self.slot(Some(counter), Scalar::Int.into(), span)?;
+            self.store(object, &results[1..])?;
+            self.define_local(Some(counter), object, None);
+            self.frame.builder.declare(counter);
+        }
+        Ok(Operand::single(Scalar::Bool, results[0], span))
     }
 
     /// A call of a function that has no body here.
@@ -194,10 +209,6 @@ impl<'a> Lowerer<'a> {
         let op = self.opaque(name, OpaqueKind::Unknown, Effects::ANY, Spread::Divergent);
         self.operation(op, values, returns, span)
     }
-}
-
-pub fn looks_like_macro(name: &str) -> bool {
-    name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
 
 fn fix_for(name: String) -> Fix {

@@ -166,7 +166,14 @@ impl<'a> Machine<'_, 'a> {
             (op, _) => {
                 let types = inst.args.first().zip(inst.results.first());
                 let computed = types.and_then(|(&from, &to)| eval::op(op, function.ty(from), function.ty(to), args));
-                results.extend(computed.map_or_else(|| self.not_constant(), Ok)?);
+                match computed {
+                    Some(computed) => results.extend(computed),
+                    // A size that was only assumed may well lead to a division by zero.
+                    None if matches!(op, Op::Binary(_)) && self.lowerer.findings.rests_on_assumption() => {
+                        results.push(1)
+                    }
+                    None => return self.not_constant(),
+                }
             }
         }
         Ok(results)

@@ -126,7 +126,7 @@ impl<'a> Lowerer<'a> {
     /// An unknown name that is used as a pointer is taken for an array.
     pub(super) fn unknown_as_array(&self, operand: Operand<'a>) -> Operand<'a> {
         match (operand.ty.kind, operand.place().map(|place| self.frame.builder.function.def(place.pointer))) {
-            (Kind::Unknown(name, _), Some(Def::Global(global))) if self.assumptions.sizes.contains_key(&global) => {
+            (Kind::Unknown(name, _), Some(Def::Global(global))) if self.unknowns.globals.contains_key(&global) => {
                 Operand { ty: self.array_of(self.stand_in_type(name), None), ..operand }
             }
             _ => operand,

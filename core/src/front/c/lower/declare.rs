@@ -93,7 +93,11 @@ impl<'a> Lowerer<'a> {
                 _ => None,
             };
             let patterns = Cell::new(self.slice(&[pattern]));
-            self.define(word, Entity::Template(self.id(Template { name: word, scope: self.scope, patterns, vector })));
+            let template = self.id(Template { name: word, scope: self.scope, patterns, vector });
+            self.define(word, Entity::Template(template));
+            if matches!(decl, Decl::Class(class) if has_kernel(class)) {
+                self.declared.kernel_classes.push((template, name.span));
+            }
         }
     }
 
@@ -111,6 +115,11 @@ impl<'a> Lowerer<'a> {
             class.definition.set(Some((decl, class.parent)));
         }
         self.declare_tag(name, std::ptr::from_ref(decl).addr(), Entity::Type(Kind::Class(class).into()));
+        if has_kernel(decl)
+            && let Err(fault) = self.members(class, decl.span)
+        {
+            self.give_up(fault, decl.span);
+        }
     }
 
     fn declare_tag(&mut self, name: Option<Symbol>, address: usize, entity: Entity<'a>) {
@@ -203,4 +212,12 @@ impl<'a> Lowerer<'a> {
             self.declared.unread.push((fault, tokens));
         }
     }
+}
+
+fn has_kernel(class: &ClassDecl) -> bool {
+    class
+        .members
+        .unwrap_or_default()
+        .iter()
+        .any(|member| matches!(member, Decl::Function(function) if function.is_kernel()))
 }

@@ -143,12 +143,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn lowered(&mut self, id: FuncId) -> Fallible<'a, Rc<ir::Function>> {
         let Routine { instance, decl, scope, chain, lowered, .. } = self.routines[id];
         self.once(lowered, decl.name.span, |this| {
-            let outer = (std::mem::take(&mut this.on_trial), std::mem::take(&mut this.muted));
+            let outer = (std::mem::take(&mut this.on_trial), std::mem::take(&mut this.only_looking));
             let (result, frame) = this.in_frame(Mode::Code, this.spell_instance(instance), decl.name.span, |this| {
                 this.frame.chain = chain;
                 this.within(scope, |this| this.within_new(|this| this.function_body(instance, decl)))
             });
-            (this.on_trial, this.muted) = outer;
+            (this.on_trial, this.only_looking) = outer;
             this.routines[id].function = Some(Rc::new(frame.builder.finish()));
             result
         })?;
@@ -166,6 +166,7 @@ impl<'a> Lowerer<'a> {
         self.frame.instance = Some(instance);
         self.frame.builder.function.inline = inlining(&instance.function, decl);
         self.rest_on(instance.basis);
+        self.charge(tokens.range().len(), span)?;
         self.receive_parameters(instance, decl)?;
         if let Some(returns) = instance.returns.get() {
             self.set_return_type(returns, span)?;
@@ -174,7 +175,6 @@ impl<'a> Lowerer<'a> {
             *self.known.bodies.entry(tokens.start).or_insert_with(|| self.parser.definition(decl, tokens, region));
         self.assume_ignored(decl.tokens);
         self.note_mentions(tokens);
-        self.steps += tokens.range().len();
         if let Some(this) = self.frame.this.filter(|_| decl.is_constructor()) {
             self.tolerate(span, |lowerer| lowerer.initialize_members(this, definition.initializers));
         }

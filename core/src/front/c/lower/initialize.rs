@@ -54,7 +54,7 @@ impl<'a> Lowerer<'a> {
             }
             (Kind::Array(&element, Some(length)), form)
                 if let Kind::Array(own, Some(given)) = source.ty.kind
-                    && own.kind == element.kind =>
+                    && holds_same(*own, element) =>
             {
                 if given < length {
                     self.zero_fill(target)?;
@@ -117,7 +117,7 @@ impl<'a> Lowerer<'a> {
     /// Whether `value` is for all of an aggregate, not for its first part.
     fn is_whole_value_for(&mut self, value: &Operand<'a>, ty: Ty<'a>) -> bool {
         match (ty.kind, value.ty.kind) {
-            (Kind::Array(element, _), Kind::Array(own, _)) => element.kind == own.kind,
+            (Kind::Array(element, _), Kind::Array(own, _)) => holds_same(*own, *element),
             (Kind::Vector(_), Kind::Vector(_) | Kind::Class(_)) => true,
             _ => self.base_distance(value.ty, ty, value.span).is_some(),
         }
@@ -272,6 +272,11 @@ impl<'a> Lowerer<'a> {
         };
         Ok(self.array_of(element, length).with(ty.quals))
     }
+}
+
+/// Whether an array of the one initialises an array of the other. A string does for any kind of `char`.
+fn holds_same<'a>(source: Ty<'a>, target: Ty<'a>) -> bool {
+    source.kind == target.kind || source.single() == Some(Type::I8) && target.single() == Some(Type::I8)
 }
 
 pub fn list_of<'a>(values: Vec<Operand<'a>>, span: Span) -> Operand<'a> {

@@ -1,14 +1,8 @@
-//! The kernels: which there are, their arguments and bounds, and all that each reaches.
+//! Which kernels and instances there are, and all that each reaches.
 
-use super::assume::ASSUMED_SIZE;
-use super::layout::Leaf;
-use super::template::Bindings;
 use super::*;
-use crate::ir::{Bounds, Kernel, KernelParam, Launch};
+use crate::ir::{Bounds, Kernel, Launch};
 use crate::source::{Assumption, Fix};
-
-/// A struct with more scalars than this is read from among the arguments as it is needed.
-const MOST_ARGUMENT_LEAVES: usize = 64;
 
 /// An instance of a kernel, and what the text that asks for it shows.
 #[derive(Clone, Copy)]
@@ -25,28 +19,59 @@ impl<'a> Lowerer<'a> {
             self.within(scope, |this| this.want_instantiation(decl));
         }
         self.find_launches();
+        for (template, span) in std::mem::take(&mut self.declared.kernel_classes) {
+            if let Err(fault) = self.guess_kernel_class(template, span) {
+                self.give_up(fault, span);
+            }
+        }
         let mut read = FxHashSet::default();
         for function in self.declared.kernels.clone() {
-            let word = function.decl.name.last.word;
-            let is_wanted = |wanted: &Wanted| {
-                wanted.instance.function.decl.name.last.word == word
-                    && wanted.instance.function.scope == function.scope
-                    && wanted.instance.function.generic
-            };
-            let is_covered = self
-                .wanted
-                .iter()
-                .any(|wanted| wanted.instance.function == function || function.generic && is_wanted(wanted));
-            if !is_covered {
-                self.want(function.decl.name.span, Launch::default(), |this| this.default_instance(function));
+            let span = function.decl.name.span;
+            // A prototype and its definition are two functions here, and calls choose the first.
+            let Some(first) = self.first_declaration(function).filter(|first| read.insert(*first)) else { continue };
+            if !self.wanted.contains_key(&first) {
+                self.want(span, Launch::default(), |this| this.default_instance(first));
             }
-            for wanted in self.wanted.clone().into_iter().filter(|wanted| wanted.instance.function == function) {
-                if let Err(fault) = self.read_kernel(wanted, &text.missing_headers, &mut read) {
-                    self.past_limit = None;
-                    self.report_fault(fault, function.decl.name.span);
+            let instances = self.wanted.get(&first).cloned().unwrap_or_default();
+            if instances.len() > limits::KERNEL_INSTANCES {
+                let (name, most) = (self.spell_name(&function.decl.name), limits::KERNEL_INSTANCES);
+                let message =
+                    format!("`{name}` has more instances than the limit of {most}; name any other with its arguments");
+                self.report(Diagnostic::note(span, message), span);
+            }
+            for wanted in instances.into_iter().take(limits::KERNEL_INSTANCES) {
+                if let Err(fault) = self.read_kernel(wanted, &text.assumptions) {
+                    self.give_up(fault, span);
                 }
             }
         }
+    }
+
+    /// The earliest declaration of the same kernel. Templates count as the same if their parameters are as many.
+    fn first_declaration(&mut self, kernel: Id<'a, Function<'a>>) -> Option<Id<'a, Function<'a>>> {
+        let Some(&Entity::Functions(all)) = self.scopes[kernel.scope].names.get(&kernel.decl.name.last.word) else {
+            return Some(kernel);
+        };
+        let outline =
+            |function: &Function| (function.generic, function.template_params().len(), function.decl.ty.params.len());
+        let mut types = |function: Id<'a, Function<'a>>| {
+            let instance = self.tracked(|this| this.sole_instance(function, function.decl.name.span)).0.ok()?;
+            Some(Vec::from_iter(instance.params.iter().map(|param| param.ty.kind)))
+        };
+        let is_same = |other: &Id<'a, Function<'a>>| {
+            *other == kernel
+                || other.decl.is_kernel()
+                    && !other.decl.has_body()
+                    && outline(other) == outline(&kernel)
+                    && (kernel.generic || types(*other) == types(kernel))
+        };
+        all.iter().copied().find(is_same)
+    }
+
+    /// Reports a fault that ends some work, so that the next can start afresh.
+    pub(super) fn give_up(&mut self, fault: &'a Fault<'a>, fallback: Span) {
+        self.past_limit = None;
+        self.report_fault(fault, fallback);
     }
 
     /// Adds the instance that `work` gives to those that are to be read.
@@ -56,16 +81,19 @@ impl<'a> Lowerer<'a> {
         launch: Launch,
         work: impl FnOnce(&mut Self) -> Fallible<'a, Id<'a, Instance<'a>>>,
     ) {
-        match self.tracked(work) {
-            (Ok(instance), _) if let Some(known) = self.wanted.iter_mut().find(|known| known.instance == instance) => {
-                known.launch.workgroup = known.launch.workgroup.or(launch.workgroup);
-                known.launch.dynamic_lds = known.launch.dynamic_lds.max(launch.dynamic_lds);
+        let (instance, basis) = match self.tracked(work) {
+            (Ok(instance), basis) => (instance, basis),
+            (Err(fault), _) => return self.give_up(fault, span),
+        };
+        let all = self.wanted.entry(instance.function).or_default();
+        match all.iter().position(|known| known.instance == instance) {
+            Some(at) => {
+                let known = &mut all[at].launch;
+                known.workgroup = known.workgroup.or(launch.workgroup);
+                known.dynamic_lds = known.dynamic_lds.max(launch.dynamic_lds);
             }
-            (Ok(instance), basis) => self.wanted.push(Wanted { instance, launch, basis }),
-            (Err(fault), _) => {
-                self.past_limit = None;
-                self.report_fault(fault, span);
-            }
+            None if all.len() > limits::KERNEL_INSTANCES => {}
+            None => all.push(Wanted { instance, launch, basis }),
         }
     }
 
@@ -109,57 +137,14 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// Where nothing gives a template its arguments, those with no default are guessed.
-    fn default_instance(&mut self, function: Id<'a, Function<'a>>) -> Fallible<'a, Id<'a, Instance<'a>>> {
-        let (params, name) = (function.template_params(), function.decl.name);
-        if !function.generic {
-            return self.sole_instance(function, name.span);
-        }
-        let guess = |param: &TemplateParam<'a>| match param.kind {
-            _ if param.default.is_some() || param.pack => None,
-            TemplateParamKind::Value(TypeExpr { kind: TypeKind::Scalar(Scalar::Bool), .. }) => {
-                Some(Entity::Constant(Scalar::Bool.into(), Def::Const(0)))
-            }
-            TemplateParamKind::Value(ty) => {
-                let is_enum = matches!(
-                    self.within(function.scope, |this| this.trial(|this| this.resolve(&ty))),
-                    Ok(Ty { kind: Kind::Enum(..), .. })
-                );
-                Some(Entity::Constant(Scalar::Int.into(), Def::Const(if is_enum { 0 } else { ASSUMED_SIZE })))
-            }
-            _ => Some(Entity::Type(self.stand_in_type(param.name.unwrap_or(sym::TYPENAME)))),
-        };
-        let bindings: Bindings = params.iter().map(guess).collect();
-        let names: Vec<_> = params.iter().map(|param| param.name.map_or("_", |name| self.word(name))).collect();
-        let signature = format!("{}<{}>", self.spell_name(&name), names.join(", "));
-        let instance = self.instance_with(function, &bindings, name.span).map_err(|fault| {
-            self.fault(
-                name.span,
-                &format!("give the template arguments of `{signature}`; with a guess at them, {}", fault.message),
-            )
-        })?;
-        if bindings.iter().any(Option::is_some) {
-            let message =
-                format!("nothing gives `{signature}` its arguments; taken as `{}`", self.spell_instance(instance));
-            self.assume(name.span, message, Fix::Instantiate(signature));
-        }
-        Ok(instance)
-    }
-
-    fn read_kernel(
-        &mut self,
-        wanted: Wanted<'a>,
-        missing: &[Assumption],
-        read: &mut FxHashSet<(u32, &'a [Entity<'a>])>,
-    ) -> Fallible<'a, ()> {
+    fn read_kernel(&mut self, wanted: Wanted<'a>, missing: &[Assumption]) -> Fallible<'a, ()> {
         let (instance, declared) = (wanted.instance, wanted.instance.function.decl);
         let Some(function) = self.routine(instance, declared.name.span)? else { return Ok(()) };
         let Routine { decl, scope, .. } = self.routines[function];
-        if !read.insert((decl.tokens.start, instance.arguments)) {
-            return Ok(());
-        }
+        self.start_budget();
         let (described, basis) = self.tracked(|this| {
             this.rest_on(wanted.basis);
+            instance.function.class.map(|class| this.members(class, decl.name.span)).transpose()?;
             this.lowered(function)?;
             this.read_reached(function, wanted.launch);
             let mut bounds = Bounds::default();
@@ -168,16 +153,16 @@ impl<'a> Lowerer<'a> {
             }
             Ok((this.kernel_params(instance, decl)?, bounds))
         });
+        self.rest_on(basis);
         let (params, bounds) = described?;
-        let own = basis.iter().map(|&number| &self.assumptions.all[number as usize]);
-        let assumptions = missing.iter().chain(own).cloned().collect();
+        let assumptions = missing.iter().chain(self.findings.assumptions(basis)).cloned().collect();
         let symbol = self.tracked(|this| this.symbol(instance, declared.c_linkage || decl.c_linkage)).0;
         self.module.kernels.push(Kernel { function, symbol, params, bounds, launch: wanted.launch, assumptions });
         Ok(())
     }
 
     /// Lowers every function that `kernel` may call.
-    fn read_reached(&mut self, kernel: FuncId, launch: Launch) {
+    pub(super) fn read_reached(&mut self, kernel: FuncId, launch: Launch) {
         let (mut seen, mut pending) = (FxHashSet::default(), vec![Def::Function(kernel)]);
         let mut dynamic_lds = None;
         while let Some(next) = pending.pop() {
@@ -198,10 +183,7 @@ impl<'a> Lowerer<'a> {
                             && function.params().iter().any(|&param| function.ty(param) == Type::Ptr(Space::Shared));
                         dynamic_lds = dynamic_lds.or(takes_lds.then_some(function.span));
                     }
-                    Err(fault) => {
-                        self.past_limit = None;
-                        self.report_fault(fault, self.routines[kernel].decl.name.span);
-                    }
+                    Err(fault) => self.give_up(fault, self.routines[kernel].decl.name.span),
                 },
                 Def::Global(global) if seen.insert(next) => {
                     let global = &self.module.globals[global];
@@ -219,125 +201,6 @@ impl<'a> Lowerer<'a> {
                 self.spell_name(&self.routines[kernel].decl.name)
             );
             self.assume(span, message, Fix::DynamicLds);
-        }
-    }
-
-    fn read_bounds(&mut self, decl: &'a FunctionDecl<'a>, bounds: &mut Bounds) {
-        const BOUNDS: &[&str] =
-            &["launch_bounds", "amdgpu_", "reqd_work_group_size", "intel_reqd_sub_group_size", "maxnreg"];
-        for attribute in decl
-            .specifiers
-            .attributes
-            .iter()
-            .filter(|attribute| BOUNDS.iter().any(|name| attribute.name.starts_with(name)))
-        {
-            let numbers = attribute.arguments.iter().map(|number| self.count(number)).collect::<Fallible<Vec<_>>>();
-            let numbers = numbers.inspect_err(|fault| self.report_fault(fault, decl.name.span)).unwrap_or_default();
-            self.past_limit = None;
-            let nth = |at: usize| numbers.get(at).copied().filter(|&number| number > 0);
-            match attribute.name {
-                "launch_bounds" => self.launch_bounds(nth(0), nth(1), decl.name.span, bounds),
-                "amdgpu_flat_work_group_size" => bounds.max_threads = nth(1),
-                "amdgpu_waves_per_eu" => (bounds.min_waves, bounds.max_waves) = (nth(0), nth(1)),
-                "amdgpu_num_vgpr" | "maxnreg" => bounds.max_vgprs = nth(0),
-                "intel_reqd_sub_group_size" => bounds.wave = nth(0),
-                "reqd_work_group_size" if let (Some(x), Some(y), Some(z)) = (nth(0), nth(1), nth(2)) => {
-                    (bounds.required_size, bounds.max_threads) =
-                        (Some([x, y, z]), Some(x.saturating_mul(y).saturating_mul(z)));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    /// The second bound means one thing to AMD's compiler and another to NVIDIA's.
-    fn launch_bounds(&mut self, threads: Option<u32>, second: Option<u32>, span: Span, bounds: &mut Bounds) {
-        bounds.max_threads = threads;
-        let Some(second) = second else { return };
-        let (field, meaning) = match self.setting.target.gpu.is_amd() {
-            true => (
-                &mut bounds.min_waves,
-                "waves on a SIMD, as AMD's compiler reads it; NVIDIA's reads it as blocks on a multiprocessor",
-            ),
-            false => (
-                &mut bounds.min_blocks,
-                "blocks on a multiprocessor, as NVIDIA's compiler reads it; AMD's reads it as waves on a SIMD",
-            ),
-        };
-        *field = Some(second);
-        self.report(
-            Diagnostic::note(span, format!("the second launch bound asks for at least {second} {meaning}")),
-            span,
-        );
-    }
-
-    /// `None` for an argument that is passed by reference.
-    pub(super) fn kernel_leaves(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, Option<&'a [Leaf]>> {
-        Ok(self.leaves(ty, span)?.filter(|leaves| leaves.len() <= MOST_ARGUMENT_LEAVES))
-    }
-
-    fn kernel_params(
-        &mut self,
-        instance: Id<'a, Instance<'a>>,
-        decl: &'a FunctionDecl<'a>,
-    ) -> Fallible<'a, Vec<KernelParam>> {
-        let (mut params, mut end) = (Vec::new(), 0u32);
-        for (index, param) in instance.params.iter().enumerate() {
-            let written =
-                decl.ty.params.get(param.declared).unwrap_or(&instance.function.decl.ty.params[param.declared]);
-            let (span, ty) = (written.span, param.ty);
-            let name = written.name.map_or_else(|| format!("argument{}", index + 1), |name| self.word(name).to_owned());
-            let ((size, align), shape) = (self.size_and_align(ty, span)?, self.shape(ty, span)?);
-            let start = end.checked_next_multiple_of(align).unwrap_or(end);
-            end = start.saturating_add(size);
-            let plain = KernelParam {
-                name,
-                offset: start,
-                by_reference: false,
-                restrict: false,
-                read_only: false,
-                pointee: None,
-                image: false,
-            };
-            let Some(leaves) = self.kernel_leaves(ty, span)? else {
-                params.push(KernelParam { by_reference: true, pointee: Some(shape), read_only: true, ..plain });
-                continue;
-            };
-            for &(offset, _) in leaves {
-                let pointee = self.type_at(ty, offset, span)?.and_then(|leaf| leaf.pointee().or(leaf.referent()));
-                let handle = pointee.and_then(|pointee| {
-                    pointee.class()?.definition.get()?.0.attributes.iter().find(|attribute| attribute.name == "image")
-                });
-                params.push(KernelParam {
-                    name: plain.name.clone() + &shape.path(offset),
-                    offset: start.saturating_add(offset),
-                    restrict: ty.quals.restrict || written.ty.quals.restrict,
-                    read_only: pointee
-                        .is_some_and(|pointee| pointee.quals.constant || pointee.quals.space == Some(Space::Constant)),
-                    pointee: pointee
-                        .filter(|pointee| handle.is_none() && pointee.kind != Kind::Void)
-                        .and_then(|pointee| self.tracked(|this| this.shape(pointee, span)).0.ok()),
-                    image: handle.is_some(),
-                    ..plain.clone()
-                });
-            }
-        }
-        Ok(params)
-    }
-
-    /// The type of the scalar at `offset`, unless it is in a vector.
-    fn type_at(&mut self, mut ty: Ty<'a>, mut offset: u32, span: Span) -> Fallible<'a, Option<Ty<'a>>> {
-        loop {
-            (ty, offset) = match ty.kind {
-                Kind::Array(&element, _) => (element, offset % self.size_of(element, span)?.max(1)),
-                Kind::Class(class) => {
-                    match self.layout(class, span)?.parts.iter().rfind(|part| part.offset <= offset) {
-                        Some(part) => (part.ty, offset - part.offset),
-                        None => return Ok(None),
-                    }
-                }
-                _ => return Ok(ty.single().map(|_| ty)),
-            };
         }
     }
 }

@@ -105,7 +105,6 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_known(&mut self, constant: Id<'a, Variable<'a>>, span: Span) -> bool {
-        let (storage, basis) = self.tracked(|this| this.storage(constant, span));
-        storage.is_ok() && basis.is_empty()
+        self.if_certain(|this| this.storage(constant, span)).is_some()
     }
 }

@@ -22,7 +22,7 @@ impl<'a> Lowerer<'a> {
             self.launchers.extend(found.iter().filter(|host| host.generic).map(|host| host.decl.name.last.word));
             roots.extend(found.into_iter().filter(|host| !host.generic));
         }
-        self.muted = true;
+        self.start_budget();
         for root in roots {
             let instance = self.tracked(|this| this.sole_instance(root, root.decl.name.span)).0;
             self.host_instances.extend(instance);
@@ -40,7 +40,6 @@ impl<'a> Lowerer<'a> {
             }
             self.past_limit = None;
         }
-        (self.muted, self.steps) = (false, 0);
     }
 
     fn mentions_launcher(&self, decl: &FunctionDecl) -> bool {
@@ -107,13 +106,12 @@ impl<'a> Lowerer<'a> {
 
     /// A `dim3` or a number, if it is constant and rests on nothing assumed.
     fn known_dimensions(&mut self, expr: &Expr<'a>) -> Option<[u32; 3]> {
-        let (value, basis) = self.tracked(|this| {
+        let (ty, scalars) = self.if_certain(|this| {
             this.evaluate(expr.span, |this| {
                 let value = this.expr(expr)?;
                 if value.ty.scalar().is_some() { this.convert(value, Scalar::UInt.into()) } else { Ok(value) }
             })
-        });
-        let (ty, scalars) = value.ok().filter(|_| basis.is_empty())?;
+        })?;
         let mut dimensions = if ty.scalar().is_some() { [0, 1, 1] } else { [0; 3] };
         for scalar in scalars {
             let (Def::Const(size), Type::I32) = (scalar.value, scalar.ty) else { return None };

@@ -22,6 +22,8 @@ pub struct Layout<'a> {
     /// Making one takes more than leaving its memory as it is.
     pub needs_construction: bool,
     pub needs_destruction: bool,
+    /// Classes and arrays inside each other.
+    depth: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -159,16 +161,22 @@ impl<'a> Lowerer<'a> {
         let mut provides =
             |word| Ok(self.methods(class, word, span)?.iter().any(|method| method.decl.body != Body::Defaulted));
         let (mut needs_construction, mut needs_destruction) = (provides(sym::CONSTRUCTOR)?, provides(sym::DESTRUCTOR)?);
+        let mut depth = 0;
         for part in &packer.parts {
+            let inside = self.class_layout(part.ty, span)?.map_or(0, |inner| inner.depth);
+            depth = depth.max(inside + std::iter::successors(Some(part.ty), |ty| ty.element()).count());
             let inner = self.class_layout(part.ty, span)?.filter(|_| !packer.is_union);
             needs_construction |=
                 !matches!(part.init, Init::None) || inner.is_some_and(|inner| inner.needs_construction);
             needs_destruction |= inner.is_some_and(|inner| inner.needs_destruction);
         }
+        if depth > limits::NESTING {
+            return self.nests_too_deep(span);
+        }
         let align = packer.align.max(1);
         let size = self.checked_size(packer.end.div_ceil(8).max(1).next_multiple_of(align.into()), span)?;
         let (parts, bases, is_union) = (self.slice(&packer.parts), class.bases.get().len(), packer.is_union);
-        Ok(self.alloc(Layout { size, align, is_union, parts, bases, needs_construction, needs_destruction }))
+        Ok(self.alloc(Layout { size, align, is_union, parts, bases, needs_construction, needs_destruction, depth }))
     }
 
     /// The layout of a class, or of the class that an array holds.

@@ -66,6 +66,14 @@ impl<'a> Lowerer<'a> {
                 self.jump(again, again);
                 self.branch_on(test, [header, after], after);
             }
+            LoopKind::Unknown(name, arguments) => {
+                self.jump(header, header);
+                let more = self.unknown_loop(*name, arguments, span)?;
+                self.branch_on_value(more, [body, after])?;
+                self.with_exits(exits, &looped.body);
+                self.jump(again, again);
+                self.jump(header, after);
+            }
             LoopKind::Range(variable, range) => {
                 let (cursor, end) = self.range_ends(range)?;
                 self.jump(header, header);

@@ -9,7 +9,7 @@ use super::types::{Style, Vector};
 use super::*;
 
 /// Nodes in one symbol. Past it the symbol is cut short, since templates can double it at each level.
-const MOST_NODES: usize = 4096;
+const MOST_NODES: usize = 512;
 
 #[derive(Clone, PartialEq)]
 enum Node {

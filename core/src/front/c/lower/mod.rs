@@ -23,9 +23,12 @@ mod deduce;
 mod emit;
 mod entity;
 mod expression;
+mod findings;
 mod function;
+mod guess;
 mod initialize;
 mod instance;
+mod interface;
 mod intrinsic;
 mod kernel;
 mod lambda;
@@ -53,8 +56,9 @@ use bumpalo::Bump;
 use cranelift_entity::PrimaryMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::assume::{Assumptions, Basis};
+use self::assume::Unknowns;
 use self::entity::*;
+use self::findings::{Basis, Findings};
 use self::function::{Frame, Mode, Routine};
 use self::lookup::{Scope, ScopeData, ScopeKind};
 use self::operand::{Form, Operand, Place};
@@ -103,7 +107,8 @@ struct Lowerer<'a> {
     scope: Scope,
     declared: Declared<'a>,
     known: Known<'a>,
-    assumptions: Assumptions,
+    unknowns: Unknowns,
+    findings: Findings,
     /// All but its functions, which are among the routines until the end.
     module: Module,
     routines: PrimaryMap<FuncId, Routine<'a>>,
@@ -115,18 +120,18 @@ struct Lowerer<'a> {
     on_trial: bool,
     /// A conversion by a constructor is being weighed, and another may not be added to it.
     converting: bool,
-    /// Host code is being read, and its faults are not reported.
-    muted: bool,
+    /// A value is being asked for that is not needed, so no unknown name is to get one for its sake.
+    only_looking: bool,
     lacks_headers: bool,
-    wanted: Vec<kernel::Wanted<'a>>,
+    wanted: FxHashMap<Id<'a, Function<'a>>, Vec<kernel::Wanted<'a>>>,
     /// The names of kernels, and of the host templates that lead to them.
     launchers: FxHashSet<Symbol>,
     host_instances: Vec<Id<'a, Instance<'a>>>,
     depth: Depth,
     steps: usize,
+    most_steps: usize,
     /// A limit was passed, and everything fails until the statement that passed it is left.
     past_limit: Option<&'a Fault<'a>>,
-    reported: FxHashSet<Diagnostic>,
 }
 
 /// Declarations that are not found by their scope.
@@ -135,6 +140,8 @@ struct Declared<'a> {
     kernels: Vec<Id<'a, Function<'a>>>,
     /// The user's functions that are not marked as the device's.
     hosts: Vec<Id<'a, Function<'a>>>,
+    /// Class templates with a kernel among their members.
+    kernel_classes: Vec<(Id<'a, Template<'a>>, Span)>,
     instantiations: Vec<(&'a FunctionDecl<'a>, Scope)>,
     /// Functions with a body outside any class, by their last name.
     definitions: FxHashMap<Symbol, Vec<(&'a FunctionDecl<'a>, Scope)>>,
@@ -172,7 +179,8 @@ impl<'a> Lowerer<'a> {
             scope: builtin,
             declared: Declared::default(),
             known: Known::default(),
-            assumptions: Assumptions::default(),
+            unknowns: Unknowns::default(),
+            findings: Findings::default(),
             module: Module::default(),
             routines: PrimaryMap::new(),
             frame: Frame::new(0, Mode::Unevaluated, String::new(), Span::default()),
@@ -180,21 +188,21 @@ impl<'a> Lowerer<'a> {
             auto: None,
             on_trial: false,
             converting: false,
-            muted: false,
-            lacks_headers: !text.missing_headers.is_empty(),
-            wanted: Vec::new(),
+            only_looking: false,
+            lacks_headers: !text.assumptions.is_empty(),
+            wanted: FxHashMap::default(),
             launchers: FxHashSet::default(),
             host_instances: Vec::new(),
             depth: Depth::new(),
             steps: 0,
+            most_steps: limits::KERNEL_STEPS,
             past_limit: None,
-            reported: FxHashSet::default(),
         }
     }
 
     fn finish(mut self) -> Module {
         self.module.functions = self.routines.into_iter().map(|(_, routine)| routine.into_function()).collect();
-        self.module
+        Module { diagnostics: self.findings.reported(), ..self.module }
     }
 
     fn is_opencl(&self) -> bool {
@@ -229,20 +237,6 @@ impl<'a> Lowerer<'a> {
         self.fail(span, message).inspect_err(|&fault| self.past_limit = Some(fault))
     }
 
-    /// Says it once, and at `fallback` if its own place is in a built-in header.
-    fn report(&mut self, mut diagnostic: Diagnostic, fallback: Span) {
-        if self.is_builtin(diagnostic.span) {
-            diagnostic.span = if self.is_builtin(fallback) { Span::default() } else { fallback };
-        }
-        if !self.muted && self.reported.insert(diagnostic.clone()) {
-            self.module.diagnostics.push(diagnostic);
-        }
-    }
-
-    fn report_fault(&mut self, fault: &Fault, fallback: Span) {
-        self.report(Diagnostic::error(fault.span, fault.message), fallback);
-    }
-
     fn is_builtin(&self, span: Span) -> bool {
         self.setting.sources[span.file].builtin
     }
@@ -263,16 +257,23 @@ impl<'a> Lowerer<'a> {
         self.fail_at_limit(span, format!("templates, constants and expressions nest deeper than the limit of {limit}"))
     }
 
+    /// Gives the next kernel, or the search for launches, its own allowance of steps.
+    fn start_budget(&mut self) {
+        let for_one = self.steps.saturating_add(limits::KERNEL_STEPS + self.tokens.len());
+        self.most_steps = for_one.min(limits::FILE_STEPS + 4 * self.tokens.len());
+    }
+
     /// Counts work that templates and initialisers can multiply beyond the size of the text.
     fn charge(&mut self, steps: usize, span: Span) -> Fallible<'a, ()> {
-        self.steps = self.steps.saturating_add(steps);
-        match self.steps > limits::INSTANTIATION_STEPS + self.tokens.len() {
-            true => {
-                let limit = limits::INSTANTIATION_STEPS;
-                self.fail_at_limit(span, format!("templates and constants take more than the limit of {limit} steps"))
-            }
-            false => Ok(()),
+        if steps > self.most_steps.saturating_sub(self.steps) {
+            let (one, all) = (limits::KERNEL_STEPS, limits::FILE_STEPS);
+            let message = format!(
+                "templates and constants take more than the limit of {one} steps for a kernel, or {all} for all"
+            );
+            return self.fail_at_limit(span, message);
         }
+        self.steps += steps;
+        Ok(())
     }
 
     /// Runs `work` to see whether it can be done. If not, nothing that it assumed is kept.

@@ -30,14 +30,14 @@ impl<'a> Lowerer<'a> {
             TypeKind::Decltype(operand) => self.declared_type(operand)?,
             TypeKind::Typeof(operand) => self.type_argument(operand)?,
             TypeKind::Pointer(pointee) => {
-                self.resolve(pointee).map(|pointee| self.pointer_to(pointee.without_reference()))?
+                self.resolve_part(pointee).map(|to| self.pointer_to(to.without_reference()))?
             }
             TypeKind::Reference { to, rvalue } => match self.resolve(to)? {
                 Ty { kind: Kind::Void, .. } => return self.fail(span, "there are no references to `void`"),
                 referent => self.reference_to(referent, rvalue),
             },
             TypeKind::Array(element, length) => {
-                let element = self.resolve(element)?;
+                let element = self.resolve_part(element)?;
                 let length = length.map(|length| self.count(length)).transpose()?;
                 self.array_of(element, length)
             }
@@ -54,6 +54,19 @@ impl<'a> Lowerer<'a> {
             TypeKind::Class(decl) => self.inline_type(std::ptr::from_ref(decl).addr(), Decl::Class(decl), span)?,
             TypeKind::Enum(decl) => self.inline_type(std::ptr::from_ref(decl).addr(), Decl::Enum(decl), span)?,
         })
+    }
+
+    /// The type inside a pointer or an array. Aliases could nest those without end.
+    fn resolve_part(&mut self, written: &TypeExpr<'a>) -> Fallible<'a, Ty<'a>> {
+        let ty = self.resolve(written)?;
+        match std::iter::successors(Some(ty), |ty| ty.pointee().or(ty.element())).nth(limits::NESTING) {
+            Some(_) => self.nests_too_deep(written.span),
+            None => Ok(ty),
+        }
+    }
+
+    pub(super) fn nests_too_deep<T>(&self, span: Span) -> Fallible<'a, T> {
+        self.fail(span, format!("this type nests deeper than the limit of {}", limits::NESTING))
     }
 
     fn named_type(&mut self, name: &Name<'a>) -> Fallible<'a, Ty<'a>> {

@@ -1,8 +1,8 @@
 //! Template arguments, packs, and the instances of class, alias and variable templates.
 
-use super::assume::looks_like_macro;
 use super::deduce::{Deduction, specificity};
 use super::*;
+use crate::front::c::token::looks_like_macro;
 
 /// Asks for any number of types.
 pub const TYPE_PACK: TemplateParam =

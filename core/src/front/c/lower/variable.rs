@@ -51,14 +51,18 @@ impl<'a> Lowerer<'a> {
             && !matches!(decl.init, Init::None);
         if let Some(name) = decl.word().filter(|_| is_static || has_space || is_table) {
             let variable = self.new_variable(decl, self.scope);
-            match self.storage(variable, decl.span()) {
+            let storage = match is_static || has_space {
+                true => self.storage(variable, decl.span()),
+                false => self.if_certain(|this| this.storage(variable, decl.span())).ok_or(&Fault::ANOTHER_READING),
+            };
+            match storage {
                 Ok(_) => {
                     self.define(name, Entity::Variable(variable));
                     return Ok(());
                 }
                 // What the constant evaluator cannot work out, the optimiser still may.
                 Err(_) if (specifiers.constexpr || !is_static && !has_space) && self.past_limit.is_none() => {}
-                Err(fault) => return Err(fault),
+                Err(fault) => return Err(self.past_limit.unwrap_or(fault)),
             }
         }
         let start = self.start(decl.init, matches!(decl.ty.kind, TypeKind::Reference { .. }))?;
@@ -111,7 +115,7 @@ impl<'a> Lowerer<'a> {
         self.bind_parts(decl.bindings, object)
     }
 
-    fn define_local(
+    pub(super) fn define_local(
         &mut self,
         name: Option<Symbol>,
         object: Object<'a>,

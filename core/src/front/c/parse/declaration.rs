@@ -24,7 +24,7 @@ impl<'a> Parser<'a> {
     /// Declarations up to a closing brace.
     pub(super) fn members(&mut self, context: Context, output: &mut Vec<Decl<'a>>) {
         while !matches!(self.peek(0), sym::END | sym::R_BRACE) {
-            if context != Context::Namespace && self.at_kernel() {
+            if context != Context::Namespace && self.at_kernel() && self.peek(1) != sym::STATIC {
                 return;
             }
             let start = self.at;

@@ -179,25 +179,36 @@ impl<'a> Parser<'a> {
             if has_arguments && !parser.skip_brackets() {
                 return false;
             }
-            while !typed && parser.qualifier(&mut Quals::NONE.clone()) {}
-            let (next, after) = (parser.token(0), parser.token(1));
-            let keyword = is_scalar_keyword(next.text) || matches!(next.text, sym::STRUCT | sym::AUTO | sym::TYPENAME);
-            let declarator_follows =
-                after.is_name() || matches!(after.text, sym::STAR | sym::AMP | sym::LT | sym::SCOPE);
-            match (typed, context) {
-                (true, _) if has_arguments => next.is_name() && after.text == sym::L_PAREN,
-                (true, _) => next.is_name() && !next.has(Token::LINE_START) || next.text == sym::STAR,
-                _ if keyword || is_storage_keyword(next.text) => true,
-                (_, Context::Class(Some(class))) if next.text == class && after.text == sym::L_PAREN => true,
-                _ if next.is_name() => {
-                    declarator_follows
-                        || after.text == sym::OPERATOR
-                        || is_type_keyword(after.text) && after.text != sym::ATTRIBUTE
-                }
-                (_, Context::Namespace | Context::Class(_)) => next.text == sym::ATTRIBUTE && has_arguments,
-                _ => false,
+            let (next, after) = (parser.token(0), parser.peek(1));
+            match (typed, has_arguments) {
+                (true, true) => next.is_name() && after == sym::L_PAREN,
+                (true, false) => next.is_name() && !next.has(Token::LINE_START) || next.text == sym::STAR,
+                (false, _) => parser.at_typed_declaration(context),
             }
         })
+    }
+
+    /// Whether all that a declaration needs is still to come. Moves on.
+    fn at_typed_declaration(&mut self, context: Context) -> bool {
+        let (mut quals, mut specifiers) = (Quals::NONE, Specifiers::default());
+        while self.qualifier(&mut quals)
+            || self.storage(&mut specifiers).unwrap_or(false)
+            || self.at_attribute() && self.attributes(&mut Vec::new()).is_ok()
+        {}
+        if !self.at_name() {
+            return is_type_keyword(self.peek(0)) || self.at(sym::TILDE);
+        }
+        let Ok(name) = self.name(true) else { return false };
+        let next = self.token(0);
+        match next.text {
+            sym::L_PAREN => {
+                context == Context::Class(name.word())
+                    || self.role_of(&name) == Role::UNKNOWN && self.skip_brackets() && is_scalar_keyword(self.peek(0))
+            }
+            sym::STAR | sym::AMP | sym::AND_AND => true,
+            sym::ATTRIBUTE => self.attributes(&mut Vec::new()).is_ok() && self.token(0).kind == Kind::Word,
+            _ => next.kind == Kind::Word,
+        }
     }
 
     pub(super) fn skip_decoration(&mut self) {

@@ -3,6 +3,7 @@
 use super::declaration::Context;
 use super::specifier::{is_scalar_keyword, is_storage_keyword, is_type_keyword};
 use super::*;
+use crate::front::c::token::looks_like_macro;
 
 impl<'a> Parser<'a> {
     /// One statement or one label. Never fails, and always moves on unless the text has ended.
@@ -42,6 +43,7 @@ impl<'a> Parser<'a> {
                 self.at += 2;
                 return Ok(StmtKind::Label(label));
             }
+            _ if let Some(kind) = self.macro_statement(unroll)? => return Ok(kind),
             _ if self.at_declaration() => return self.declaration_statement(),
             _ => StmtKind::Expr(self.expression()?),
         };
@@ -66,6 +68,45 @@ impl<'a> Parser<'a> {
                 parser.skip_decoration();
                 matches!(parser.peek(0), sym::FOR | sym::WHILE)
             })
+    }
+
+    /// A statement that only a macro could make sense of, where that macro is not defined: `FOR_EACH(i, n) {...}`,
+    /// or `CHECK(x)` with no semicolon or with arguments that are no expressions.
+    fn macro_statement(&mut self, unroll: Option<&'a [Expr<'a>]>) -> Fallible<'a, Option<StmtKind<'a>>> {
+        let (start, name) = (self.at, self.token(0));
+        if self.peek(1) != sym::L_PAREN || !name.is_name() || self.role(name.text) != Role::UNKNOWN {
+            return Ok(None);
+        }
+        let callee = self.primary()?;
+        let arguments = self.attempt(Self::call_arguments);
+        let is_closed = arguments.is_some() || looks_like_macro(&self.symbols[name.text]) && self.skip_brackets();
+        let call = self.node(ExprKind::Call(self.alloc(callee), arguments.unwrap_or_default()), start);
+        let (next, spelling) = (self.token(0), self.symbols[name.text].to_lowercase());
+        let controls = next.kind == Kind::Word && ["loop", "for"].iter().any(|part| spelling.contains(part));
+        Ok(match next.text {
+            _ if is_closed && (controls || next.text == sym::L_BRACE) => {
+                let body = self.substatement()?;
+                Some(StmtKind::Loop(self.alloc(Loop {
+                    kind: LoopKind::Unknown(name.text, arguments.unwrap_or_default()),
+                    body,
+                    unroll,
+                })))
+            }
+            sym::SEMICOLON if is_closed => {
+                self.bump();
+                Some(StmtKind::Expr(call))
+            }
+            _ if is_closed
+                && looks_like_macro(&self.symbols[name.text])
+                && (next.kind == Kind::Word || next.text == sym::R_BRACE) =>
+            {
+                Some(StmtKind::Expr(call))
+            }
+            _ => {
+                self.at = start;
+                None
+            }
+        })
     }
 
     pub(super) fn block(&mut self) -> Fallible<'a, &'a [Stmt<'a>]> {
@@ -114,6 +155,11 @@ impl<'a> Parser<'a> {
             return match constructs {
                 true => self.look_ahead(|parser| parser.bump().kind == Kind::Word && parser.at_pointer_declarator()),
                 false if self.at_decltype_name() => self.at_named_declaration(),
+                false if first.text == sym::TYPENAME => self.look_ahead(|parser| {
+                    parser.bump();
+                    parser.name(true).is_ok()
+                        && (!matches!(parser.peek(0), sym::L_PAREN | sym::L_BRACE) || parser.at_pointer_declarator())
+                }),
                 false => {
                     is_type_keyword(first.text)
                         || is_storage_keyword(first.text)

@@ -8,13 +8,15 @@ use super::expand::Macro;
 use crate::front::c::literal;
 use crate::front::c::token::{Kind, Token, sym};
 use crate::ir::{Directive, DirectiveKind};
-use crate::source::{Diagnostic, Span, Symbol};
+use crate::source::{Assumption, Diagnostic, Fix, Span, Symbol};
 
 /// An `#if` whose `#endif` is still to come.
 pub struct Conditional {
     pub span: Span,
     /// One of its arms has been read.
     taken: bool,
+    /// The first macro that it asks about and that the user might define.
+    undefined: Option<Symbol>,
 }
 
 impl Preprocessor<'_> {
@@ -50,12 +52,22 @@ impl Preprocessor<'_> {
     fn other_directive(&mut self, verb: &str, rest: &[Token], span: Span) {
         match verb {
             "include" | "include_next" | "import" => self.include(rest, span),
-            "error" => self.error(span, format!("#error {}", self.spell(rest))),
+            "error" => self.error_directive(self.spell(rest), span),
             "warning" => self.result.diagnostics.push(Diagnostic::note(span, format!("#warning {}", self.spell(rest)))),
             "line" | "ident" => {}
             _ if verb.starts_with(|c: char| c.is_ascii_digit()) => {}
             _ => self.error(span, format!("`#{verb}` is not a directive")),
         }
+    }
+
+    /// An `#error` that asks for a macro is an assumption, since the text reads without it.
+    fn error_directive(&mut self, text: String, span: Span) {
+        let Some(name) = self.stream.files.last().and_then(|file| file.conditionals.last()?.undefined) else {
+            return self.error(span, format!("#error {text}"));
+        };
+        let name = self.result.symbols[name].to_owned();
+        let message = format!("`{name}` is not defined; read on past `#error {text}`");
+        self.result.assumptions.push(Assumption { span, message, fix: Fix::Define(name) });
     }
 
     fn define(&mut self, line: &[Token], defining: bool, span: Span) -> Option<Symbol> {
@@ -75,10 +87,10 @@ impl Preprocessor<'_> {
     /// Says whether the directive opens an arm that is read.
     fn conditional(&mut self, verb: &str, test: &[Token], span: Span) -> bool {
         let Some(file) = self.stream.files.last_mut() else { return false };
-        let taken = match verb.starts_with("if") {
-            true => false,
+        let (taken, undefined) = match verb.starts_with("if") {
+            true => (false, None),
             false => match file.conditionals.pop() {
-                Some(open) => open.taken,
+                Some(open) => (open.taken, open.undefined),
                 None => {
                     self.error(span, format!("`#{verb}` has no `#if`"));
                     return false;
@@ -93,8 +105,12 @@ impl Preprocessor<'_> {
             "ifndef" => !test.first().is_some_and(|name| self.is_defined(name.text)),
             _ => true,
         };
+        let is_users =
+            |token: &&Token| token.is_name() && token.text != sym::DEFINED && !self.spelling(**token).starts_with('_');
+        let names: Vec<_> = test.iter().filter(is_users).map(|token| token.text).collect();
+        let undefined = undefined.or_else(|| names.into_iter().find(|&name| !self.is_defined(name)));
         if let Some(file) = self.stream.files.last_mut() {
-            file.conditionals.push(Conditional { span, taken: taken || holds });
+            file.conditionals.push(Conditional { span, taken: taken || holds, undefined });
         }
         if !holds {
             self.skip_arm();

@@ -61,9 +61,9 @@ impl Preprocessor<'_> {
             (None, Some(text)) => self.read_section(text.into()),
             (None, None) => {
                 let fix = Fix::AddFile(path.to_owned());
-                if self.result.missing_headers.iter().all(|known| known.fix != fix) {
+                if self.result.assumptions.iter().all(|known| known.fix != fix) {
                     let message = format!("`{path}` is missing; read without it");
-                    self.result.missing_headers.push(Assumption { span, message, fix });
+                    self.result.assumptions.push(Assumption { span, message, fix });
                 }
             }
         }

@@ -33,7 +33,8 @@ pub struct Preprocessed {
     pub symbols: Symbols,
     pub directives: Vec<Directive>,
     pub diagnostics: Vec<Diagnostic>,
-    pub missing_headers: Vec<Assumption>,
+    /// Missing headers and macros, on which every kernel may rest.
+    pub assumptions: Vec<Assumption>,
 }
 
 pub fn preprocess(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Preprocessed {

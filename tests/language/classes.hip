@@ -1,0 +1,108 @@
+#include "check.h"
+
+struct Vec {
+    float x = 1, y = 2;
+    Vec() = default;
+    __device__ Vec(float x, float y) : x(x), y(y) {}
+    __device__ explicit Vec(float both) : Vec(both, both) {}
+    __device__ Vec operator+(const Vec& other) const { return {x + other.x, y + other.y}; }
+    __device__ Vec& operator*=(float by) { x *= by, y *= by; return *this; }
+    __device__ float& operator[](int at) { return at ? y : x; }
+    __device__ float operator[](int at) const { return -1; }
+    __device__ float dot(Vec other) const;
+    friend __device__ Vec operator-(Vec v) { return Vec(-v.x, -v.y); }
+    static constexpr int size = 2;
+};
+__device__ float Vec::dot(Vec other) const { return x * other.x + y * other.y; }
+
+struct Tag {};
+struct Named { int id; __device__ int twice() const { return 2 * id; } };
+struct Body : Tag, Vec, Named {
+    using Vec::Vec;
+    __device__ int four_times() { return 2 * twice(); }
+};
+
+struct Metres {
+    float value;
+    __device__ Metres(float value) : value(value) {}
+    __device__ operator float() const { return value; }
+};
+__device__ float length(Metres m) { return m.value; }
+
+__global__ void members(int* failed) {
+    Vec a, b(3, 4), c{5};
+    const Vec fixed;
+    CHECK((a + b).y == 6 && (-c).x == -5 && a.dot(b) == 11 && fixed[0] == -1 && a.size == Vec::size);
+    a[1] = 7;
+    (a *= 2) *= 2;
+    CHECK(a.x == 4 && a.y == 28);
+    Body body(8, 9);
+    body.id = 3;
+    Named* named = &body;
+    CHECK(body.y == 9 && body.four_times() == 12 && named->id == 3 && static_cast<Body*>(named)->x == 8);
+    CHECK(sizeof(Body) == 12 && length(2) == 2 && Metres(3) * 2 == 6);
+    auto [first, second] = b;
+    CHECK(first == 3 && second == 4);
+}
+
+union Pun { float real; unsigned bits; unsigned char bytes[4]; };
+struct Packed { unsigned low : 3, : 2, high : 4; int sign : 2; };
+struct Mixed { char tag; union { int whole; struct { short a, b; }; }; double last; };
+struct alignas(16) Aligned { int x; };
+typedef struct Link { struct Link* next; int value; } Link;
+
+__global__ void layout(int* failed) {
+    Pun pun = {1.f};
+    CHECK(pun.bits == 0x3f800000 && pun.bytes[3] == 0x3f);
+    Packed packed = {9, 15, -1};
+    packed.high -= 3;
+    CHECK(sizeof packed == 4 && packed.low == 1 && packed.high == 12 && packed.sign == -1);
+    Mixed mixed = {.whole = 0x20001, .last = 2};
+    CHECK(sizeof mixed == 16 && mixed.tag == 0 && mixed.b == 2 && alignof(Aligned) == 16 && sizeof(Aligned[2]) == 32);
+    Link tail = {nullptr, 5}, head = (Link){&tail};
+    CHECK(head.value == 0 && head.next->value == 5);
+}
+
+struct Counted {
+    int& count;
+    __device__ Counted(int& count) : count(count) { count += 1; }
+    __device__ Counted(const Counted& other) : count(other.count) { count += 10; }
+    __device__ ~Counted() { count *= 2; }
+};
+
+__global__ void lifetime(int* failed) {
+    int count = 0;
+    for (int i = 0; i < 1; ++i) {
+        Counted first(count), second = first;
+        CHECK(count == 11);
+        continue;
+    }
+    CHECK(count == 44);
+}
+
+struct Big { int values[200]; };
+__device__ Big changed(Big big) { big.values[199] += 1; return big; }
+
+__global__ void large_objects(int* failed) {
+    Big zero = {}, one = changed(zero);
+    CHECK(zero.values[199] == 0 && one.values[199] == 1);
+}
+
+namespace shapes {
+struct Square { int side; };
+__device__ int area(Square square) { return square.side * square.side; }
+inline namespace v1 { constexpr int version = 1; }
+}
+__device__ int kind(int) { return 1; }
+__device__ int kind(double) { return 2; }
+__device__ int kind(const int*) { return 3; }
+__device__ int kind(int*, int extra = 0) { return 4 + extra; }
+
+__global__ void overloads(int* failed) {
+    int n = 0;
+    const int* fixed = &n;
+    CHECK(kind('a') == 1 && kind(1.f) == 2 && kind(fixed) == 3 && kind(&n) == 4 && kind(&n, 1) == 5);
+    CHECK(area(shapes::Square{3}) == 9 && shapes::version == 1);
+    int (*chosen)(double) = kind;
+    CHECK(chosen(1) == 2);
+}
