@@ -90,5 +90,6 @@ __global__ void lambdas(int* failed) {
     add(3);
     CHECK(total == 6 && next() == 10 && next() == 11 && Scaler{3}.apply(4) == 12);
     each([&](auto i) { char sized[i + 1]; total += sizeof sized + decltype(i)::value; }, Upto<3>{});
-    CHECK(total == 15);
+    const auto read = [&] { return total; };
+    CHECK([&] { return read(); }() == 15);
 }

@@ -99,11 +99,13 @@ type Loader = Rc<dyn Fn(&str) -> Option<Vec<u8>>>;
 pub struct Sources {
     files: PrimaryMap<FileId, File>,
     loader: Loader,
+    /// Paths of files that may launch the main file's kernels, although it does not include them.
+    pub companions: Vec<String>,
 }
 
 impl Sources {
     pub fn new(name: &str, text: impl Into<Vec<u8>>) -> Sources {
-        let mut sources = Sources { files: PrimaryMap::new(), loader: Rc::new(|_| None) };
+        let mut sources = Sources { files: PrimaryMap::new(), loader: Rc::new(|_| None), companions: Vec::new() };
         sources.add(name, Cow::Owned(text.into()), false);
         sources
     }
@@ -115,7 +117,7 @@ impl Sources {
 
     /// The user's files again, with `text` in place of one of them.
     pub fn with_text(&self, changed: FileId, text: Vec<u8>) -> Sources {
-        let mut sources = Sources { files: PrimaryMap::new(), loader: self.loader.clone() };
+        let mut sources = Sources { files: PrimaryMap::new(), loader: self.loader.clone(), companions: self.companions.clone() };
         let mut text = Some(Cow::Owned(text));
         for (id, file) in self.user_files() {
             sources.add(&file.name, text.take_if(|_| id == changed).unwrap_or_else(|| file.text.clone()), false);

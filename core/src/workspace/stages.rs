@@ -24,9 +24,11 @@ pub struct Stages {
 /// Analyses the first file, with the others as the only ones that it can include.
 pub fn analyse(files: &[File], options: &Options) -> Result<Analysis, String> {
     let (main, others) = files.split_first().ok_or("there is no file to analyse")?;
-    let others = others.to_vec();
+    let (companions, others) = (others.iter().map(|file| file.name.clone()).collect(), others.to_vec());
     let loader = move |path: &str| others.iter().find(|file| file.name == path).map(|file| file.text.as_bytes().into());
-    Analysis::new(Sources::new(&main.name, main.text.as_bytes()).with_loader(loader), options.clone())
+    let mut sources = Sources::new(&main.name, main.text.as_bytes()).with_loader(loader);
+    sources.companions = companions;
+    Analysis::new(sources, options.clone())
 }
 
 impl Stages {

@@ -62,6 +62,27 @@ fn what_missing_headers_would_define_is_assumed() {
 }
 
 #[test]
+fn a_namespace_is_no_missing_macro() {
+    let text = "namespace lib { struct P { int x; }; } namespace short_name = lib;
+        __global__ void k(short_name::P* p) { lib::P copy = p[0]; p[1] = copy; }";
+    assert_eq!(advice(text), [[""; 0]]);
+}
+
+#[test]
+fn an_assumed_type_takes_the_specialisation_of_its_stand_in() {
+    let text = "template <class> struct Op; template <> struct Op<float> { static constexpr int n = 2; };
+        __global__ void k(real* p) { p[0] = Op<real>::n; }";
+    assert_eq!(advice(text), [["add the definition of real"]]);
+}
+
+#[test]
+fn a_texture_is_a_number_too() {
+    let text = "__global__ void k(uint2 halves, float* p) {
+        p[0] = tex2D<float>((cudaTextureObject_t)halves.x | (cudaTextureObject_t)halves.y << 32, 0, 0); }";
+    assert_eq!(advice(text), [[""; 0]]);
+}
+
+#[test]
 fn host_code_may_hold_anything() {
     let text = "#include <vector>
         class Engine : public Base { Q_OBJECT public: Engine() try : x(1) {} catch (...) {} int Engine::*member; };
@@ -113,6 +134,18 @@ fn launches_give_instances_and_sizes() {
     assert_eq!(known.assumptions, []);
     assert_eq!(unknown.launch, ir::Launch::default());
     assert_eq!(unknown.assumptions[0].fix, Fix::DynamicLds);
+}
+
+#[test]
+fn a_launch_may_be_in_a_file_that_is_not_included() {
+    let (kernel, host) = LAUNCHED.split_once('\n').unwrap();
+    let host = format!("#include \"k.hip\"\n#include \"gone.h\"\n{host}\n__global__ void other() {{ ? }}");
+    let mut sources =
+        Sources::new("k.hip", kernel).with_loader(move |path| (path == "main.hip").then(|| host.clone().into()));
+    sources.companions.push("main.hip".into());
+    let module = Analysis::new(sources, Options::default()).unwrap().module;
+    assert_eq!(names(&module), ["k<float, 3>", "k<double, 8>"]);
+    assert_eq!((module.diagnostics.len(), module.kernels[1].assumptions.len()), (0, 0));
 }
 
 #[test]

@@ -96,7 +96,8 @@ impl<'a> Lowerer<'a> {
         let (Ok(left), Ok(right)) = (self.to_builtin(left), self.to_builtin(right)) else {
             return self.past_limit.map_or_else(|| self.not_for(operator, &written, span), Err);
         };
-        let (Some(first), Some(second)) = (left.ty.scalar(), right.ty.scalar()) else {
+        let number = |ty: Ty| ty.scalar().or(ty.is_handle().then_some(Scalar::ULongLong));
+        let (Some(first), Some(second)) = (number(left.ty), number(right.ty)) else {
             return match left.ty.vector().or(right.ty.vector()) {
                 Some(vector) => self.vector_binary(operator, vector, left, right, span),
                 None => self.pointer_binary(operator, left, right, span),

@@ -86,7 +86,7 @@ impl<'a> Lowerer<'a> {
                 let is_function = matches!(to.pointee().unwrap_or(to).kind, Kind::Function(_));
                 return (is_function || to.is_unknown()).then(|| Rank::Exact.into());
             }
-            _ if from.kind == to.kind => return Some(Rank::Exact.into()),
+            _ if from.kind == to.kind && from.pointee().is_none() => return Some(Rank::Exact.into()),
             _ => {}
         }
         let standard = match (self.decayed(from).kind, to.kind) {

@@ -52,6 +52,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Whether `tokens` are of the main file, or of one that it includes.
+    fn is_own(&self, tokens: Tokens) -> bool {
+        (tokens.start as usize) < self.companions_start
+    }
+
     fn own(&self, name: Symbol) -> Option<Entity<'a>> {
         self.scopes[self.scope].names.get(&name).copied()
     }
@@ -148,7 +153,8 @@ impl<'a> Lowerer<'a> {
         let (word, scope) = (decl.name.last.word, self.scope);
         let class = if let ScopeKind::Class(class) = self.scopes[scope].kind { Some(class) } else { None };
         let is_specialisation = decl.headers.last().is_some_and(|params| params.is_empty());
-        if decl.has_body() && (class.is_none() || is_specialisation) {
+        let is_ours = self.is_own(decl.tokens) || !decl.is_kernel();
+        if decl.has_body() && is_ours && (class.is_none() || is_specialisation) {
             self.declared.definitions.entry(word).or_default().push((decl, scope));
         }
         if is_specialisation && decl.is_kernel() {
@@ -166,7 +172,7 @@ impl<'a> Lowerer<'a> {
             sole: Once::default(),
         });
         if decl.is_kernel() {
-            self.declared.kernels.push(function);
+            self.declared.kernels.extend(self.is_own(decl.tokens).then_some(function));
         } else if decl.has_body() && !function.builtin && !decl.specifiers.has("device") && !self.is_opencl() {
             self.declared.hosts.push(function);
         }
@@ -206,6 +212,9 @@ impl<'a> Lowerer<'a> {
             |window: &[Token]| window[0].text == sym::L_PAREN && matches!(window[1].text, sym::GLOBAL | sym::DEVICE);
         let is_member = matches!(self.scopes[self.scope].kind, ScopeKind::Class(_));
         let is_device = text.iter().any(|token| token.text == sym::KERNEL) || text.windows(2).any(marked);
+        if !self.is_own(tokens) && !self.scopes[self.scope].builtin {
+            return;
+        }
         if is_device || self.is_opencl() || is_member && text.iter().all(|token| token.text != sym::L_PAREN) {
             self.report_fault(fault, Span::default());
         } else {

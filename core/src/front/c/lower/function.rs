@@ -167,6 +167,7 @@ impl<'a> Lowerer<'a> {
         self.frame.builder.function.inline = inlining(&instance.function, decl);
         self.rest_on(instance.basis);
         self.charge(tokens.range().len(), span)?;
+        self.note_mentions(tokens);
         self.receive_parameters(instance, decl)?;
         if let Some(returns) = instance.returns.get() {
             self.set_return_type(returns, span)?;
@@ -174,7 +175,6 @@ impl<'a> Lowerer<'a> {
         let definition =
             *self.known.bodies.entry(tokens.start).or_insert_with(|| self.parser.definition(decl, tokens, region));
         self.assume_ignored(decl.tokens);
-        self.note_mentions(tokens);
         if let Some(this) = self.frame.this.filter(|_| decl.is_constructor()) {
             self.tolerate(span, |lowerer| lowerer.initialize_members(this, definition.initializers));
         }
@@ -254,7 +254,7 @@ impl<'a> Lowerer<'a> {
         let Some(leaves) = leaves else {
             let place =
                 Place::at(self.entry_param(Type::Ptr(if is_kernel { Space::Constant } else { Space::Generic })));
-            if !is_kernel || !written.name.is_some_and(|name| self.may_be_changed(name, self.frame_tokens())) {
+            if !is_kernel || !written.name.is_some_and(|name| self.may_be_changed(name, self.frame.body, false)) {
                 return Ok(place);
             }
             let copy = self.slot(written.name, ty, span)?;
@@ -268,35 +268,6 @@ impl<'a> Lowerer<'a> {
         let values: Args = params.iter().zip(leaves).map(|(&param, leaf)| self.same_bits(param, leaf.1)).collect();
         let object = self.slot(written.name, ty, span)?;
         self.store(Object { ty: ty.unqualified(), ..object }, &values).map(|()| object.place)
-    }
-
-    fn frame_tokens(&self) -> Tokens {
-        let routine = self.frame.instance.and_then(|instance| instance.routine.get().flatten());
-        routine.map_or(Tokens::default(), |id| self.routines[id].decl.tokens)
-    }
-
-    /// Whether the text assigns to `name` or a part of it. What a callee does to it is not seen.
-    pub(super) fn may_be_changed(&self, name: Symbol, tokens: Tokens) -> bool {
-        let text = &self.tokens[tokens.range()];
-        let steps = |token: &Token| matches!(token.text, sym::INCREMENT | sym::DECREMENT);
-        let is_declared = |before: &Token| {
-            before.kind == super::super::token::Kind::Word && before.text != sym::ELSE || before.text == sym::COMMA
-        };
-        let assigned = |at: usize| {
-            let mut depth = 0;
-            let after = text[at + 1..].iter().find(|token| {
-                depth += i32::from(token.text == sym::L_BRACKET);
-                let inside = depth > 0 || token.text == sym::DOT || token.is_name();
-                depth -= i32::from(token.text == sym::R_BRACKET);
-                !inside
-            });
-            let assigns = |token: &Token| {
-                token.text == sym::ASSIGN || super::super::token::compound_operator(token.text).is_some()
-            };
-            steps(&text[at - 1])
-                || after.is_some_and(|after| steps(after) || assigns(after) && !is_declared(&text[at - 1]))
-        };
-        (1..text.len()).any(|at| text[at].text == name && text[at - 1].text != sym::DOT && assigned(at))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Arguments for a kernel template that nothing instantiates.
 //!
-//! The first guess goes by the parameters' names. If the kernel has errors with it, other values
-//! are tried for one parameter at a time, and each change that leaves fewer errors is kept.
+//! The first guess goes by the parameters' names. If the kernel has errors with it, types that allow
+//! anything take over. Then other values are tried for one parameter at a time, and each change that leaves fewer errors is kept.
 
 use super::assume::assumed_size;
 use super::template::Bindings;
@@ -67,6 +67,16 @@ impl<'a> Lowerer<'a> {
     fn best_guess(&mut self, function: Id<'a, Function<'a>>, choices: &[Vec<Entity<'a>>]) -> Bindings<'a> {
         let mut best: Bindings = choices.iter().map(|choices| choices.first().copied()).collect();
         let mut fewest = self.errors_with(function, &best);
+        if fewest > 0 {
+            // Errors in one statement hide each other, so all the types become permissive together.
+            let permissive =
+                |choices: &Vec<Entity<'a>>| choices.iter().find(is_permissive).or(choices.first()).copied();
+            let next: Bindings = choices.iter().map(permissive).collect();
+            let errors = self.errors_with(function, &next);
+            if errors <= fewest {
+                (best, fewest) = (next, errors);
+            }
+        }
         let longest = choices.iter().map(Vec::len).max().unwrap_or(0);
         let changes =
             (1..longest).flat_map(|rank| (0..choices.len()).filter_map(move |at| Some((at, *choices[at].get(rank)?))));
@@ -77,9 +87,7 @@ impl<'a> Lowerer<'a> {
             let mut next = best.clone();
             next[at] = Some(choice);
             let errors = self.errors_with(function, &next);
-            // A type that allows anything is worth keeping even before it helps.
-            let allows_anything = matches!(choice, Entity::Type(ty) if ty.is_unknown());
-            if errors < fewest || errors == usize::MAX && fewest == usize::MAX && allows_anything {
+            if errors < fewest {
                 (best, fewest) = (next, errors);
             }
         }
@@ -120,10 +128,14 @@ impl<'a> Lowerer<'a> {
                     (self.stand_in_type(name), Vector { element: Scalar::Float, length: 4, style: Style::Class });
                 let plain = anything.scalar().unwrap_or(Scalar::Float);
                 let other = if plain.is_float() { Scalar::Int } else { Scalar::Float };
-                [plain.into(), anything, other.into(), Kind::Vector(four).into(), Scalar::Half.into()]
+                [plain.into(), other.into(), Kind::Vector(four).into(), Scalar::Half.into(), anything]
                     .map(Entity::Type)
                     .into()
             }
         }
     }
+}
+
+fn is_permissive(guess: &&Entity) -> bool {
+    matches!(guess, Entity::Type(ty) if ty.is_unknown())
 }

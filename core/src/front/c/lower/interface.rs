@@ -89,10 +89,9 @@ impl<'a> Lowerer<'a> {
                 continue;
             };
             for &(offset, _) in leaves {
-                let pointee = self.type_at(ty, offset, span)?.and_then(|leaf| leaf.pointee().or(leaf.referent()));
-                let handle = pointee.and_then(|pointee| {
-                    pointee.class()?.definition.get()?.0.attributes.iter().find(|attribute| attribute.name == "image")
-                });
+                let leaf = self.type_at(ty, offset, span)?;
+                let (pointee, image) =
+                    (leaf.and_then(|leaf| leaf.pointee().or(leaf.referent())), leaf.is_some_and(Ty::is_handle));
                 params.push(KernelParam {
                     name: plain.name.clone() + &shape.path(offset),
                     offset: start.saturating_add(offset),
@@ -100,9 +99,9 @@ impl<'a> Lowerer<'a> {
                     read_only: pointee
                         .is_some_and(|pointee| pointee.quals.constant || pointee.quals.space == Some(Space::Constant)),
                     pointee: pointee
-                        .filter(|pointee| handle.is_none() && pointee.kind != Kind::Void)
+                        .filter(|pointee| !image && pointee.kind != Kind::Void)
                         .and_then(|pointee| self.tracked(|this| this.shape(pointee, span)).0.ok()),
-                    image: handle.is_some(),
+                    image,
                     ..plain.clone()
                 });
             }

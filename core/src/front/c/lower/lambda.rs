@@ -90,7 +90,9 @@ impl<'a> Lowerer<'a> {
             let is_variable = match entity {
                 Entity::Local(local) => {
                     local.frame == self.frame.number
-                        && !local.constant.is_some_and(|constant| self.is_known(constant, span))
+                        && !local
+                            .constant
+                            .is_some_and(|constant| local.ty.scalar().is_some() && self.is_known(constant, span))
                 }
                 Entity::Field(class, _) => {
                     class.is_closure() && self.frame.this.is_some_and(|this| this.ty.class() == Some(class))

@@ -123,6 +123,8 @@ struct Lowerer<'a> {
     /// A value is being asked for that is not needed, so no unknown name is to get one for its sake.
     only_looking: bool,
     lacks_headers: bool,
+    /// Tokens from here to the prelude are of files that only count for their launches.
+    companions_start: usize,
     wanted: FxHashMap<Id<'a, Function<'a>>, Vec<kernel::Wanted<'a>>>,
     /// The names of kernels, and of the host templates that lead to them.
     launchers: FxHashSet<Symbol>,
@@ -190,6 +192,7 @@ impl<'a> Lowerer<'a> {
             converting: false,
             only_looking: false,
             lacks_headers: !text.assumptions.is_empty(),
+            companions_start: text.companions_start.unwrap_or(usize::MAX),
             wanted: FxHashMap::default(),
             launchers: FxHashSet::default(),
             host_instances: Vec::new(),
@@ -254,7 +257,10 @@ impl<'a> Lowerer<'a> {
     #[cold]
     fn too_deep<T>(&mut self, span: Span) -> Fallible<'a, T> {
         let limit = limits::TEMPLATE_DEPTH;
-        self.fail_at_limit(span, format!("templates, constants and expressions nest deeper than the limit of {limit}"))
+        self.fail_at_limit(
+            span,
+            format!("templates, constants and expressions nest deeper than the limit of {limit}, or of the stack"),
+        )
     }
 
     /// Gives the next kernel, or the search for launches, its own allowance of steps.

@@ -250,9 +250,17 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, (Decl<'a>, Scope)> {
         let is_defined = |pattern: &Pattern| !matches!(pattern.decl, Decl::Class(ClassDecl { members: None, .. }));
-        let mut best = None;
+        // A type that is only assumed gets the specialisation for the scalar that stands in for it.
+        let stand_in = |&argument: &Entity<'a>| match argument {
+            Entity::Type(ty @ Ty { kind: Kind::Unknown(_, scalar), .. }) => {
+                Entity::Type(Ty::from(scalar).with(ty.quals))
+            }
+            _ => argument,
+        };
+        let (stand_ins, mut best) = (self.slice(&arguments.iter().map(stand_in).collect::<Vec<_>>()), None);
         for pattern in template.patterns.get() {
             let Some(written) = pattern.arguments else { continue };
+            let arguments = if pattern.params.is_empty() { stand_ins } else { arguments };
             let rank = (specificity(written, pattern.params), is_defined(pattern));
             if best.is_none_or(|(_, _, known)| rank > known)
                 && let Ok(scope) =

@@ -117,6 +117,12 @@ impl<'a> Ty<'a> {
         matches!(self.kind, Kind::Unknown(..))
     }
 
+    /// A texture, a surface or an image: a pointer in HIP and a number in CUDA, so it is both here.
+    pub fn is_handle(self) -> bool {
+        let class = self.pointee().and_then(|pointee| pointee.class()?.definition.get());
+        class.is_some_and(|(decl, _)| decl.attributes.iter().any(|attribute| attribute.name == "image"))
+    }
+
     /// The type of a pointer to it, in the IR.
     pub fn address(self) -> Type {
         Type::Ptr(self.quals.space.unwrap_or(Space::Generic))

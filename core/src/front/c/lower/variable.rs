@@ -4,7 +4,7 @@ use super::class::field_names;
 use super::initialize::Start;
 use super::operand::Object;
 use super::*;
-use crate::front::c::builtins;
+use crate::front::c::{builtins, token};
 use crate::ir::{GlobalData, Initial};
 
 impl<'a> Lowerer<'a> {
@@ -88,7 +88,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn local_variable(&mut self, decl: &'a VariableDecl<'a>, mut start: Start<'a>) -> Fallible<'a, ()> {
         let (ty, span) = (self.variable_type(decl, &start)?, decl.span());
         let is_host_constant = self.frame.mode == Mode::Host
-            && decl.word().is_some_and(|name| !self.may_be_changed(name, self.frame.body));
+            && decl.word().is_some_and(|name| !self.may_be_changed(name, self.frame.body, true));
         let is_constant =
             (ty.quals.constant && !ty.quals.volatile || is_host_constant) && !matches!(decl.init, Init::None);
         if let (true, Some(name), Some(scalar), Some(value)) =
@@ -130,6 +130,28 @@ impl<'a> Lowerer<'a> {
         }));
         name.inspect(|&name| self.define(name, local));
         local
+    }
+
+    /// Whether the text assigns to `name` or a part of it, or with `by_address`, takes its address.
+    /// What a callee does to it through a reference is not seen.
+    pub(super) fn may_be_changed(&self, name: Symbol, tokens: Tokens, by_address: bool) -> bool {
+        let text = &self.tokens[tokens.range()];
+        let steps = |token: &Token| matches!(token.text, sym::INCREMENT | sym::DECREMENT);
+        let assigns = |token: &Token| token.text == sym::ASSIGN || token::compound_operator(token.text).is_some();
+        let changes = |at: usize| {
+            let (before, mut depth) = (&text[at - 1], 0);
+            let after = text[at + 1..].iter().find(|token| {
+                depth += i32::from(token.text == sym::L_BRACKET);
+                let selects_part = depth > 0 || token.text == sym::DOT || token.is_name();
+                depth -= i32::from(token.text == sym::R_BRACKET);
+                !selects_part
+            });
+            let declares = before.kind == token::Kind::Word && before.text != sym::ELSE || before.text == sym::COMMA;
+            steps(before)
+                || by_address && before.text == sym::AMP
+                || after.is_some_and(|after| steps(after) || assigns(after) && !declares)
+        };
+        (1..text.len()).any(|at| text[at].text == name && text[at - 1].text != sym::DOT && changes(at))
     }
 
     /// `auto [a, b]`: each name is a reference to a part.

@@ -170,7 +170,8 @@ impl<'a> Parser<'a> {
 
     /// At an unknown name where only an attribute makes sense: a macro from a header that is missing.
     pub(super) fn at_decoration(&mut self, context: Context, typed: bool) -> bool {
-        if !self.token(0).is_name() || context == Context::TypeName || self.role(self.peek(0)) != Role::UNKNOWN {
+        let is_lone_name = self.token(0).is_name() && self.peek(1) != sym::SCOPE;
+        if !is_lone_name || context == Context::TypeName || self.role(self.peek(0)) != Role::UNKNOWN {
             return false;
         }
         self.look_ahead(|parser| {

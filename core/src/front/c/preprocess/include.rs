@@ -26,6 +26,26 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Reads the other files that launch or instantiate a kernel. What is wrong with them is no matter.
+    pub(super) fn read_companions(&mut self) {
+        if self.sources.companions.is_empty() || self.stream.output.iter().all(|token| token.text != sym::KERNEL) {
+            return;
+        }
+        let (diagnostics, assumptions) = (self.result.diagnostics.len(), self.result.assumptions.len());
+        let marks = ["<<<", "LaunchKernel", "template __global__"].map(memchr::memmem::Finder::new);
+        for path in self.sources.companions.clone() {
+            let Some(file) = self.sources.open(&path).filter(|file| !self.opened.contains(file)) else { continue };
+            if marks.iter().any(|mark| mark.find(self.sources[file].code()).is_some()) {
+                self.result.companions_start.get_or_insert(self.stream.output.len());
+                self.read_once.extend(&self.opened);
+                self.open(file);
+                self.run();
+            }
+        }
+        self.result.diagnostics.truncate(diagnostics);
+        self.result.assumptions.truncate(assumptions);
+    }
+
     pub(super) fn has_include(&mut self, line: &[Token]) -> bool {
         self.header_name(line)
             .is_some_and(|(path, _)| builtins::header(&path).is_some() || self.find(self.includer(), &path).is_some())

@@ -28,6 +28,8 @@ use crate::target::Target;
 pub struct Preprocessed {
     /// The user's text, the kernel that the options name, and the prelude, each closed by [`Kind::End`].
     pub tokens: Vec<Token>,
+    /// Where files that are read only for their launches begin, if there are any.
+    pub companions_start: Option<usize>,
     pub request_start: usize,
     pub prelude_start: usize,
     pub symbols: Symbols,
@@ -47,6 +49,7 @@ pub fn preprocess(sources: &mut Sources, options: &Options, language: Language, 
         stream: Stream::default(),
         prelude: Vec::new(),
         sections_read: FxHashSet::default(),
+        opened: FxHashSet::default(),
         read_once: FxHashSet::default(),
         counter: 0,
         work: 0,
@@ -67,6 +70,7 @@ struct Preprocessor<'s> {
     stream: Stream,
     prelude: Vec<Token>,
     sections_read: FxHashSet<Cow<'static, str>>,
+    opened: FxHashSet<FileId>,
     read_once: FxHashSet<FileId>,
     counter: u32,
     /// Tokens that macros and includes have brought in.
@@ -119,8 +123,11 @@ impl Preprocessor<'_> {
             self.include_first(path);
             self.run();
         }
-        self.open(FileId::MAIN);
-        self.run();
+        if !self.opened.contains(&FileId::MAIN) {
+            self.open(FileId::MAIN);
+            self.run();
+        }
+        self.read_companions();
         self.close_part();
         self.result.request_start = self.stream.output.len();
         if let Some(name) = self.options.kernel.as_ref().filter(|name| name.contains('<')) {
@@ -165,6 +172,7 @@ impl Preprocessor<'_> {
 
     fn open(&mut self, id: FileId) {
         let tokens = lex(self.sources[id].code(), id, &mut self.result.symbols);
+        self.opened.insert(id);
         self.stream.output.reserve(tokens.len());
         self.stream.files.push(OpenFile { id, tokens, next: 0, conditionals: Vec::new() });
     }
