@@ -161,7 +161,7 @@ fn template_arguments_are_guessed_until_the_kernel_reads() {
         template <> struct Traits<packed> { static constexpr int bits = 4; };
         template <class Word, class Op, Format F> __global__ void k(Word* p, Op op) { p[0] = op(p[1] << Traits<F>::bits); }
         template <class T> struct Reducer { __global__ static void run(T* p) { p[0] += p[1]; } };";
-    assert_eq!(advice(text)[0][0], "give the template arguments of k<Word, Op, F>");
+    assert_eq!(advice(text)[0].last().unwrap(), "give the template arguments of k<Word, Op, F>");
     assert_eq!(names(&analysis(text).module)[1], "Reducer<float>::run");
 }
 
