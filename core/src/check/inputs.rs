@@ -24,6 +24,8 @@ pub enum Key {
     Image(u64),
     /// Names are what the two versions have in common.
     Global(Rc<str>),
+/// A global with an initialiser, which each version writes over these zeros.
+Zeroed(Rc<str>),
     Function(String),
 }
 
@@ -114,7 +116,7 @@ impl<'a> Inputs<'a> {
     /// What the source would call the scalar at `address`: `out[3].x`.
     pub fn spell(&self, address: u64) -> String {
         match self.region(address) {
-            Some((Region { key: Key::Global(name), shape: Some(shape), .. }, offset)) => {
+            Some((Region { key: Key::Global(name) | Key::Zeroed(name), shape: Some(shape), .. }, offset)) => {
                 format!("{name}{}", shape.path(offset as u32))
             }
             Some((Region { name, shape: Some(shape), .. }, offset)) => {
@@ -140,7 +142,7 @@ impl<'a> Inputs<'a> {
         let index = if is_plain {
             (y & 0xffff) << 16 | x & 0xffff
         } else {
-            1 << 32 | coordinates.iter().fold(0, |hash, &it| mix((hash, it))) >> 32
+            1 << 32 | coordinates.iter().fold(0, |hash, &it| mix(hash, it)) >> 32
         };
         base + index * LINE
     }
@@ -179,14 +181,15 @@ impl<'a> Inputs<'a> {
     }
 
     fn fill(&mut self, address: u64, ty: Type) {
-        let chance = mix((self.trial.seed, address));
+        let chance = mix(self.trial.seed, address);
         let bits = match self.region(address) {
             Some((Region { key: Key::Arguments, .. }, offset)) => {
                 let bits = self.argument(address, offset as u32, ty, chance);
                 self.arguments.push((offset as u32, ty, bits));
                 bits
             }
-            _ if ty.space().is_some() => self.base(Key::Buffer(address), |inputs| (inputs.spell(address), None)),
+            Some((Region { key: Key::Zeroed(_), .. }, _)) => 0,
+_ if ty.space().is_some() => self.base(Key::Buffer(address), |inputs| (inputs.spell(address), None)),
             _ => self.trial.element(ty, chance),
         };
         for (at, byte) in (address..).zip(bits.to_le_bytes()).take(ty.bytes() as usize) {

@@ -214,21 +214,16 @@ impl Wave<'_> {
     /// A copy or a fill. What was unset stays so.
     fn copy(&mut self, machine: &mut Machine, inst: &InstData, site: &mut Site) -> Result<(), Stop> {
         let [to, from, bytes] = [0, 1, 2].map(|index| self.frame.get(inst.args[index], site.lane));
-        machine.spend(bytes / machine.runner.lanes as u64)?;
-        let mut parts = SmallVec::<[_; 32]>::new();
-        for offset in 0..bytes {
-            let address = from.wrapping_add(offset);
-            let (bits, state) = if inst.op == Op::Fill {
-                (from, State::Set)
-            } else {
-                self.read(machine, address, Type::I8, site, Touch::Read)?
-            };
-            parts.push((bits, state));
-        }
-        (0..).zip(parts).try_for_each(|(offset, part)| {
-            self.write(machine, to.wrapping_add(offset), Type::I8, part, site, Touch::Write)
-        })
-    }
+        const BYTES_PER_STEP: u64 = 32;
+for step in 0..bytes {
+// The ends may overlap.
+let offset = if to > from { bytes - 1 - step } else { step };
+let byte = match inst.op { Op::Fill => (from, State::Set), _ => self.read(machine, from.wrapping_add(offset), Type::I8, site, Touch::Read)? };
+self.write(machine, to.wrapping_add(offset), Type::I8, byte, site, Touch::Write)?;
+machine.spend(u64::from(step % BYTES_PER_STEP == 0))?;
+}
+Ok(())
+}
 
     fn accessor(&self, site: &mut Site, touch: Touch) -> Accessor {
         Accessor {

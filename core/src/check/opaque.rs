@@ -44,17 +44,17 @@ impl Wave<'_> {
             machine.outcome.guessed.insert(name.to_owned());
         }
         let digest = |wave: &Self, seed, lane| {
-            wave.operands(&inst.args, lane).iter().fold(seed, |hash, &bits| mix((hash, bits)))
+            wave.operands(&inst.args, lane).iter().fold(seed, |hash, &bits| mix(hash, bits))
         };
-        let seed = name.bytes().fold(0, |hash, byte| mix((hash, byte)));
+        let seed = name.bytes().fold(0, |hash, byte| mix(hash, byte.into()));
         let whole = across.then(|| {
-            lanes(self.frame.active).fold(mix((seed, self.frame.active)), |hash, lane| digest(self, hash, lane))
+            lanes(self.frame.active).fold(mix(seed, self.frame.active), |hash, lane| digest(self, hash, lane))
         });
         for lane in lanes(self.frame.active) {
-            let hash = whole.map_or_else(|| digest(self, seed, lane), |whole| mix((whole, lane as u64)));
+            let hash = whole.map_or_else(|| digest(self, seed, lane), |whole| mix(whole, lane as u64));
             for (index, &result) in (0u64..).zip(&inst.results) {
                 let ty = self.ty(result);
-                let chance = mix((hash, index));
+                let chance = mix(hash, index);
                 self.frame.set(
                     result,
                     lane,

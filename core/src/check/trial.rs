@@ -3,9 +3,9 @@
 //! Nothing says what a kernel's integers mean, so trials try several scales: sizes that leave a ragged
 //! edge, counts small enough for deep loops, flags, and full-width bits for hashes.
 
-use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+
+
 
 use crate::ir::{Type, eval};
 
@@ -57,9 +57,10 @@ const SCALES: [(Scale, Scale); 8] = [
 ];
 
 /// A well-mixed hash: the only source of chance here, so that every check can be repeated.
-pub fn mix(parts: impl std::hash::Hash) -> u64 {
-    // SplitMix64's finaliser.
-    let mut bits = FxBuildHasher.hash_one(parts).wrapping_add(0x9e37_79b9_7f4a_7c15);
+pub fn mix(seed: u64, more: u64) -> u64 {
+    // SplitMix64.
+    const GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mut bits = (seed.wrapping_add(1).wrapping_mul(GAMMA).rotate_left(32) ^ more).wrapping_add(GAMMA);
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31
@@ -95,7 +96,7 @@ impl Trial {
     pub fn argument(&self, ty: Type, chance: u64) -> u64 {
         const CHOICES: [Scale; 6] =
             [Scale::Flag, Scale::Small, Scale::Small, Scale::Medium, Scale::Medium, Scale::Large];
-        let scale = if self.sizes == Scale::Mixed { CHOICES[mix(chance) as usize % CHOICES.len()] } else { self.sizes };
+        let scale = if self.sizes == Scale::Mixed { CHOICES[(chance >> 48) as usize % CHOICES.len()] } else { self.sizes };
         let threads = u64::from(self.threads());
         let size = match scale {
             _ if ty.is_float() || ty == Type::Bool => return self.element(ty, chance),
@@ -115,7 +116,7 @@ impl Trial {
             eval::from_f64(ty, if self.negative_floats && chance.is_multiple_of(4) { -unit } else { unit })
         };
         let bits = match (ty, self.indices) {
-            (Type::F16x2 | Type::Bf16x2, _) => float(ty, chance) & 0xffff | float(ty, mix(chance)) << 16,
+            (Type::F16x2 | Type::Bf16x2, _) => float(ty, chance) & 0xffff | float(ty, mix(chance, 1)) << 16,
             _ if ty.is_float() => float(ty, chance),
             (Type::I32, Scale::Bits) => float(Type::F32, chance),
             (_, Scale::Bits) | (Type::I8 | Type::I16, Scale::Large) => chance,
