@@ -1,5 +1,6 @@
 //! The command line, run as a user runs it.
 
+mod check;
 mod commands;
 mod link;
 mod runner;

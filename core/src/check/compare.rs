@@ -104,8 +104,7 @@ impl Runs<'_> {
     }
 
     fn describe_inputs(&self) -> String {
-        let [x, y, z] = self.trial.workgroup;
-        let mut parts = vec![format!("workgroup {} of {x}x{y}x{z} threads", self.trial.group)];
+        let mut parts = vec![self.trial.launch()];
         let numbers = self
             .inputs
             .arguments

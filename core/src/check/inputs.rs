@@ -24,8 +24,8 @@ pub enum Key {
     Image(u64),
     /// Names are what the two versions have in common.
     Global(Rc<str>),
-/// A global with an initialiser, which each version writes over these zeros.
-Zeroed(Rc<str>),
+    /// A global with an initialiser, which each version writes over these zeros.
+    Zeroed(Rc<str>),
     Function(String),
 }
 
@@ -189,7 +189,7 @@ impl<'a> Inputs<'a> {
                 bits
             }
             Some((Region { key: Key::Zeroed(_), .. }, _)) => 0,
-_ if ty.space().is_some() => self.base(Key::Buffer(address), |inputs| (inputs.spell(address), None)),
+            _ if ty.space().is_some() => self.base(Key::Buffer(address), |inputs| (inputs.spell(address), None)),
             _ => self.trial.element(ty, chance),
         };
         for (at, byte) in (address..).zip(bits.to_le_bytes()).take(ty.bytes() as usize) {

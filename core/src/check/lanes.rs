@@ -215,15 +215,18 @@ impl Wave<'_> {
     fn copy(&mut self, machine: &mut Machine, inst: &InstData, site: &mut Site) -> Result<(), Stop> {
         let [to, from, bytes] = [0, 1, 2].map(|index| self.frame.get(inst.args[index], site.lane));
         const BYTES_PER_STEP: u64 = 32;
-for step in 0..bytes {
-// The ends may overlap.
-let offset = if to > from { bytes - 1 - step } else { step };
-let byte = match inst.op { Op::Fill => (from, State::Set), _ => self.read(machine, from.wrapping_add(offset), Type::I8, site, Touch::Read)? };
-self.write(machine, to.wrapping_add(offset), Type::I8, byte, site, Touch::Write)?;
-machine.spend(u64::from(step % BYTES_PER_STEP == 0))?;
-}
-Ok(())
-}
+        for step in 0..bytes {
+            // The ends may overlap.
+            let offset = if to > from { bytes - 1 - step } else { step };
+            let byte = match inst.op {
+                Op::Fill => (from, State::Set),
+                _ => self.read(machine, from.wrapping_add(offset), Type::I8, site, Touch::Read)?,
+            };
+            self.write(machine, to.wrapping_add(offset), Type::I8, byte, site, Touch::Write)?;
+            machine.spend(u64::from(step % BYTES_PER_STEP == 0))?;
+        }
+        Ok(())
+    }
 
     fn accessor(&self, site: &mut Site, touch: Touch) -> Accessor {
         Accessor {

@@ -148,7 +148,7 @@ impl<'a> Runner<'a> {
 impl Machine<'_, '_, '_> {
     fn place_globals(&mut self) -> Result<(), Stop> {
         let (module, mut seen) = (self.module, FxHashMap::default());
-for (global, data) in module.globals.iter() {
+        for (global, data) in module.globals.iter() {
             self.addresses[global] = match data.space {
                 Space::Shared if data.dynamic => self.dynamic_lds()?,
                 Space::Shared => self.add_shared(&data.shape, data.shape.bytes())?,
@@ -157,15 +157,16 @@ for (global, data) in module.globals.iter() {
                     let namesakes = *seen.entry(&data.name).and_modify(|count| *count += 1).or_insert(0);
                     let name =
                         if namesakes == 0 { data.name.clone() } else { format!("{}#{namesakes}", data.name).into() };
-                    let key = if data.immutable || !data.initial.is_empty() { Key::Zeroed(name) } else { Key::Global(name) };
-let base = self.inputs.base(key, |_| (data.name.to_string(), Some(data.shape.clone())));
+                    let key =
+                        if data.immutable || !data.initial.is_empty() { Key::Zeroed(name) } else { Key::Global(name) };
+                    let base = self.inputs.base(key, |_| (data.name.to_string(), Some(data.shape.clone())));
                     self.sizes.extend((data.shape.bytes() > 0).then_some((base, data.shape.bytes())));
                     base
                 }
             };
         }
-for (global, data) in module.globals.iter() {
-let base = self.addresses[global];
+        for (global, data) in module.globals.iter() {
+            let base = self.addresses[global];
             for initial in &data.initial {
                 let bits = self.fixed_bits(initial.value);
                 self.outcome.memory.write(base + u64::from(initial.offset), initial.ty, bits, None);

@@ -43,9 +43,8 @@ impl Wave<'_> {
         if !inst.results.is_empty() && !machine.outcome.guessed.contains(name) {
             machine.outcome.guessed.insert(name.to_owned());
         }
-        let digest = |wave: &Self, seed, lane| {
-            wave.operands(&inst.args, lane).iter().fold(seed, |hash, &bits| mix(hash, bits))
-        };
+        let digest =
+            |wave: &Self, seed, lane| wave.operands(&inst.args, lane).iter().fold(seed, |hash, &bits| mix(hash, bits));
         let seed = name.bytes().fold(0, |hash, byte| mix(hash, byte.into()));
         let whole = across.then(|| {
             lanes(self.frame.active).fold(mix(seed, self.frame.active), |hash, lane| digest(self, hash, lane))

@@ -14,7 +14,7 @@ use super::inputs::Inputs;
 use super::machine::{Misuse, Outcome, Runner, Stop};
 
 use super::trial::Trial;
-use super::verdict::{Coverage, Verdict};
+use super::verdict::{Coverage, Difference, Verdict};
 use super::workgroup::Workgroups;
 use crate::ir::*;
 use crate::limits;
@@ -96,7 +96,12 @@ impl Search<'_> {
             let mut trial = Trial::numbered(number, shapes[shape % shapes.len()]);
             trial.outer_waves = !has_barrier && (number == 0 || self.spent > CHEAP_STEPS);
             match self.attempt(&trial)? {
-                Went::Well if !std::mem::replace(&mut varied, true) => self.vary(&trial)?,
+                Went::Well if !std::mem::replace(&mut varied, true) => {
+                    if has_barrier {
+                        self.new_race(&trial)?;
+                    }
+                    self.vary(&trial)?;
+                }
                 Went::OutOfBounds if self.sound.is_empty() => shape += 1,
                 Went::TooLong if self.coverage.trials == 0 => {
                     self.most_steps = (self.most_steps * 3).min(limits::CHECK_STEPS)
@@ -191,10 +196,28 @@ impl Search<'_> {
         Location::of(&self.runners[side].version.sources, span)
     }
 
-    fn race(&mut self, trial: &Trial) -> Option<Span> {
+    /// Where one version first races in global memory, and in LDS.
+    fn races(&mut self, side: usize, trial: &Trial) -> [Option<Span>; 2] {
         let trial = Trial { finds_races: true, ..trial.clone() };
         let mut inputs = self.inputs(&trial);
-        self.runners[0].run(&trial, &mut inputs, self.most_steps).races?.first
+        self.runners[side].run(&trial, &mut inputs, 2 * limits::CHECK_STEPS).races.unwrap_or_default().first
+    }
+
+    fn race(&mut self, trial: &Trial) -> Option<Span> {
+        self.races(0, trial).into_iter().flatten().next()
+    }
+
+    fn new_race(&mut self, trial: &Trial) -> Result<(), Verdict> {
+        let after = self.races(1, trial);
+        let before = if after == [None; 2] { after } else { self.races(0, trial) };
+        let Some(at) = before.into_iter().zip(after).find_map(|(before, after)| after.filter(|_| before.is_none()))
+        else {
+            return Ok(());
+        };
+        let line = self.line(1, at);
+        let message =
+            format!("only in the second version do threads race for memory with no barrier between them, on {line}");
+        Err(Verdict::Different(Difference { message, before: None, after: Some(line), inputs: trial.launch() }))
     }
 
     /// Gives the difference as the verdict, unless it may come of a race; one thread alone cannot race.

@@ -3,10 +3,6 @@
 //! Nothing says what a kernel's integers mean, so trials try several scales: sizes that leave a ragged
 //! edge, counts small enough for deep loops, flags, and full-width bits for hashes.
 
-
-
-
-
 use crate::ir::{Type, eval};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,6 +29,7 @@ pub struct Trial {
     pub sizes: Scale,
     pub indices: Scale,
     pub negative_floats: bool,
+    pub largest_float: f64,
     /// Pointers to one type share a buffer, unless `__restrict__` forbids it.
     pub aliased: bool,
     /// The places, among the arguments, of pointers that are null.
@@ -80,6 +77,7 @@ impl Trial {
             sizes,
             indices,
             negative_floats: number % 2 == 1,
+            largest_float: if number % 4 == 3 { 32.0 } else { 1.0 },
             aliased: false,
             nulls: Vec::new(),
             outer_waves: false,
@@ -92,11 +90,17 @@ impl Trial {
         self.workgroup.iter().product()
     }
 
+    pub fn launch(&self) -> String {
+        let [x, y, z] = self.workgroup;
+        format!("workgroup {} of {x}x{y}x{z} threads", self.group)
+    }
+
     /// A value for a scalar argument. Sizes are never zero, since they are often divided by.
     pub fn argument(&self, ty: Type, chance: u64) -> u64 {
         const CHOICES: [Scale; 6] =
             [Scale::Flag, Scale::Small, Scale::Small, Scale::Medium, Scale::Medium, Scale::Large];
-        let scale = if self.sizes == Scale::Mixed { CHOICES[(chance >> 48) as usize % CHOICES.len()] } else { self.sizes };
+        let scale =
+            if self.sizes == Scale::Mixed { CHOICES[(chance >> 48) as usize % CHOICES.len()] } else { self.sizes };
         let threads = u64::from(self.threads());
         let size = match scale {
             _ if ty.is_float() || ty == Type::Bool => return self.element(ty, chance),
@@ -112,8 +116,8 @@ impl Trial {
     /// A value for a number in a buffer or an image. Indices stay below the sizes of the same scale.
     pub fn element(&self, ty: Type, chance: u64) -> u64 {
         let float = |ty, chance: u64| {
-            let unit = ((chance >> 11) + 1) as f64 / (1u64 << 53) as f64;
-            eval::from_f64(ty, if self.negative_floats && chance.is_multiple_of(4) { -unit } else { unit })
+            let size = ((chance >> 11) + 1) as f64 / (1u64 << 53) as f64 * self.largest_float;
+            eval::from_f64(ty, if self.negative_floats && chance.is_multiple_of(4) { -size } else { size })
         };
         let bits = match (ty, self.indices) {
             (Type::F16x2 | Type::Bf16x2, _) => float(ty, chance) & 0xffff | float(ty, mix(chance, 1)) << 16,

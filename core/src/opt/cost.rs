@@ -26,6 +26,8 @@ fn of_math(function: Math, ty: Type, approximate: bool) -> u32 {
 pub fn of(body: &Body, inst: &InstData) -> u32 {
     let ty = inst.results.first().map_or(Type::I32, |&result| body.ty(result));
     let wide = if ty.bytes() == 8 { 2 } else { 1 };
+    let dwords =
+        |values: &[Value]| values.iter().map(|&value| body.ty(value).bytes() as usize).sum::<usize>().div_ceil(4);
     let by_constant = inst.args.get(1).is_some_and(|&arg| body.as_constant(arg).is_some());
     match inst.op {
         Op::Convert(Convert::Bits | Convert::Space | Convert::Truncate) | Op::Pack | Op::Unpack | Op::Arguments => 0,
@@ -42,6 +44,8 @@ pub fn of(body: &Body, inst: &InstData) -> u32 {
         Op::Binary(_) | Op::Fma => wide,
         Op::Math(function) => of_math(function, ty, inst.flags.approximate),
         Op::Call(_) | Op::CallIndirect => 1 + inst.args.len() as u32,
+        // The members of a struct, and so of HIP's vectors, are loaded one by one.
+        Op::Load(_) => inst.results.len().min(dwords(&inst.results)) as u32,
         Op::Barrier => 3,
         // The descriptors and the scaling of coordinates come with it.
         Op::Image { .. } => 20,

@@ -80,6 +80,19 @@ fn a_lost_barrier_is_a_difference() {
 }
 
 #[test]
+fn a_read_that_moves_above_a_barrier_races_even_within_a_wave() {
+    let before = "__shared__ float s[64]; s[t] = in[t]; __syncthreads(); float x = s[t ^ 1]; out[t] = x;";
+    let after = "__shared__ float s[64]; s[t] = in[t]; float x = s[t ^ 1]; __syncthreads(); out[t] = x;";
+    says(verdict(before, after), "different", "race");
+}
+
+#[test]
+fn a_workgroup_shrinks_until_it_stays_in_bounds() {
+    let body = "__shared__ float s[16]; s[t] = in[t]; __syncthreads(); out[t] = s[15 - t];";
+    says(verdict(body, body), "same", "up to 16 threads");
+}
+
+#[test]
 fn lanes_meet_again_after_a_branch() {
     let shuffled = "float x = in[t]; for (int i = 0; i < (t & 3); i++) x += 1; out[t] = __shfl_xor(x, 1);";
     let direct = "float x = in[t ^ 1]; for (int i = 0; i < ((t ^ 1) & 3); i++) x += 1; out[t] = x;";

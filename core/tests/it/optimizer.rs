@@ -173,6 +173,17 @@ fn cheap_branches_become_selects_but_loads_stay_guarded() {
 }
 
 #[test]
+fn a_load_in_each_arm_becomes_one() {
+    let function = optimised("out[t] = t < n ? in[t] : in[n];");
+    assert_eq!((function.blocks.len(), loads(&function)), (1, 1));
+}
+
+#[test]
+fn a_loop_that_no_thread_repeats_is_no_loop() {
+    assert_eq!(loops(&optimised("for (int i = t; i < 20; i += 32) out[i] = in[i];")), 0);
+}
+
+#[test]
 fn pointers_get_their_spaces() {
     let function = optimised(
         "__shared__ float tile[64]; float* p = tile + t;
