@@ -179,7 +179,7 @@ impl Machine<'_, '_, '_> {
         if self.shared_layout.states.len().saturating_add(bytes as usize) > limits::CHECK_BYTES {
             return Err(Stop::OutOfSteps);
         }
-        Ok(SHARED.start + u64::from(self.shared_layout.add(shape, bytes)))
+        Ok(memory::LDS + u64::from(self.shared_layout.add(shape, bytes)))
     }
 
     fn dynamic_lds(&mut self) -> Result<u64, Stop> {
@@ -274,7 +274,7 @@ impl Machine<'_, '_, '_> {
     /// Reads from anywhere but private memory.
     pub fn read(&mut self, address: u64, ty: Type, by: Accessor) -> Result<(u64, State), Stop> {
         Ok(match self.watch(address, ty, by)? {
-            _ if SHARED.contains(&address) => self.shared.read(address - SHARED.start, ty.bytes()),
+            _ if SHARED.contains(&address) => self.shared.read(memory::lds_offset(address), ty.bytes()),
             true => (self.outcome.memory.read(self.inputs, address, ty), State::Set),
             false => (0, State::Guard),
         })
@@ -284,7 +284,7 @@ impl Machine<'_, '_, '_> {
     pub fn write(&mut self, address: u64, ty: Type, (bits, state): (u64, State), by: Accessor) -> Result<bool, Stop> {
         let inside = self.watch(address, ty, by)?;
         if SHARED.contains(&address) {
-            return Ok(self.shared.write(address - SHARED.start, ty.bytes(), bits, state));
+            return Ok(self.shared.write(memory::lds_offset(address), ty.bytes(), bits, state));
         } else if inside {
             self.outcome.memory.write(address, ty, bits, Some((by.span, by.thread)));
         }

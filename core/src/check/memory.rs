@@ -12,8 +12,15 @@ use super::inputs::{Inputs, LINE, Line, little_endian};
 use crate::ir::{Shape, Type};
 use crate::source::Span;
 
-pub const SHARED: Range<u64> = 0x1000_0000..0x4000_0000;
+pub const SHARED: Range<u64> = 0x0800_0000..0x4000_0000;
+/// Where LDS starts, with room below for a negative index to be seen for what it is.
+pub const LDS: u64 = 0x1000_0000;
 pub const PRIVATE: Range<u64> = 0x4000_0000..0x8000_0000;
+
+/// How far into LDS `address` lies. One below its start is far past its end.
+pub fn lds_offset(address: u64) -> u64 {
+    address.wrapping_sub(LDS) % SHARED.end
+}
 
 /// Whether `address` is a null pointer, give or take an index.
 pub fn is_null(address: u64) -> bool {

@@ -36,6 +36,7 @@ struct Search<'a> {
     settings: Settings,
     most_steps: u64,
     spent: u64,
+    needs_all_waves: bool,
     coverage: Coverage,
     reached: SecondaryMap<FuncId, EntitySet<Block>>,
     guessed: BTreeSet<String>,
@@ -71,6 +72,7 @@ pub fn run(versions: [(&Analysis, &Kernel); 2], settings: Settings) -> Verdict {
         settings,
         most_steps: FIRST_STEPS,
         spent: 0,
+        needs_all_waves: false,
         coverage: Coverage::default(),
         reached: SecondaryMap::new(),
         guessed: BTreeSet::new(),
@@ -152,6 +154,7 @@ impl Search<'_> {
     }
 
     fn attempt(&mut self, trial: &Trial) -> Result<Went, Verdict> {
+        let trial = &Trial { outer_waves: trial.outer_waves && !self.needs_all_waves, ..trial.clone() };
         let mut inputs = self.inputs(trial);
         let before = self.runners[0].run(trial, &mut inputs, self.most_steps);
         self.spent += before.steps;
@@ -172,6 +175,13 @@ impl Search<'_> {
         let stray = stray.map(|(misuse, &at)| format!("{} on {}", misuse.describe(), self.line(0, at)));
         let went = if stray.is_some() { Went::OutOfBounds } else { Went::Well };
         if let Some(found) = self.difference(trial, &inputs, [&before, &after]) {
+            if trial.outer_waves {
+                // The work may only have been dealt out to other waves.
+                self.needs_all_waves = true;
+                self.most_steps =
+                    (self.most_steps * u64::from(trial.threads() / before.threads.max(1))).min(limits::CHECK_STEPS);
+                return self.attempt(trial);
+            }
             let message = found.0.message.clone();
             let flaw = stray.map_or_else(|| self.confirm(trial, found), Ok)?;
             self.doubt.get_or_insert(format!("{message}; but on those inputs the first version {flaw}"));
@@ -220,17 +230,17 @@ impl Search<'_> {
         Err(Verdict::Different(Difference { message, before: None, after: Some(line), inputs: trial.launch() }))
     }
 
-    /// Gives the difference as the verdict, unless it may come of a race; one thread alone cannot race.
+    /// Gives the difference as the verdict, unless it may come of a race; one thread alone cannot race,
+    /// and can be compared if it stores to the same places in both versions.
     fn confirm(&mut self, trial: &Trial, (difference, thread): Found) -> Result<String, Verdict> {
         let Some(race) = thread.and_then(|_| self.race(trial)) else { return Err(Verdict::Different(difference)) };
         let alone = Trial { only_thread: thread, ..trial.clone() };
         let mut inputs = self.inputs(&alone);
         let before = self.runners[0].run(&alone, &mut inputs, self.most_steps);
         let after = self.run_after(&alone, &mut inputs, &before);
-        match self
-            .difference(&alone, &inputs, [&before, &after])
-            .filter(|_| before.stop.is_none() && after.stop.is_none())
-        {
+        let places = |run: &Outcome| run.memory.stored().map(|(address, ..)| address).collect::<BTreeSet<u64>>();
+        let has_same_job = before.stop.is_none() && after.stop.is_none() && places(&before) == places(&after);
+        match self.difference(&alone, &inputs, [&before, &after]).filter(|_| has_same_job) {
             Some((difference, Some(_))) => Err(Verdict::Different(difference)),
             _ => Ok(format!("has threads that race on {}", self.line(0, race))),
         }

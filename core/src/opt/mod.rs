@@ -40,7 +40,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::ir::{FuncId, Function, Inline, Kernel, Module, Op};
 use crate::limits;
-use crate::source::{Diagnostic, Span};
+use crate::source::{Assumption, Diagnostic, Fix, Severity, Span};
 use body::Body;
 
 /// What bounds the ids. A kernel's own launch bounds narrow it further.
@@ -75,11 +75,19 @@ pub fn optimize(module: &Module, id: FuncId, settings: &Settings) -> Optimized {
         open: Vec::new(),
         growth: Growth { left: limits::ADDED_INSTRUCTIONS, refused: None },
         warnings: Vec::new(),
+        unset_reads: Vec::new(),
     };
     let body = optimizer.simplify(id);
     let function = optimizer.finish(body, kernel);
     let callees = optimizer.remaining_callees(&function);
     let mut warnings = optimizer.warnings;
+    // Text that could not be read may have set any variable.
+    let is_unknown = |it: &Assumption| matches!(it.fix, Fix::Declare(_) | Fix::Nothing);
+    if module.diagnostics.iter().all(|it| it.severity != Severity::Error)
+        && !kernel.is_some_and(|it| it.assumptions.iter().any(is_unknown))
+    {
+        warnings.extend(optimizer.unset_reads);
+    }
     warnings.extend(optimizer.growth.refused.map(|span| {
         let limit = limits::ADDED_INSTRUCTIONS;
         Diagnostic::warning(
@@ -117,6 +125,7 @@ struct Optimizer<'a> {
     open: Vec<FuncId>,
     growth: Growth,
     warnings: Vec<Diagnostic>,
+    unset_reads: Vec<Diagnostic>,
 }
 
 impl Optimizer<'_> {
@@ -124,7 +133,7 @@ impl Optimizer<'_> {
     fn simplify(&mut self, id: FuncId) -> Body {
         self.open.push(id);
         let mut body = Body::new(self.module.functions[id].clone());
-        promote::run(&mut body, &mut self.warnings);
+        promote::run(&mut body, &mut self.unset_reads);
         self.inline(&mut body);
         for _ in 0..limits::OPTIMIZER_ROUNDS {
             let found_callee = self.settle(&mut body);
@@ -141,12 +150,12 @@ impl Optimizer<'_> {
     fn finish(&mut self, mut body: Body, kernel: Option<&Kernel>) -> Function {
         spaces::infer(&mut body, kernel.is_some());
         if rotate::run(&mut body, self.module) {
-            promote::run(&mut body, &mut self.warnings);
+            promote::run(&mut body, &mut self.unset_reads);
             self.settle(&mut body);
         }
         let unrolled = unroll::partly(&mut body, self.module, &mut self.growth);
         if unrolled {
-            promote::run(&mut body, &mut self.warnings);
+            promote::run(&mut body, &mut self.unset_reads);
         }
         let lowered = unrolled || simplify::has_late_work(&body);
         if lowered {
@@ -175,7 +184,7 @@ impl Optimizer<'_> {
             found_callee |= folded.call;
             let has_slots = dead::run(body, self.module);
             let reshaped = branches::run(body, self.module);
-            let promoted = has_slots && promote::run(body, &mut self.warnings);
+            let promoted = has_slots && promote::run(body, &mut self.unset_reads);
             if !(reshaped || promoted || folded.branch && !body.is_straight()) {
                 break;
             }

@@ -89,7 +89,22 @@ fn a_read_that_moves_above_a_barrier_races_even_within_a_wave() {
 #[test]
 fn a_workgroup_shrinks_until_it_stays_in_bounds() {
     let body = "__shared__ float s[16]; s[t] = in[t]; __syncthreads(); out[t] = s[15 - t];";
-    says(verdict(body, body), "same", "up to 16 threads");
+    let Verdict::Same(coverage) = verdict(body, body) else { panic!() };
+    assert_eq!(coverage.notes, [""; 0]);
+}
+
+#[test]
+fn it_does_not_matter_which_thread_stores() {
+    let read = |index| {
+        analysis(format!(
+            "__global__ __launch_bounds__(256) void k(float* out, const float* in) {{ int t = threadIdx.x; for (int j = 0; j < 4; j++) out[{index}] = in[({index}) + 1]; }}"
+        ))
+    };
+    says(
+        check::kernels(&read("t * 4 + j"), &read("j * 256 + t"), Settings::default()).remove(0).verdict,
+        "same",
+        "256 threads",
+    );
 }
 
 #[test]

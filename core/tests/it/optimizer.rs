@@ -198,6 +198,7 @@ fn pointers_get_their_spaces() {
 fn only_a_certain_read_of_an_unset_variable_is_a_warning() {
     assert_eq!(warnings("", "float x;\nout[t] = x;"), ["4: `x` is read before it is set"]);
     assert_eq!(warnings("", "float a[2]; a[0] = 1;\nout[t] = a[1];"), ["4: `a[1]` is read before it is set"]);
+    assert_eq!(warnings("", "float x = ; out[t] = x;"), [""; 0]);
     assert_eq!(warnings("", "float x; if (n) x = 1; out[t] = x;"), [""; 0]);
     assert_eq!(warnings("struct P { float a, b; };", "P p; p.a = 1; P q = p; out[t] = q.a;"), [""; 0]);
 }
