@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::assembly::ListingReport;
 use super::price::NOISE_PERCENT;
 use super::{Basis, KernelReport, Report};
+use crate::front::amdgcn::Unit;
+use crate::target::Resource;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
@@ -25,7 +27,7 @@ pub struct Pair {
     pub indexes: [usize; 2],
     pub names: [String; 2],
     pub bases: [Basis; 2],
-    pub limiters: [crate::target::Resource; 2],
+    pub limiters: [Resource; 2],
     pub figures: Vec<Change>,
 }
 
@@ -154,14 +156,14 @@ impl Pair {
             let count = |listing: &ListingReport, kind| {
                 listing.mix.iter().find(|it| it.kind == kind).map_or(0, |it| it.instructions)
             };
-            let kinds = crate::front::amdgcn::Unit::ALL.map(|(_, kind)| kind);
+            let kinds = Unit::ALL.map(|(_, kind)| kind);
             figures.extend(kinds.map(|kind| change(kind, Goal::Equal, count(old, kind), count(new, kind))));
         }
         figures.retain(|it| it.before > 0 || it.after > 0);
         figures.splice(..0, changes(&HEADLINES, kernels));
         if within_the_error(before, after) {
-            let rests_on_vgprs =
-                |it: &&mut Change| it.figure == VGPRS || it.figure == WAVES && before.lds_bytes == after.lds_bytes;
+            let limited_by_lds = kernels.iter().any(|kernel| kernel.occupancy.limiter == Resource::Lds);
+            let rests_on_vgprs = |it: &&mut Change| it.figure == VGPRS || it.figure == WAVES && !limited_by_lds;
             let uncertain = figures.iter_mut().filter(rests_on_vgprs).filter(|it| it.verdict != Verdict::Same);
             uncertain.for_each(|it| it.verdict = Verdict::TooCloseToCall);
         }

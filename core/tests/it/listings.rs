@@ -118,3 +118,9 @@ fn damaged_text_is_never_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_register_that_is_named_and_not_read_is_used_but_not_live() {
+    let (kernel, listing) = kernel("v_pk_mul_f32 v[0:1], v[0:1], v[2:3] op_sel_hi:[1,0]\nds_write_b64 v0, v[0:1]");
+    assert_eq!((kernel.vgprs, listing.live.vgprs), (4, 3));
+}

@@ -67,7 +67,9 @@ pub fn extents<'a>(lines: &'a Lines<'a>) -> Vec<Extent<'a>> {
         let last = code.iter().rposition(|line| !is_padding(line)).filter(|&last| never_falls_through(&code[last]));
         extent.code.end = last.map_or(extent.code.end, |last| extent.code.start + last + 1);
     }
-    extents.retain(|extent| !extent.code.is_empty());
+    // A disassembler gives the padding at the end of a section a heading of its own.
+    let only_pads = |extent: &Extent| extent.label.is_some() && lines.code[extent.code.clone()].iter().all(is_padding);
+    extents.retain(|extent| !extent.code.is_empty() && !only_pads(extent));
     extents
 }
 
