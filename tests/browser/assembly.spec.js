@@ -61,7 +61,7 @@ test("PTX is predicted for its own target, and a pasted log fills the calculator
   await expect(app.figure("Registers")).toHaveText(`${report(PTX).kernels[0].vgprs}`);
   await app.tab("Calculator");
   await app.page
-    .getByLabel("Compiler’s log")
+    .getByRole("textbox", { name: "Compiler’s log" })
     .fill("ptxas info : Compiling entry function 'k' for 'sm_90'\nptxas info : Used 168 registers, 4096 bytes smem");
   await expect(app.panel.getByRole("spinbutton").first()).toHaveValue("168");
   await expect(app.page.getByLabel("GPU", { exact: true })).toHaveValue("sm_90");
