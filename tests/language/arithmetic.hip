@@ -37,6 +37,8 @@ __global__ void pointers(int* failed) {
     CHECK(grid[1][0] == 9 && *(cell - 3) == 2);
     float one = 1.f;
     CHECK(reinterpret_cast<unsigned&>(one) == 0x3f800000 && __builtin_bit_cast(int, -0.f) < 0);
+    int (*rows)[3] = reinterpret_cast<decltype(rows)>(cell - 1);
+    CHECK(rows[0][0] == 9);
     const unsigned char text[] = "ab";
     CHECK(sizeof text == 3 && text[1] == 'b');
 }

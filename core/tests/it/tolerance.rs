@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use wavefit_core::ir::{self, Module};
+use wavefit_core::ir::{self, Bounds, Module};
 use wavefit_core::options::Options;
 use wavefit_core::report::Analysis;
 use wavefit_core::source::{Fix, Severity, Sources};
@@ -53,6 +53,8 @@ fn what_missing_headers_would_define_is_assumed() {
                 CHECK_INDEX(int, i)
                 UNROLL for (int j = 0; j < options.count; j++) out[i] += table[i][j] + twice(tile) * weights[j];
             }
+            float row[lib::width() / 4];
+            out(1, 2) = row[0];
             typename lib::Reduce<float>::Sum(tile).run(out);
         }";
     let advice = advice(text).remove(0);
@@ -73,6 +75,23 @@ fn an_assumed_type_takes_the_specialisation_of_its_stand_in() {
     let text = "template <class> struct Op; template <> struct Op<float> { static constexpr int n = 2; };
         __global__ void k(real* p) { p[0] = Op<real>::n; }";
     assert_eq!(advice(text), [["add the definition of real"]]);
+}
+
+#[test]
+fn a_template_value_of_an_assumed_type_is_an_integer() {
+    let text = "template <format F> __global__ void k() {} template __global__ void k<3>();";
+    assert_eq!(names(&analysis(text).module), ["k<3>"]);
+}
+
+#[test]
+fn the_second_launch_bound_is_given_the_targets_meaning() {
+    let read = |target: &str| {
+        let options = Options { target: Some(target.into()), ..Options::default() };
+        let module = analysis_with("__global__ __launch_bounds__(64, 2) void k() {}", options).module;
+        let Bounds { min_waves, min_blocks, .. } = module.kernels[0].bounds;
+        (min_waves, min_blocks, module.diagnostics[0].message.contains("taken as waves"))
+    };
+    assert_eq!([read("gfx1100"), read("sm_90")], [(Some(2), None, true), (None, Some(2), false)]);
 }
 
 #[test]

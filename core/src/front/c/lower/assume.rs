@@ -21,6 +21,7 @@ pub struct Unknowns {
     values: FxHashMap<String, ir::Global>,
     /// The number of the assumption about each of those globals.
     pub globals: FxHashMap<ir::Global, u32>,
+    functions: FxHashMap<ir::Opaque, String>,
     /// The members that have been asked of each unknown type.
     members: FxHashMap<Symbol, Vec<Symbol>>,
     /// The names that have been looked for among the declarations that did not parse.
@@ -108,6 +109,18 @@ impl<'a> Lowerer<'a> {
             let size = assumed_size(&global.name, self.setting.target);
             self.findings.reword(number, format!("`{}` is not defined; taken as {size}", global.name));
         }
+    }
+
+    /// What an undefined function is taken to give where a constant is needed.
+    pub(super) fn assumed_result(&mut self, function: ir::Opaque, span: Span) -> Option<u64> {
+        let name = self.unknowns.functions.get(&function)?.clone();
+        let size = assumed_size(&name, self.setting.target);
+        self.assume(
+            span,
+            format!("`{name}` is not defined; where a constant is needed, taken to give {size}"),
+            fix_for(name),
+        );
+        Some(size)
     }
 
     /// Runs `work` without giving values to unknown names. Gives its result only if that rests on no assumption.
@@ -206,7 +219,10 @@ impl<'a> Lowerer<'a> {
         let message = format!("`{name}` is not defined; taken as a function that may read and write any memory");
         let is_reserved = ["__builtin_", "__ockl_", "__ocml_", "__nvvm_"].iter().any(|prefix| name.starts_with(prefix));
         self.assume(span, message, if is_reserved { Fix::Nothing } else { fix_for(name.clone()) });
-        let op = self.opaque(name, OpaqueKind::Unknown, Effects::ANY, Spread::Divergent);
+        let op = self.opaque(name.clone(), OpaqueKind::Unknown, Effects::ANY, Spread::Divergent);
+        if let Op::Opaque(function) = op {
+            self.unknowns.functions.insert(function, name);
+        }
         self.operation(op, values, returns, span)
     }
 }

@@ -57,7 +57,15 @@ impl<'a> Lowerer<'a> {
             }
             Some(entity) => match self.as_type(entity, span)? {
                 Some(ty) => self.constructed(ty, arguments, span),
-                None => self.entity_operand(entity, name).and_then(|callee| self.call_value(callee, arguments, span)),
+                None => {
+                    let callee = self.entity_operand(entity, name)?;
+                    // `A(i, j)`, where a macro from a missing header has the name of the array that it indexes.
+                    let is_data = self.decayed(callee.ty).pointee().is_some_and(|pointee| pointee.scalar().is_some());
+                    match is_data && self.lacks_headers {
+                        true => self.unknown_call(name, std::iter::once(callee).chain(arguments).collect(), span),
+                        false => self.call_value(callee, arguments, span),
+                    }
+                }
             },
         }
     }

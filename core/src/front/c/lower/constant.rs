@@ -159,6 +159,12 @@ impl<'a> Machine<'_, 'a> {
             (Op::CallIndirect, &[callee, ref args @ ..]) if let Def::Function(callee) = self.definition(callee) => {
                 results = self.call(callee, args)?
             }
+            (Op::Opaque(opaque), _) if let Some(size) = self.lowerer.assumed_result(opaque, self.span) => {
+                let value = |&result: &Value| {
+                    if function.ty(result).is_float() { eval::from_f64(function.ty(result), size as f64) } else { size }
+                };
+                results.extend(inst.results.iter().map(value));
+            }
             // The wide pointer that a narrow one becomes must still tell which global it is in.
             (Op::Convert(ir::Convert::Space) | Op::Offset, _) => {
                 results.push(args.iter().fold(0, |sum, part| sum.wrapping_add(*part)))

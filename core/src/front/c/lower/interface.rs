@@ -50,10 +50,7 @@ impl<'a> Lowerer<'a> {
             ),
         };
         *field = Some(second);
-        self.report(
-            Diagnostic::note(span, format!("the second launch bound asks for at least {second} {meaning}")),
-            span,
-        );
+        self.report(Diagnostic::note(span, format!("the second launch bound, {second}, is taken as {meaning}")), span);
     }
 
     /// `None` for an argument that is passed by reference.

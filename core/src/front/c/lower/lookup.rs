@@ -88,7 +88,9 @@ impl<'a> Lowerer<'a> {
         let mut next = Some(from);
         while let Some(scope) = next {
             let data = &self.scopes[scope];
-            let (kind, plain) = (data.kind, data.extras.is_none() && !matches!(data.kind, ScopeKind::Class(_)));
+            let imports =
+                data.extras.as_ref().is_some_and(|extras| !extras.imports.is_empty() || !extras.open.is_empty());
+            let (kind, plain) = (data.kind, !imports && !matches!(data.kind, ScopeKind::Class(_)));
             next = data.parent;
             let found = if plain { data.names.get(&word).copied() } else { self.find_in(scope, word, span)? };
             match found {

@@ -153,7 +153,10 @@ impl<'a> Lowerer<'a> {
             (Entity::Constant(..), TemplateParamKind::Value(wanted)) if wanted.is_deduced() => Ok(argument),
             (Entity::Constant(ty, value), TemplateParamKind::Value(wanted)) => {
                 let wanted = self.resolve(&wanted)?;
-                let wanted = self.decayed(wanted);
+                let wanted = match wanted.kind {
+                    Kind::Unknown(name, scalar) if scalar.is_float() => Kind::Unknown(name, Scalar::Int).into(),
+                    _ => self.decayed(wanted),
+                };
                 let value = match (value, ty.single(), wanted.single()) {
                     (Def::Const(bits), Some(from), Some(to))
                         if ty.scalar().is_some_and(Scalar::is_signed) && to != Type::Bool =>

@@ -65,8 +65,30 @@ impl<'a> Lowerer<'a> {
                 Err(fault) => return Err(self.past_limit.unwrap_or(fault)),
             }
         }
-        let start = self.start(decl.init, matches!(decl.ty.kind, TypeKind::Reference { .. }))?;
-        self.local_variable(decl, start)
+        let by_reference = matches!(decl.ty.kind, TypeKind::Reference { .. });
+        if !self.mentions_itself(decl) {
+            return self.start(decl.init, by_reference).and_then(|start| self.local_variable(decl, start));
+        }
+        let object = self.resolve(&decl.ty).and_then(|ty| self.slot(decl.word(), ty, decl.span()))?;
+        self.define_local(decl.word(), object, None);
+        self.start(decl.init, by_reference).and_then(|start| self.initialize(object, start))?;
+        self.destroy_later(object)
+    }
+
+    /// `T* p = cast<decltype(p)>(q)`: the variable must exist before its initialiser is read.
+    fn mentions_itself(&self, decl: &VariableDecl<'a>) -> bool {
+        let (Some(name), Init::Value(value)) = (decl.word(), decl.init) else { return false };
+        let is_own =
+            |pair: &[Token]| pair[1].text == name && !matches!(pair[0].text, sym::DOT | sym::ARROW | sym::SCOPE);
+        let needs_value = decl.ty.is_deduced() || matches!(decl.ty.kind, TypeKind::Array(_, None));
+        !needs_value && self.tokens[value.tokens.start as usize - 1..value.tokens.end as usize].windows(2).any(is_own)
+    }
+
+    fn destroy_later(&mut self, object: Object<'a>) -> Fallible<'a, ()> {
+        if self.class_layout(object.ty, object.span)?.is_some_and(|layout| layout.needs_destruction) {
+            self.frame.cleanups.push(object);
+        }
+        Ok(())
     }
 
     /// Its type, with what the declaration leaves to the initialiser.
@@ -109,9 +131,7 @@ impl<'a> Lowerer<'a> {
         if decl.name.is_none() {
             self.define_field(decl, local);
         }
-        if self.class_layout(ty, span)?.is_some_and(|layout| layout.needs_destruction) {
-            self.frame.cleanups.push(object);
-        }
+        self.destroy_later(object)?;
         self.bind_parts(decl.bindings, object)
     }
 
