@@ -246,6 +246,9 @@ impl Indexing<'_> {
         let all = tokens(body.sources, span);
         for (number, occurrence) in self.found.iter().enumerate() {
             let whole = occurrence.through(self.declaration.lengths.len());
+            if occurrence.is_addressed {
+                return Err(body.refuse(whole, "has its address taken"));
+            }
             if !span.contains(whole) || self.found.get(number + 1).is_some_and(|next| whole.contains(next.name)) {
                 return Err(body.refuse(whole, format_args!("has `{}` in its own index, or is in a macro", array.name)));
             }
@@ -254,10 +257,8 @@ impl Indexing<'_> {
                 .try_for_each(|&index| self.check_index(index, &all))?;
         }
         let uses = body.uses_of(array.slot, insts);
-        if let Some(call) = uses.iter().find(|it| matches!(body.function.insts[it.inst].op, Op::Call(_)) && it.writes) {
-            return Err(
-                body.refuse(body.span_of(call.inst), format_args!("changes `{}` through a reference", array.name))
-            );
+        if let Some(call) = uses.iter().find(|it| matches!(body.function.insts[it.inst].op, Op::Call(_))) {
+            return Err(body.refuse(body.span_of(call.inst), format_args!("takes `{}` by reference", array.name)));
         }
         // The one store must be the last thing done, to the element that the statement starts with.
         let start =
@@ -356,6 +357,10 @@ impl Indexing<'_> {
         let is_harmless =
             |it: &Occurrence| it.subscripts.iter().all(|&index| self.is_harmless(&tokens(body.sources, index)));
         let is_declarable = check_one_entry(body, outer).is_ok();
-        (is_quiet && is_declarable && self.found.iter().all(is_harmless)).then_some(outer)
+        // The condition may be all that says that an index has been set.
+        let is_set = |slot| body.all_uses(slot).iter().any(|it| it.writes && body.precedes(it.inst, test.insts.start));
+        let is_ready =
+            body.uses(&self.text.insts).iter().all(|it| it.writes || it.slot == self.array.slot || is_set(it.slot));
+        (is_quiet && is_ready && is_declarable && self.found.iter().all(is_harmless)).then_some(outer)
     }
 }

@@ -2,12 +2,12 @@
 //!
 //! Types and lengths are copied as text, and so hold for every define and template argument.
 
-use super::Refusal;
 use super::body::{Body, Part, Variable};
 use super::signature::Signature;
 use super::text::words;
 use super::tokens::{Token, between_commas, closing, span_of, tokens};
-use crate::ir::{Shape, Stmt, Type};
+use super::{Refusal, spell};
+use crate::ir::{Shape, StatementKind, Stmt, Type};
 use crate::source::Span;
 
 const CONSTANT: [&str; 2] = ["const", "constexpr"];
@@ -94,6 +94,10 @@ pub fn check_same_meaning(
 
 /// Refuses where a jump could miss declarations that are put above `stmt`.
 pub fn check_one_entry(body: &Body, stmt: Stmt) -> Result<(), Refusal> {
+    let label = body.previous_sibling(stmt).filter(|&it| body.kind(it) == StatementKind::Label && !spell::is_cpp(body));
+    if let Some(label) = label {
+        return Err(body.refuse(body.statement(label).span, "cannot be followed by a declaration in C"));
+    }
     let rest = body.gap_before(stmt).map_or(body.subtree(stmt), |gap| body.below(&gap).0);
     match body.side_entry(&rest).or_else(|| body.side_entry(&body.subtree(stmt))) {
         Some(jump) => Err(body.refuse(body.statement(jump.stmt).span, "would jump past a new declaration")),

@@ -3,6 +3,7 @@
 use super::Refusal;
 use super::body::{Body, Part, Variable};
 use super::tokens::{Token, closing, tokens};
+use crate::ir::{Inst, InstData, Op, Value};
 use crate::source::{Edit, Span};
 
 #[derive(Clone, Debug)]
@@ -12,6 +13,8 @@ pub struct Occurrence<'a> {
     pub subscripts: Vec<Span>,
     /// The `w` of `t[k].w`.
     pub member: Option<Token<'a>>,
+    /// It follows a `&` or a cast to a reference, so what lies next to it in memory may be reached too.
+    pub is_addressed: bool,
 }
 
 impl Occurrence<'_> {
@@ -37,14 +40,23 @@ pub fn find<'a>(body: &Body<'a>, variable: &Variable, span: Span) -> Vec<Occurre
     named(&tokens, variable.name).filter(is_ours).map(|index| read(&tokens, index)).collect()
 }
 
-/// Every one in `part`. Refuses where a macro, the preprocessor or a namesake may hide one.
+/// Every one in `part`. Refuses where a pointer, a macro, the preprocessor or a namesake may hide one.
 pub fn find_all<'a>(body: &Body<'a>, variable: &Variable, part: &Part) -> Result<Vec<Occurrence<'a>>, Refusal> {
     body.check_crossing(
         &Part { span: Span { end: part.span.start, ..part.span }, ..part.clone() },
         &part.stmts,
         part.span,
     )?;
+    let is_its_address = |&value: &Value| {
+        body.function.ty(value).space().is_some()
+            && body.aliases.object(body.module, body.function, value).slot() == Some(variable.slot)
+    };
+    let keeps_address =
+        |(_, inst): &(Inst, &InstData)| matches!(inst.op, Op::Store(_)) && inst.args[1..].iter().any(is_its_address);
     let name = variable.name;
+    if let Some((store, _)) = body.insts(&body.all_insts()).find(keeps_address) {
+        return Err(body.refuse(body.span_of(store), format_args!("keeps a pointer or a reference into `{name}`")));
+    }
     let is_it = |symbol| &body.module.symbols[symbol] == name;
     let count = |span: Span| named(&tokens(body.sources, span), name).count();
     let mentions = |range| body.mentions(range).iter().filter(|&&symbol| is_it(symbol)).count();
@@ -77,5 +89,17 @@ fn read<'a>(tokens: &[Token<'a>], index: usize) -> Occurrence<'a> {
         next = end + 1;
     }
     let member = tokens.get(next + 1).filter(|_| tokens[next].text == ".").copied();
-    Occurrence { name: tokens[index].span, subscripts, member }
+    Occurrence { name: tokens[index].span, subscripts, member, is_addressed: takes_address(&tokens[..index]) }
+}
+
+fn takes_address(ahead: &[Token]) -> bool {
+    let mut behind = ahead.iter().rev().skip_while(|token| token.text == "(");
+    match (behind.next().map(|token| token.text), behind.next()) {
+        // After a name, a number or a subscript it is an operator; after `)` it may follow a cast.
+        (Some("&"), Some(left)) => {
+            !left.text.ends_with(|last: char| last.is_alphanumeric() || last == '_' || last == ']')
+        }
+        (Some(")" | ">"), Some(left)) => ["&", "&&"].contains(&left.text),
+        _ => false,
+    }
 }

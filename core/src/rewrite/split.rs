@@ -185,6 +185,12 @@ impl Record<'_> {
                 format_args!("would miss the copy out of `{}`", variable.name),
             ));
         }
+        let late = body.uses_of(variable.slot, &(gap.inst..body.all_insts().end));
+        if let Some(call) = late.iter().find(|it| body.variable_read(it.inst).is_none()) {
+            return Err(
+                body.refuse(body.span_of(call.inst), format_args!("takes `{}` whole or by reference", variable.name))
+            );
+        }
         self.copy_out(&gap, found.iter().filter(|it| text.contains(it.name)), names)
     }
 
@@ -192,6 +198,7 @@ impl Record<'_> {
     fn part(&self, occurrence: &Occurrence) -> Option<(&Field, Span)> {
         let (rank, (_, fields)) = (self.declaration.lengths.len(), fields(self.variable.shape)?);
         match (occurrence.subscripts.get(rank..)?, occurrence.member) {
+            _ if occurrence.is_addressed => None,
             ([], Some(member)) => {
                 Some((fields.iter().find(|it| &*it.name == member.text)?, occurrence.name.to(member.span)))
             }

@@ -16,6 +16,7 @@ mod memory;
 mod optimizer;
 mod ptx;
 mod random_kernel;
+mod random_steps;
 mod support;
 mod workspace;
 mod tolerance;

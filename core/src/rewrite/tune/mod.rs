@@ -29,10 +29,10 @@ use crate::report::Analysis;
 use crate::source::{FileId, Severity};
 
 /// The compiles that each round may ask for, on a kernel of ordinary size. There are as many rounds.
-const COMPILES: [usize; 4] = [24, 16, 10, 6];
+const COMPILES: [usize; 4] = [20, 14, 8, 6];
 const FEWEST_COMPILES: usize = 3;
 /// The steps that a round prices with the model, on the largest kernels and on the smallest.
-const PRICINGS: [usize; 2] = [8, 150];
+const PRICINGS: [usize; 2] = [8, 90];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Judge {
@@ -68,6 +68,8 @@ pub struct Tuner {
     /// Instructions, as written and optimised: what the time of a pricing or a compile grows with.
     size: usize,
     round: usize,
+    /// The highest merit when this round began.
+    best: f64,
     /// The variants from this one on are of the current round.
     fresh: usize,
     /// The steps still to price in this round, each with the variant that it starts from.
@@ -98,6 +100,7 @@ impl Tuner {
             variants: vec![Variant { steps: Vec::new(), text, predicted, compiled: None, is_expanded: false }],
             size,
             round: 0,
+            best: 0.0,
             fresh: 0,
             pending: VecDeque::new(),
             planned: 0,
@@ -161,7 +164,11 @@ impl Tuner {
     }
 
     fn start_round(&mut self) -> bool {
-        let frontier = if self.round < COMPILES.len() { self.frontier() } else { Vec::new() };
+        // The first round may hold nothing but debts; a later one has to get somewhere.
+        let best =
+            (0..self.variants.len()).filter_map(|index| self.standing(index)).map(|it| it.merit()).fold(0.0, f64::max);
+        let has_stalled = std::mem::replace(&mut self.best, best) >= best && self.round > 1;
+        let frontier = if self.round < COMPILES.len() && !has_stalled { self.frontier() } else { Vec::new() };
         let pricings = (limits::TUNED_INSTRUCTIONS / COMPILES.len() / self.size).clamp(PRICINGS[0], PRICINGS[1]);
         for &index in &frontier {
             self.variants[index].is_expanded = true;

@@ -12,6 +12,7 @@ use crate::target::Resource;
 
 /// A block with more groups of loads than this has them batched by handle, not paired one by one.
 const FEW_GROUPS: usize = 12;
+const PLANS_FOR_A_MOVE: usize = 3;
 /// The most likely first.
 const BATCH_SIZES: [u32; 7] = [4, 8, 6, 12, 3, 16, 2];
 
@@ -57,7 +58,7 @@ impl Cause {
 
     /// Whether the model can tell what such a step does. The others turn on details of the compiler.
     pub fn is_modelled(self) -> bool {
-        true
+        self != Cause::Thrifty
     }
 }
 
@@ -68,7 +69,7 @@ pub struct Move {
 
 /// At most `most` steps from a variant whose kernels measured `start` at first, and measure `now`.
 pub fn list(analysis: &Analysis, start: &[Measure], now: &[Measure], most: usize) -> Vec<Move> {
-    let mut moves = Moves { profile: Profile::new(analysis), found: Vec::new() };
+    let mut moves = Moves { profile: Profile::new(analysis), found: Vec::new(), plans_left: PLANS_FOR_A_MOVE * most };
     let is_short = now.iter().any(Measure::is_short_of_registers);
     let waits = now.iter().any(|it| it.figures.round_trips > 1);
     for ((kernel, start), now) in analysis.kernels().into_iter().zip(start).zip(now) {
@@ -111,6 +112,8 @@ pub fn in_turns<T, K: PartialEq>(items: Vec<T>, kind: impl Fn(&T) -> K) -> Vec<T
 struct Moves<'a> {
     profile: Profile<'a>,
     found: Vec<Move>,
+    /// Hoists that may still be planned just to see whether they are legal.
+    plans_left: usize,
 }
 
 /// A statement of a block, and the lines of the loads in it that a hoist could take out.
@@ -156,14 +159,24 @@ impl Moves<'_> {
         }
     }
 
+    /// Hoists to `gap` those of the lines that can go there.
     fn hoist(&mut self, body: &Body, gap: Option<Gap>, loads: &[Loads], cause: Cause) {
-        if let Some(line) = gap.and_then(|gap| line_of(body, &gap)) {
-            let mut lines: Vec<u32> = loads.iter().flat_map(|it| it.lines.clone()).collect();
-            lines.dedup();
-            self.add(
-                Request::Hoist(Hoist::new(Anchor::Line(line), lines.into_iter().map(Fetches::Line).collect())),
-                cause,
-            );
+        let Some(anchor) = gap.and_then(|gap| line_of(body, &gap)) else { return };
+        let request = |lines: &[u32]| {
+            Request::Hoist(Hoist::new(Anchor::Line(anchor), lines.iter().copied().map(Fetches::Line).collect()))
+        };
+        let mut lines: Vec<u32> = loads.iter().flat_map(|it| it.lines.clone()).collect();
+        lines.dedup();
+        let mut is_legal = |lines: &[u32]| {
+            self.plans_left = self.plans_left.saturating_sub(1);
+            self.plans_left == 0 || plan(body.analysis, &request(lines)).is_ok()
+        };
+        if !is_legal(&lines) {
+            let is_alone = lines.len() == 1;
+            lines.retain(|&line| !is_alone && is_legal(&[line]));
+        }
+        if !lines.is_empty() {
+            self.add(request(&lines), cause);
         }
     }
 
@@ -200,6 +213,8 @@ impl Moves<'_> {
             let is_loop = body.kind(group.stmt) == StatementKind::Loop;
             if is_loop {
                 self.hoist(body, body.gap_before(group.stmt), &groups[index..=index], Cause::LoopOfLoads);
+            } else if body.fetches_in(&body.statement(group.stmt).insts).nth(1).is_some() {
+                self.hoist(body, body.gap_before(group.stmt), &groups[index..=index], Cause::ScatteredLoads);
             }
             if let Some(line) =
                 body.gap_after(group.stmt).and_then(|gap| line_of(body, &gap)).filter(|_| is_loop || groups.len() > 1)

@@ -147,8 +147,16 @@ impl Tuner {
         let pairs = || before.iter().zip(after);
         let is_better =
             pairs().any(|(old, new)| new.is_better_than(old)) && !pairs().any(|(old, new)| new.is_worse_than(old));
+        // A cap turns the model's error into spills.
+        let caps = || {
+            self.variants[index]
+                .steps
+                .iter()
+                .filter_map(|(step, _)| if let Request::Cap(cap) = &step.request { cap.waves } else { None })
+        };
         let is_beyond_error = || {
-            pairs().any(|(old, new)| self.surely_gains(old, new))
+            caps().all(|waves| after.iter().all(|new| self.surely_fits(new, waves)))
+                && pairs().any(|(old, new)| self.surely_gains(old, new))
                 && pairs().all(|(old, new)| self.surely_keeps(old, new))
         };
         is_better && self.is_trusted(index) && (self.judge == Judge::Compiler || is_beyond_error())
