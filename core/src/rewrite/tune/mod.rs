@@ -176,7 +176,7 @@ impl Tuner {
             else {
                 continue;
             };
-            let moves = moves::list(&analysis, start, now, pricings / frontier.len());
+            let moves = moves::list(&analysis, start, now, self.judge, pricings / frontier.len());
             self.pending.extend(moves.into_iter().map(|step| (index, analysis.clone(), step)));
         }
         (self.round, self.fresh, self.planned) = (self.round + 1, self.variants.len(), self.pending.len());
@@ -189,13 +189,11 @@ impl Tuner {
             return self.figures(0).map(|_| 0).into_iter().collect();
         }
         let mut open: Vec<(usize, Standing)> = (0..self.variants.len())
-            .filter(|&index| !self.variants[index].is_expanded && self.is_trusted(index))
+            .filter(|&index| !self.variants[index].is_expanded)
             .filter_map(|index| Some((index, self.standing(index).filter(|it| it.gain > 0.0)?)))
             .collect();
         // A variant with the figures of an earlier one has nothing more to offer.
-        open.retain(|&(index, _)| {
-            (0..index).all(|earlier| !self.is_trusted(earlier) || !self.has_same_figures(earlier, index))
-        });
+        open.retain(|&(index, _)| (0..index).all(|earlier| !self.has_same_figures(earlier, index)));
         open.sort_by(|a, b| b.1.merit().total_cmp(&a.1.merit()));
         let boldest = open.iter().skip(2).max_by(|a, b| a.1.gain.total_cmp(&b.1.gain));
         open.iter().take(2).chain(boldest).map(|&(index, _)| index).collect()
@@ -204,11 +202,6 @@ impl Tuner {
     fn has_same_figures(&self, a: usize, b: usize) -> bool {
         let both = self.figures(a).zip(self.figures(b));
         both.is_some_and(|(a, b)| a.iter().zip(b).all(|(a, b)| a.figures == b.figures))
-    }
-
-    /// Whether the judge can tell what the variant's steps do.
-    fn is_trusted(&self, index: usize) -> bool {
-        self.judge == Judge::Compiler || self.variants[index].steps.iter().all(|(_, cause)| cause.is_modelled())
     }
 
     fn price(&mut self, from: usize, analysis: &Analysis, Move { request, cause }: Move) {

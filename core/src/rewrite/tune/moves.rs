@@ -1,6 +1,6 @@
 //! The steps that are worth trying on a kernel, from what usually causes round trips and pressure.
 
-use super::Measure;
+use super::{Judge, Measure};
 use crate::ir::*;
 use crate::report::Analysis;
 use crate::rewrite::body::{Body, Gap, just};
@@ -51,14 +51,15 @@ impl Cause {
             Cause::IdleLoads => "these values take registers long before their first use",
             Cause::WideFetch => "one live part keeps all the registers of a wide fetch",
             Cause::IdleValues => "these values take registers through a loop that does not use them",
-            Cause::Carried => "the compiler keeps the old and the new value of these side by side",
+            Cause::Carried => "the compiler keeps several iterations' values of these side by side",
             Cause::Overlap => "the scheduler starts later iterations early, and they fill the registers",
         }
     }
 
-    /// Whether the model can tell what such a step does. The others turn on details of the compiler.
-    pub fn is_modelled(self) -> bool {
-        self != Cause::Thrifty
+    /// Whether the model can tell what such a step does. A pinned float may change what the compiler
+    /// packs and fuses, and an exact cap takes away any wave that the model failed to foresee.
+    fn is_modelled(self) -> bool {
+        !matches!(self, Cause::Carried | Cause::Thrifty)
     }
 }
 
@@ -68,7 +69,7 @@ pub struct Move {
 }
 
 /// At most `most` steps from a variant whose kernels measured `start` at first, and measure `now`.
-pub fn list(analysis: &Analysis, start: &[Measure], now: &[Measure], most: usize) -> Vec<Move> {
+pub fn list(analysis: &Analysis, start: &[Measure], now: &[Measure], judge: Judge, most: usize) -> Vec<Move> {
     let mut moves = Moves { profile: Profile::new(analysis), found: Vec::new(), plans_left: PLANS_FOR_A_MOVE * most };
     let is_short = now.iter().any(Measure::is_short_of_registers);
     let waits = now.iter().any(|it| it.figures.round_trips > 1);
@@ -92,6 +93,7 @@ pub fn list(analysis: &Analysis, start: &[Measure], now: &[Measure], most: usize
         moves.add(Request::Sink(Sink::default()), Cause::IdleLoads);
         moves.add(Request::Split(Split::default()), Cause::WideFetch);
     }
+    moves.found.retain(|it| judge == Judge::Compiler || it.cause.is_modelled());
     // A long run of fetches has no other cure, so its steps come first.
     let (mut found, others): (Vec<Move>, Vec<Move>) =
         moves.found.into_iter().partition(|it| it.cause == Cause::LongRun);
@@ -116,7 +118,7 @@ struct Moves<'a> {
     plans_left: usize,
 }
 
-/// A statement of a block, and the lines of the loads in it that a hoist could take out.
+/// A statement of a block that has loads, and the lines of those that a hoist could take out of it.
 struct Loads {
     stmt: Stmt,
     lines: Vec<u32>,
@@ -171,7 +173,7 @@ impl Moves<'_> {
             self.plans_left = self.plans_left.saturating_sub(1);
             self.plans_left == 0 || plan(body.analysis, &request(lines)).is_ok()
         };
-        if !is_legal(&lines) {
+        if !lines.is_empty() && !is_legal(&lines) {
             let is_alone = lines.len() == 1;
             lines.retain(|&line| !is_alone && is_legal(&[line]));
         }
@@ -189,11 +191,13 @@ impl Moves<'_> {
                 body.owner(inst)
                     .is_some_and(|owner| rolled.iter().any(|&it| body.contains(stmt, it) && body.contains(it, owner)))
             };
-            let fetches = body.fetches_in(&body.statement(stmt).insts).filter(is_far).filter(|&inst| !repeats(inst));
-            let mut lines: Vec<u32> = fetches.map(|inst| body.sources.line(body.span_of(inst))).collect();
+            let mut fetches = body.fetches_in(&body.statement(stmt).insts).filter(is_far).peekable();
+            fetches.peek()?;
+            let mut lines: Vec<u32> =
+                fetches.filter(|&inst| !repeats(inst)).map(|inst| body.sources.line(body.span_of(inst))).collect();
             lines.sort_unstable();
             lines.dedup();
-            (!lines.is_empty()).then_some(Loads { stmt, lines })
+            Some(Loads { stmt, lines })
         };
         let mut has_long_run = false;
         for (block, _) in body.outline.statements.iter().filter(|(_, it)| it.kind == StatementKind::Block) {
@@ -231,10 +235,19 @@ impl Moves<'_> {
         for (index, group) in groups.iter().enumerate() {
             for later in index + 1..groups.len() {
                 self.hoist(body, body.gap_after(group.stmt), &groups[later..=later], Cause::LateLoads);
-                if body.kind(groups[later].stmt) == StatementKind::Loop && later > index + 1 {
-                    self.hoist(body, body.gap_after(group.stmt), &groups[later..], Cause::LateLoads);
+                if body.kind(groups[later].stmt) == StatementKind::Loop {
+                    self.hoist_whole(body, group.stmt, groups[later].stmt);
                 }
             }
+        }
+    }
+
+    /// A loop that reduces what it loads takes fewer registers if it goes up whole.
+    fn hoist_whole(&mut self, body: &Body, anchor: Stmt, moved: Stmt) {
+        let line = body.gap_after(anchor).filter(|gap| gap.stmt < moved).and_then(|gap| line_of(body, &gap));
+        let whole = Fetches::Statement(body.sources.line(body.statement(moved).span));
+        if let Some(line) = line.filter(|_| body.events(&body.statement(moved).insts).iter().all(|it| !it.writes)) {
+            self.add(Request::Hoist(Hoist::new(Anchor::Line(line), vec![whole])), Cause::LateLoads);
         }
     }
 
@@ -281,8 +294,7 @@ impl Moves<'_> {
                     .flatten()
                     .for_each(|it| self.add(it, Cause::Addresses));
             } else {
-                let unrolled = Request::Pin(Pin { selection });
-                self.add(unrolled, Cause::Overlap);
+                self.add(Request::Pin(Pin { selection }), Cause::Carried);
             }
         }
     }

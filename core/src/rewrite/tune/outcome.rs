@@ -159,7 +159,7 @@ impl Tuner {
                 && pairs().any(|(old, new)| self.surely_gains(old, new))
                 && pairs().all(|(old, new)| self.surely_keeps(old, new))
         };
-        is_better && self.is_trusted(index) && (self.judge == Judge::Compiler || is_beyond_error())
+        is_better && (self.judge == Judge::Compiler || is_beyond_error())
     }
 
     /// Whether the VGPRs allow `waves` even if the model is somewhat low.
