@@ -23,7 +23,7 @@ mod tune;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Register pressure, occupancy and fetch hoisting for GPU kernels, with no compiler and no GPU.
 #[derive(Parser)]
@@ -41,16 +41,20 @@ enum Command {
     Occupancy(occupancy::Args),
     Compare(compare::Args),
     Hoist(hoist::Args),
+    Anchors(anchors::Args),
     #[command(flatten)]
     Step(steps::Command),
     Tune(tune::Args),
     Sweep(sweep::Args),
+    Check(check::Args),
     Link(link::Args),
     Compile(compile::Args),
     Time(time::Args),
     Serve(serve::Args),
-    Anchors(anchors::Args),
-    Check(check::Args),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 fn main() -> ExitCode {
@@ -71,6 +75,11 @@ fn main() -> ExitCode {
         Command::Serve(args) => serve::run(&args),
         Command::Anchors(args) => anchors::run(&args),
         Command::Check(args) => check::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wavefit", &mut script);
+            output::print(|out| out.write_all(&script))
+        }
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -118,6 +118,11 @@ fn the_output_file_is_replaced_whole_or_left_alone() {
 }
 
 #[test]
+fn completions_know_the_flags() {
+    assert!(wavefit("completions bash", "").1.contains("--min-waves"));
+}
+
+#[test]
 fn a_closed_pipe_is_no_fault() {
     let mut command = Command::new(env!("CARGO_BIN_EXE_wavefit"));
     let mut child = command

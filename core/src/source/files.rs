@@ -117,7 +117,8 @@ impl Sources {
 
     /// The user's files again, with `text` in place of one of them.
     pub fn with_text(&self, changed: FileId, text: Vec<u8>) -> Sources {
-        let mut sources = Sources { files: PrimaryMap::new(), loader: self.loader.clone(), companions: self.companions.clone() };
+        let mut sources =
+            Sources { files: PrimaryMap::new(), loader: self.loader.clone(), companions: self.companions.clone() };
         let mut text = Some(Cow::Owned(text));
         for (id, file) in self.user_files() {
             sources.add(&file.name, text.take_if(|_| id == changed).unwrap_or_else(|| file.text.clone()), false);

@@ -18,5 +18,5 @@ mod ptx;
 mod random_kernel;
 mod random_steps;
 mod support;
-mod workspace;
 mod tolerance;
+mod workspace;
