@@ -48,6 +48,9 @@ __global__ void members(int* failed) {
 union Pun { float real; unsigned bits; unsigned char bytes[4]; };
 struct Packed { unsigned low : 3, : 2, high : 4; int sign : 2; };
 struct Mixed { char tag; union { int whole; struct { short a, b; }; }; double last; };
+#pragma pack(push, 1)
+struct Tight { char tag; int value; };
+#pragma pack(pop)
 struct alignas(16) Aligned { int x; };
 typedef struct Link { struct Link* next; int value; } Link;
 
@@ -59,6 +62,7 @@ __global__ void layout(int* failed) {
     CHECK(sizeof packed == 4 && packed.low == 1 && packed.high == 12 && packed.sign == -1);
     Mixed mixed = {.whole = 0x20001, .last = 2};
     CHECK(sizeof mixed == 16 && mixed.tag == 0 && mixed.b == 2 && alignof(Aligned) == 16 && sizeof(Aligned[2]) == 32);
+    CHECK(sizeof(Tight) == 5 && sizeof(Link) == 16);
     Link tail = {nullptr, 5}, head = (Link){&tail};
     CHECK(head.value == 0 && head.next->value == 5);
 }

@@ -35,6 +35,8 @@ impl Token {
     pub const HALF_SHIFT: u8 = 8;
     /// A pragma has turned contraction off here.
     pub const NO_CONTRACTION: u8 = 16;
+    /// `#pragma pack(1)` holds here.
+    pub const PACKED: u8 = 32;
 
     pub fn end(span: Span) -> Token {
         Token { text: sym::END, span, kind: Kind::End, flags: Token::LINE_START }

@@ -40,17 +40,19 @@ impl<'a> Lowerer<'a> {
         let Ok(choice) = self.choose(functions, Call { is_operator: true, ..Call::new(operands, span) }) else {
             return self.past_limit.map_or(Ok(None), Err);
         };
-        let is_copy = operator == sym::ASSIGN && operands[0].ty.kind == operands[1].ty.kind;
-        let has_own = |this: &mut Self, operand: &Operand<'a>| {
-            operand.ty.class().is_none() || this.conversion_function(operand, None, false).is_some()
-        };
-        let is_far_fetched = choice.worst() >= Rank::User
-            && (is_copy
-                || operator != sym::ASSIGN
-                    && has_own(self, &operands[0])
-                    && operands[0].ty.class().is_none()
-                    && operands[1..].iter().all(|operand| has_own(self, operand)));
+        let is_far_fetched = choice.worst() >= Rank::User && self.has_builtin_meaning(operator, operands);
         Ok((!is_far_fetched).then_some(choice.instance))
+    }
+
+    /// Whether the language has a meaning for this that needs no constructor: a copy, or arithmetic on numbers.
+    fn has_builtin_meaning(&mut self, operator: Symbol, operands: &[Operand<'a>]) -> bool {
+        if operator == sym::ASSIGN {
+            return operands[0].ty.kind == operands[1].ty.kind;
+        }
+        let is_number = |operand: &Operand<'a>| {
+            operand.ty.class().is_none() || self.conversion_function(operand, None, false).is_some()
+        };
+        operands[0].ty.class().is_none() && operands.iter().all(is_number)
     }
 
     pub(super) fn invoke_operator(
@@ -93,7 +95,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
         let written = [left.ty, right.ty];
-        let (Ok(left), Ok(right)) = (self.to_builtin(left), self.to_builtin(right)) else {
+        let (Ok(left), Ok(right)) = (self.without_class(left), self.without_class(right)) else {
             return self.past_limit.map_or_else(|| self.not_for(operator, &written, span), Err);
         };
         let number = |ty: Ty| ty.scalar().or(ty.is_handle().then_some(Scalar::ULongLong));
@@ -145,7 +147,7 @@ impl<'a> Lowerer<'a> {
             Kind::Unknown(_, scalar) => Operand { ty: scalar.into(), ..operand },
             _ => operand,
         };
-        self.to_vector(operand, vector).and_then(|converted| self.read(converted))
+        self.convert_to_vector(operand, vector).and_then(|converted| self.read(converted))
     }
 
     fn vector_binary(
@@ -287,7 +289,6 @@ impl<'a> Lowerer<'a> {
         }
         match operator {
             sym::AMP => self.address_of(operand, span),
-            sym::ARROW if operand.ty.is_unknown() && self.frame.mode == Mode::Host => Ok(operand),
             sym::STAR | sym::ARROW => self.dereference(operand, span),
             sym::DELETE => self.heap_operation(operator, vec![operand], Ty::VOID, span),
             sym::INCREMENT | sym::DECREMENT => self.step(operator, operand, span),
@@ -299,7 +300,7 @@ impl<'a> Lowerer<'a> {
                 let (holds, one) = (self.scalar_value(operand, Scalar::Bool)?, self.number(Type::Bool, 1));
                 Ok(Operand::single(Scalar::Bool, self.binary(Binary::Xor, holds, one), span))
             }
-            _ => self.to_builtin(operand).and_then(|operand| self.sign_or_complement(operator, operand, span)),
+            _ => self.without_class(operand).and_then(|operand| self.sign_or_complement(operator, operand, span)),
         }
     }
 
@@ -336,7 +337,7 @@ impl<'a> Lowerer<'a> {
         }
         let [mut target, _] = operands;
         self.settle(&mut target)?;
-        let before = self.to_rvalue(target.clone())?;
+        let before = self.rvalue(target.clone())?;
         self.step(operator, target, span).map(|_| before)
     }
 

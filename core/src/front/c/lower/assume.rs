@@ -151,7 +151,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// A slot or a global by its own address, which has no room for members that were only assumed.
+    /// A local variable by its own address, which has no room for members that were only assumed.
     fn is_variable(&self, place: Place) -> bool {
         matches!(self.frame.builder.function.def(place.pointer), Def::Slot(_))
     }

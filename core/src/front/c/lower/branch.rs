@@ -173,7 +173,7 @@ impl<'a> Lowerer<'a> {
         let mut finish = |(arm, code): (Operand<'a>, Detached)| {
             self.detached(Some(code), |this| match ty.referent() {
                 Some(referent) => Ok(Operand::single(ty, this.bind_reference(arm, referent)?, span)),
-                None => this.convert(arm, ty).and_then(|arm| this.to_scalars(arm)),
+                None => this.convert(arm, ty).and_then(|arm| this.loaded_if_small(arm)),
             })
         };
         let (evaluated, arms) = ([yes.1, no.1], [finish(yes)?, finish(no)?]);
@@ -202,7 +202,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Reads the operand, unless it is too large.
-    fn to_scalars(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
+    fn loaded_if_small(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
         let (ty, span) = (operand.ty.unqualified(), operand.span);
         if self.leaves(ty, span)?.is_some() { Ok(Operand::of(ty, self.read(operand)?, span)) } else { Ok(operand) }
     }
@@ -296,7 +296,7 @@ impl<'a> Lowerer<'a> {
         arm.setup.iter().for_each(|statement| self.statement(statement));
         let span = arm.test.span;
         let value = self.tolerate(span, |this| {
-            let operand = this.expr(&arm.test).and_then(|operand| this.to_builtin(operand))?;
+            let operand = this.expr(&arm.test).and_then(|operand| this.without_class(operand))?;
             let ty = operand.ty.scalar().filter(|ty| !ty.is_float()).unwrap_or(Scalar::Int).promoted();
             Ok(Operand::single(ty, this.scalar_value(operand, ty)?, span))
         });

@@ -237,7 +237,7 @@ impl<'a> Lowerer<'a> {
         if ty.single().is_some() || self.leaves(ty, converted.span)?.is_some() {
             return self.read(converted).map(|own| values.extend(own));
         }
-        let copy = self.to_rvalue(converted).and_then(|copy| self.materialize(copy))?;
+        let copy = self.rvalue(converted).and_then(|copy| self.materialize(copy))?;
         values.push(self.address(copy.place, Type::Ptr(Space::Generic)));
         Ok(())
     }

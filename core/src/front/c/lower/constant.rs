@@ -51,7 +51,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
         work: impl FnOnce(&mut Self) -> Fallible<'a, Operand<'a>>,
     ) -> Fallible<'a, (Ty<'a>, Def)> {
-        let (ty, scalars) = self.evaluate(span, |this| work(this).and_then(|value| this.to_builtin(value)))?;
+        let (ty, scalars) = self.evaluate(span, |this| work(this).and_then(|value| this.without_class(value)))?;
         Ok((ty, scalars.first().map_or(Def::Const(0), |only| only.value)))
     }
 
@@ -195,12 +195,13 @@ impl<'a> Machine<'_, 'a> {
             return self.not_constant();
         }
         let (function, span, memory) = (self.lowerer.lowered(callee)?, self.span, std::mem::take(&mut self.memory));
-        let (results, mut memory) = self.lowerer.nested(span, |lowerer| {
-            let (before, mut machine) = (memory.len(), Machine { lowerer, memory, span });
-            Ok((machine.run(&function, arguments)?, (before, machine.memory)))
+        let callers = memory.len();
+        let results;
+        (results, self.memory) = self.lowerer.nested(span, |lowerer| {
+            let mut machine = Machine { lowerer, memory, span };
+            Ok((machine.run(&function, arguments)?, machine.memory))
         })?;
-        memory.1.truncate(memory.0);
-        self.memory = memory.1;
+        self.memory.truncate(callers);
         Ok(results)
     }
 

@@ -54,7 +54,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The operand as a number, a pointer or a vector, through a conversion function if it is of a class.
-    pub(super) fn to_builtin(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
+    pub(super) fn without_class(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
         if operand.ty.class().is_none() {
             return self.decay(operand);
         }
@@ -75,12 +75,12 @@ impl<'a> Lowerer<'a> {
         match (&operand.form, operand.ty.kind, to.kind) {
             (Form::Scalars(_) | Form::Place(_), from, _) if from == to.kind && to.class().is_none() => Ok(operand),
             (_, _, Kind::Void) => self.discard(operand).map(|()| Operand::void(span)),
-            (Form::List(_), ..) => self.nested(span, |this| this.from_list(operand, to)),
+            (Form::List(_), ..) => self.nested(span, |this| this.list_value(operand, to)),
             (&Form::Functions(set), ..) => self.function_as(set, to, span),
             (_, Kind::Class(_), _) | (_, _, Kind::Class(_)) => {
                 self.nested(span, |this| this.convert_class(operand, to))
             }
-            (_, _, Kind::Vector(vector)) => self.to_vector(operand, vector),
+            (_, _, Kind::Vector(vector)) => self.convert_to_vector(operand, vector),
             (_, Kind::Vector(vector), _) if to.is_unknown() || vector.length == 1 => {
                 let values = self.read(operand)?;
                 let first = self.unpack_lanes(&values)[0];
@@ -239,7 +239,7 @@ impl<'a> Lowerer<'a> {
             }
             operand => self.convert(operand, to)?,
         };
-        self.to_rvalue(Operand { span, ..result })
+        self.rvalue(Operand { span, ..result })
     }
 
     fn decay_unless_overloaded(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
@@ -247,7 +247,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A copy that later stores do not change.
-    pub(super) fn to_rvalue(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
+    pub(super) fn rvalue(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
         let (ty, span) = (operand.ty.unqualified(), operand.span);
         if !operand.is_lvalue() {
             return Ok(operand);
@@ -283,7 +283,7 @@ impl<'a> Lowerer<'a> {
             }
             _ => {
                 let object = self.materialize(operand)?;
-                self.to_rvalue(Operand::at(to, Place { temporary: false, ..object.place.plus(0) }, span))
+                self.rvalue(Operand::at(to, Place { temporary: false, ..object.place.plus(0) }, span))
             }
         }
     }

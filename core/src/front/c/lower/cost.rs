@@ -123,12 +123,12 @@ impl<'a> Lowerer<'a> {
     fn pointer_cost(&mut self, from: Ty<'a>, to: Ty<'a>, span: Span) -> Option<Cost> {
         let drops = from.quals.constant && !to.quals.constant || from.quals.volatile && !to.quals.volatile;
         let moves = to.quals.space.is_some() && from.quals.space.is_some() && from.quals.space != to.quals.space;
-        let same_inside = |from: Ty<'a>, to: Ty<'a>| from.kind == to.kind;
+
         let cost = match self.base_distance(from, to, span) {
             _ if drops || moves => return None,
             Some(distance) => Cost::to_base(distance),
             None if to.kind == Kind::Void => Cost::after(Rank::Conversion, PAST_EVERY_BASE),
-            None if from.pointee().zip(to.pointee()).is_some_and(|(from, to)| same_inside(from, to)) => {
+            None if from.pointee().zip(to.pointee()).is_some_and(|(from, to)| from.kind == to.kind) => {
                 Rank::Exact.into()
             }
             None => return None,

@@ -75,7 +75,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A `to` from a list in braces.
-    pub(super) fn from_list(&mut self, list: Operand<'a>, to: Ty<'a>) -> Fallible<'a, Operand<'a>> {
+    pub(super) fn list_value(&mut self, list: Operand<'a>, to: Ty<'a>) -> Fallible<'a, Operand<'a>> {
         let (Form::List(mut items), span) = (list.form, list.span) else { return Err(&Fault::ANOTHER_READING) };
         match (to.kind, items.len()) {
             (Kind::Array(..) | Kind::Class(_), _) => {

@@ -25,12 +25,12 @@ impl<'a> Lowerer<'a> {
             Action::Ldexp => self.scaled(arguments.swap_remove(0), arguments.swap_remove(0), span),
             Action::Frexp(part) => self.taken_apart(arguments.swap_remove(0), part, span),
             Action::Bits => self.bit_cast(arguments.swap_remove(0), returns),
-            Action::Convert => self.convert(arguments.swap_remove(0), returns).and_then(|value| self.to_rvalue(value)),
+            Action::Convert => self.convert(arguments.swap_remove(0), returns).and_then(|value| self.rvalue(value)),
             Action::Join => self.convert(initialize::list_of(arguments, span), returns),
             Action::Nothing if returns.kind == Kind::Void => Ok(Operand::void(span)),
             Action::Nothing => self.constructed(returns, Vec::new(), span),
             Action::Load => {
-                self.pointed_to(arguments.swap_remove(0), returns, span).and_then(|from| self.to_rvalue(from.into()))
+                self.pointed_to(arguments.swap_remove(0), returns, span).and_then(|from| self.rvalue(from.into()))
             }
             Action::Store => {
                 let (value, to) = (arguments.swap_remove(1), arguments.swap_remove(0));

@@ -24,6 +24,7 @@ impl<'a> Lowerer<'a> {
                 self.give_up(fault, span);
             }
         }
+        #[expect(clippy::mutable_key_type, reason = "an `Id` hashes by its address")]
         let mut read = FxHashSet::default();
         for function in self.declared.kernels.clone() {
             let span = function.decl.name.span;

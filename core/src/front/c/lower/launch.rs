@@ -27,6 +27,7 @@ impl<'a> Lowerer<'a> {
             let instance = self.tracked(|this| this.sole_instance(root, root.decl.name.span)).0;
             self.host_instances.extend(instance);
         }
+        #[expect(clippy::mutable_key_type, reason = "an `Id` hashes by its address")]
         let mut read = FxHashSet::default();
         for at in 0..limits::HOST_FUNCTIONS {
             let Some(&instance) = self.host_instances.get(at) else { break };

@@ -126,6 +126,6 @@ impl<'a> Lowerer<'a> {
         };
         let cursor = self.slot(None, begin.ty.unqualified(), span)?;
         self.initialize_from(cursor, begin)?;
-        Ok((cursor.into(), self.to_rvalue(end)?))
+        Ok((cursor.into(), self.rvalue(end)?))
     }
 }

@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
         }
         let pointer = match pointer.ty.kind {
             Kind::Unknown(name, _) => self.convert(pointer, self.pointer_to(self.stand_in_type(name)))?,
-            _ => self.to_builtin(pointer)?,
+            _ => self.without_class(pointer)?,
         };
         match pointer.ty.pointee() {
             Some(pointee) => Ok(Operand::at(pointee, Place::at(self.read(pointer)?[0]), span)),

@@ -153,11 +153,14 @@ struct Declared<'a> {
     unread: Vec<(&'a Fault<'a>, Tokens)>,
 }
 
+/// A template and its arguments.
+type Applied<'a, T, A> = (Id<'a, T>, &'a [A]);
+
 /// What has been worked out already.
 #[derive(Default)]
 struct Known<'a> {
-    instances: FxHashMap<(Id<'a, Template<'a>>, &'a [Entity<'a>]), (Entity<'a>, Basis<'a>)>,
-    signatures: FxHashMap<(Id<'a, Function<'a>>, &'a [Option<Entity<'a>>]), Fallible<'a, Id<'a, Instance<'a>>>>,
+    instances: FxHashMap<Applied<'a, Template<'a>, Entity<'a>>, (Entity<'a>, Basis<'a>)>,
+    signatures: FxHashMap<Applied<'a, Function<'a>, Option<Entity<'a>>>, Fallible<'a, Id<'a, Instance<'a>>>>,
     bodies: FxHashMap<u32, Definition<'a>>,
     shapes: FxHashMap<Kind<'a>, Rc<Shape>>,
     leaves: FxHashMap<Kind<'a>, Option<&'a [layout::Leaf]>>,

@@ -172,7 +172,7 @@ impl<'a> Lowerer<'a> {
             };
             before.iter().for_each(|statement| this.statement(statement));
             value.map_or(Ok(Operand::void(span)), |value| {
-                this.expr(value).and_then(|value| this.decay(value)).and_then(|value| this.to_rvalue(value))
+                this.expr(value).and_then(|value| this.decay(value)).and_then(|value| this.rvalue(value))
             })
         })
     }

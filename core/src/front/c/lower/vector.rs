@@ -45,7 +45,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// A scalar goes into every element, and a vector is converted element by element.
-    pub(super) fn to_vector(&mut self, operand: Operand<'a>, vector: Vector) -> Fallible<'a, Operand<'a>> {
+    pub(super) fn convert_to_vector(&mut self, operand: Operand<'a>, vector: Vector) -> Fallible<'a, Operand<'a>> {
         let (ty, span) = (Kind::Vector(vector).into(), operand.span);
         match operand.ty.vector() {
             _ if operand.ty.is_unknown() => self.spread_unknown(operand, ty),

@@ -9,6 +9,7 @@ impl<'a> Parser<'a> {
     pub(super) fn class(&mut self, headers: Headers<'a>, defined: &mut Option<Decl<'a>>) -> Fallible<'a, TypeKind<'a>> {
         let (keyword, mut attributes) = (self.bump(), Vec::new());
         self.attributes(&mut attributes)?;
+        attributes.extend(keyword.has(Token::PACKED).then_some(Attribute { name: "packed", arguments: &[] }));
         if self.at_decorated_class_name() {
             self.skip_decoration();
         }

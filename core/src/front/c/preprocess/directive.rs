@@ -172,6 +172,13 @@ impl Preprocessor<'_> {
             ["nounroll"] | ["clang", "loop", "unroll", "(", "disable", ..] => &one,
             ["clang", "loop", "unroll", ..] => &[],
             ["clang", "loop", ..] | ["omp" | "ivdep" | "loop", ..] => return DirectiveKind::LoopHint,
+            ["pack", "(", first, ..] => {
+                if first != "push" {
+                    self.stream.packing.pop();
+                }
+                self.stream.packing.extend((first != "pop").then(|| words.contains(&"1")));
+                return DirectiveKind::Other;
+            }
             ["once"] => {
                 self.read_once.insert(span.file);
                 return DirectiveKind::Other;

@@ -102,6 +102,8 @@ struct Stream {
     no_contraction: bool,
     /// `no_contraction` outside each open brace.
     outer_contraction: Vec<bool>,
+    /// For each `#pragma pack` that is in force or pushed, whether it packs to single bytes.
+    packing: Vec<bool>,
 }
 
 struct OpenFile {
@@ -204,6 +206,9 @@ impl Preprocessor<'_> {
         match token.text {
             sym::L_BRACE => stream.outer_contraction.push(stream.no_contraction),
             sym::R_BRACE => stream.no_contraction = stream.outer_contraction.pop().unwrap_or(stream.no_contraction),
+            sym::STRUCT | sym::CLASS | sym::UNION if stream.packing.last() == Some(&true) => {
+                token.flags |= Token::PACKED
+            }
             sym::SHR => {
                 token.text = sym::GT;
                 stream.output.push(Token { flags: token.flags | Token::HALF_SHIFT, ..token });
