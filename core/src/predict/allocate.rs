@@ -21,8 +21,8 @@ const CHUNK: usize = 32;
 const LARGEST_WEB: usize = 512;
 /// Steps from which a range inside one block is allocated with those that cross blocks.
 const LONG_RANGE: u32 = 512;
-/// The VGPRs that pass arguments and the thread's ids. Any call takes them.
-pub const ARGUMENT_VGPRS: u32 = 32;
+/// The VGPRs that pass arguments and the thread's ids. A call to an unknown function takes them.
+const ARGUMENT_VGPRS: u32 = 32;
 /// From this register on, the ABI saves every other group of eight.
 const FIRST_SAVED: u32 = 40;
 
@@ -57,6 +57,8 @@ pub fn vgprs(code: &Code, liveness: &Liveness, aligned: bool) -> u32 {
     blocks.sort_by_key(|block| Reverse(block.depth));
     code.pins.iter().chain(blocks.iter().flat_map(|block| &block.moves)).for_each(|&it| webs.coalesce(it));
 
+    webs.reserve_carried();
+
     let mut file = File::new(2 * liveness.steps() as usize);
     let mut highest = 0;
     let mut block_of = Vec::with_capacity(liveness.steps() as usize);
@@ -64,7 +66,7 @@ pub fn vgprs(code: &Code, liveness: &Liveness, aligned: bool) -> u32 {
         block_of.push(at.block);
         if let Some(Effect::Call(callee)) = at.instr.map(|instr| code.instrs[instr].effect) {
             file.call(step as u32, callee);
-            highest = highest.max(ARGUMENT_VGPRS).max(callee.map_or(0, u32::from));
+            highest = highest.max(callee.map_or(ARGUMENT_VGPRS, u32::from));
         }
     }
     let mut order: Vec<&Web> = webs.webs.values().filter(|web| !web.pieces.is_empty()).collect();
@@ -88,7 +90,7 @@ impl Webs<'_> {
     fn add(&mut self, range: &Range) {
         let data = self.code.regs[range.reg];
         let web = &mut self.webs[data.leader];
-        web.width = data.width.into();
+        web.width = web.width.max(data.width.into());
         web.pieces.push(Piece { lane: data.lane.into(), start: range.start.index(), end: range.end.index() });
     }
 
@@ -98,6 +100,24 @@ impl Webs<'_> {
             found = (outer, found.1 + start);
         }
         found
+    }
+
+    /// A loop's variable whose new value is begun while the old one is still needed takes two
+    /// registers, with a copy between them. Both are then held all round the loop.
+    fn reserve_carried(&mut self) {
+        let mut starts = vec![0];
+        for (latch, block) in self.code.blocks.iter().enumerate() {
+            let end = starts[latch] + 2 * (block.instrs.len() as u32 + 2);
+            starts.push(end);
+            for it in &block.moves {
+                let (header, (web, lane)) = (self.code.regs[it.to].block as usize, self.find(it.from));
+                let old = self.find(it.to);
+                let stand_alone = [web, old.0].iter().all(|&web| self.webs[web].width == 1);
+                if header <= latch && old != (web, lane) && stand_alone {
+                    self.webs[web].pieces.push(Piece { lane, start: starts[header], end });
+                }
+            }
+        }
     }
 
     /// Gives both ends of a move one register, where the narrower web fits into the wider.
@@ -159,7 +179,7 @@ impl File {
     fn call(&mut self, step: u32, callee_vgprs: Option<u16>) {
         let overwrites = |&register: &u32| {
             let saved = register >= FIRST_SAVED && (register - FIRST_SAVED) % 16 < 8;
-            !saved && callee_vgprs.is_none_or(|used| register < used.into() || register == ARGUMENT_VGPRS - 1)
+            !saved && callee_vgprs.is_none_or(|used| register < used.into())
         };
         self.calls.push((2 * step + 1, (0..REGISTERS).filter(overwrites).map(bit).fold(Mask::default(), union)));
     }

@@ -91,6 +91,8 @@ pub struct Access {
 pub struct InstrData {
     pub effect: Effect,
     pub latency: u16,
+    /// Its results cannot take the registers of its operands.
+    pub early_results: bool,
     pub origin: Origin,
     first_operand: u32,
     writes: u16,
@@ -144,7 +146,7 @@ impl Code {
         let first_operand = self.operands.len() as u32;
         self.operands.extend(writes.iter().chain(reads));
         let (latency, writes, reads) = (latency as u16, writes.len() as u16, reads.len() as u16);
-        self.instrs.push(InstrData { effect, latency, origin, first_operand, writes, reads })
+        self.instrs.push(InstrData { effect, latency, early_results: false, origin, first_operand, writes, reads })
     }
 
     fn operand_range(&self, instr: Instr) -> Range<usize> {
@@ -225,7 +227,8 @@ impl Code {
             block.params.iter().for_each(|&reg| flow.write(reg));
             for &instr in &block.instrs {
                 flow.step();
-                self.reads(instr).iter().for_each(|&reg| flow.read(reg));
+                let read = if self.instrs[instr].early_results { Flow::read_late } else { Flow::read };
+                self.reads(instr).iter().for_each(|&reg| read(&mut flow, reg));
                 held(instr).iter().for_each(|&reg| flow.read_late(reg));
                 self.writes(instr).iter().for_each(|&reg| flow.write(reg));
             }

@@ -13,6 +13,7 @@ mod lower;
 pub mod memory;
 mod peak;
 mod prepare;
+mod range;
 mod schedule;
 mod spill;
 mod storage;
@@ -24,6 +25,7 @@ pub use self::budget::Budget;
 use self::code::{Code, Effect, Path, Step};
 pub use self::peak::Peak;
 use self::prepare::Unit;
+use self::range::Doubts;
 pub use self::spill::{LoopReloads, Spill};
 use self::storage::Storage;
 pub use self::storage::{Home, PrivateArray};
@@ -33,8 +35,6 @@ use crate::opt::Optimized;
 use crate::options::Options;
 use crate::target::{Agprs, Target};
 
-/// The compiler's count lies within these percentages of the model's on most kernels: see docs/accuracy.md.
-const RANGE_PERCENT: [u32; 2] = [80, 125];
 /// SGPRs that a kernel starts with, before any argument is loaded.
 const PRELOADED_SGPRS: u32 = 4;
 
@@ -120,6 +120,7 @@ struct Compiled {
     storage: Storage,
     liveness: Liveness,
     vgprs: u32,
+    doubts: Doubts,
 }
 
 impl Backend<'_> {
@@ -141,26 +142,28 @@ impl Backend<'_> {
             accumulators,
         });
 
-        let (waves, memory_bound) =
-            (budget.waves_with_lds(target, storage.lds_bytes), schedule::is_memory_bound(&unit));
-        let waves = schedule::schedule(&mut code, &aliases, &schedule::Goal { target, budget, waves, memory_bound });
+        let waves = budget.waves_with_lds(target, storage.lds_bytes);
+        let goal = schedule::Goal { target, budget, waves, memory_bound: schedule::is_memory_bound(&unit) };
+        let unscheduled = code.liveness(|_| &[]);
+        let waves = schedule::schedule(&mut code, &unscheduled, &aliases, &goal);
         let mut liveness = code.liveness(|_| &[]);
         if target.gpu.pipeline.replays_loads {
-            let fewest_waves = if memory_bound { waves.min(schedule::MEMORY_BOUND_WAVES) } else { waves };
-            let most_vgprs =
-                target.registers_for_waves(fewest_waves).min(budget.registers.min(target.addressable_vgprs()) / 2);
-            let held = clauses::held_operands(&code, &liveness, most_vgprs);
-            liveness = code.liveness(|instr| &held[instr]);
+            let half = budget.registers.min(target.addressable_vgprs()) / 2;
+            let held = clauses::held_operands(&code, &liveness, target.registers_for_waves(waves).min(half));
+            if !held.is_empty() {
+                liveness = code.liveness(|instr| &held[instr]);
+            }
         }
         let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples);
-        Compiled { code, storage, liveness, vgprs }
+        let doubts = Doubts::new(&unit, &code, if goal.memory_bound { target.registers_for_waves(waves) } else { 0 });
+        Compiled { code, storage, liveness, vgprs, doubts }
     }
 }
 
 impl Compiled {
     /// Fits the kernel into its budget, and says what comes of that.
     fn account(self, backend: &Backend, callees: Callees) -> Prediction {
-        let Compiled { code, storage, liveness, vgprs } = &self;
+        let Compiled { code, storage, liveness, vgprs, doubts } = &self;
         let Backend { target, budget, .. } = *backend;
         let (steps, most): (Vec<Step>, Demand) = (code.steps().collect(), liveness.peak());
         let calls = code.instrs.values().any(|instr| matches!(instr.effect, Effect::Call(_)));
@@ -168,7 +171,7 @@ impl Compiled {
         let sgprs = wanted_sgprs.min(target.gpu.addressable_sgprs);
         // SGPRs spill into the lanes of a VGPR.
         let lane_vgprs = (wanted_sgprs - sgprs).div_ceil(target.wave);
-        let demand = (vgprs + lane_vgprs).max(if calls { callees.vgprs } else { 1 });
+        let demand = (vgprs + doubts.pairing_copies(*vgprs)[0] + lane_vgprs).max(if calls { callees.vgprs } else { 1 });
 
         let shares_file = target.gpu.agprs == Agprs::Unified;
         let room = budget
@@ -183,7 +186,8 @@ impl Compiled {
         let parked = (most.vgprs + lane_vgprs).saturating_sub(room).min(spare_agprs);
         let spilling = spill::choose(code, liveness, &steps, (room + parked).saturating_sub(lane_vgprs));
         let (vgprs, agprs, vgpr_spills) = (demand.min(room), most.agprs + parked, spilling.regs.len() as u32);
-        let [low, high] = RANGE_PERCENT.map(|percent| demand * percent);
+
+        let peak = Peak::new(code, liveness, &steps, vgprs + agprs);
         let is_instruction = |(_, step): &(u32, &Step)| step.instr.is_some();
         let curve: Vec<_> = (0..)
             .zip(&steps)
@@ -197,7 +201,7 @@ impl Compiled {
         Prediction {
             compiler: if target.gpu.is_amd() { "LLVM 19 (ROCm 6.3)" } else { "ptxas" },
             vgprs,
-            vgprs_range: [(low / 100).clamp(1, room), high.div_ceil(100).min(room)],
+            vgprs_range: doubts.range(demand, peak.temporaries).map(|end| end.min(room)),
             agprs,
             sgprs: sgprs + target.extra_sgprs(true, false),
             lds_bytes: storage.lds_bytes,
@@ -208,7 +212,7 @@ impl Compiled {
             demand,
             chain: waits::chain(code, &steps, &spilling.reloads),
             curve,
-            peak: Peak::new(code, liveness, &steps, vgprs + agprs),
+            peak,
             spills: spilling.values(code, &backend.optimized.function, &steps),
             reloads: spilling.by_loop(code, &steps),
             arrays: storage.arrays.clone(),

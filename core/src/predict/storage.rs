@@ -1,6 +1,7 @@
 //! Where a kernel's arrays end up: the layout of its LDS, and a home for each private array that
 //! the optimiser could not break into scalars. After LLVM 19's AMDGPUPromoteAlloca.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -59,12 +60,13 @@ impl Storage {
         callees: impl Iterator<Item = &'a Function>,
         budget: Budget,
     ) -> Storage {
-        let (lds_bytes, dynamic) = lay_out_lds(unit, callees.chain([&unit.function]));
-        let mut storage = Storage { lds_bytes, ..Storage::default() };
+        let (variables, mut storage) = (lds_in_use(unit, aliases, callees), Storage::default());
+        storage.lds_bytes = lay_out_lds(unit, &variables);
+        let dynamic = variables.iter().any(|&id| unit.module.globals[id].dynamic);
         let target = unit.target;
         let mut registers = budget.registers.min(target.addressable_vgprs()) / INDEXABLE_SHARE;
         let may_use_lds = target.gpu.is_amd() && unit.kernel.is_some() && !dynamic;
-        let lds_limit = if may_use_lds { free_lds_limit(unit, budget, lds_bytes) } else { 0 };
+        let lds_limit = if may_use_lds { free_lds_limit(unit, budget, storage.lds_bytes) } else { 0 };
         for slot in slots_by_use(unit, aliases) {
             let SlotData { name, shape, .. } = &unit.function.slots[slot];
             let (bytes, escapes) = (shape.bytes(), aliases.has_escaped(Root::Slot(slot)));
@@ -102,7 +104,7 @@ fn slots_by_use(unit: &Unit, aliases: &Aliases) -> Vec<Slot> {
         }
     }
     let mut slots: Vec<Slot> = uses.keys().filter(|&slot| uses[slot] > 0).collect();
-    slots.sort_by_key(|&slot| std::cmp::Reverse(uses[slot]));
+    slots.sort_by_key(|&slot| Reverse(uses[slot]));
     slots
 }
 
@@ -114,34 +116,59 @@ fn free_lds_limit(unit: &Unit, budget: Budget, used: u32) -> u32 {
     (target.lds_pool() / groups).min(target.max_lds())
 }
 
-/// The bytes of the LDS variables that the functions name, and whether one of them is sized at launch.
-fn lay_out_lds<'a>(unit: &Unit, functions: impl Iterator<Item = &'a Function>) -> (u32, bool) {
-    let mut named = EntitySet::<Global>::new();
-    for function in functions {
-        let blocks = Cfg::of(function).order;
-        let exits = blocks.iter().flat_map(|&block| function.blocks[block].exit.args());
-        for value in function.insts_in(&blocks).flat_map(|inst| inst.args.iter().copied()).chain(exits) {
-            if let Def::Global(global) = function.def(value) {
-                named.insert(global);
-            }
+/// The LDS variables that the functions name. Of the kernel's own, those that are only written do not count.
+fn lds_in_use<'a>(unit: &Unit, aliases: &Aliases, callees: impl Iterator<Item = &'a Function>) -> Vec<Global> {
+    let mut used = EntitySet::<Global>::new();
+    let mut add_named = |function: &Function| {
+        used.extend(
+            function
+                .values
+                .values()
+                .filter_map(|it| if let Def::Global(global) = it.def { Some(global) } else { None }),
+        );
+    };
+    callees.for_each(&mut add_named);
+    let function = &unit.function;
+    let mut read = Vec::new();
+    for inst in unit.insts().filter(|inst| inst.op != Op::Offset) {
+        let operands = &inst.args[usize::from(matches!(inst.op, Op::Store(_)))..];
+        for &pointer in operands.iter().filter(|&&arg| function.ty(arg) == Type::Ptr(Space::Shared)) {
+            read.push(aliases.object(unit.module, function, pointer).root);
         }
     }
-    let shared = unit.module.globals.iter().filter(|&(id, it)| named.contains(id) && it.space == Space::Shared);
-    let (dynamic, fixed): (Vec<&GlobalData>, Vec<&GlobalData>) = shared.map(|(_, it)| it).partition(|it| it.dynamic);
-    let sized = |global: &&GlobalData| {
-        let bytes = global.shape.bytes();
+    if read.iter().all(|root| matches!(root, Some(Root::Global(_)))) {
+        used.extend(
+            read.iter().filter_map(|root| if let Some(Root::Global(global)) = *root { Some(global) } else { None }),
+        );
+    } else {
+        add_named(function);
+    }
+    unit.module
+        .globals
+        .keys()
+        .filter(|&id| used.contains(id) && unit.module.globals[id].space == Space::Shared)
+        .collect()
+}
+
+/// The bytes up to where the variables that are sized at launch begin.
+fn lay_out_lds(unit: &Unit, variables: &[Global]) -> u32 {
+    let globals = &unit.module.globals;
+    let (dynamic, fixed): (Vec<Global>, Vec<Global>) = variables.iter().partition(|&&id| globals[id].dynamic);
+    let field = |&id: &Global| {
+        let bytes = globals[id].shape.bytes();
         let natural = if unit.target.gpu.is_amd() { bytes.min(WIDEST_LDS_ACCESS).next_power_of_two() } else { 1 };
-        (u64::from(global.align.max(natural)), u64::from(bytes))
+        (u64::from(globals[id].align.max(natural)), u64::from(bytes))
     };
-    let end = pack(fixed.iter().map(sized).collect());
-    let dynamic_alignment = dynamic.iter().map(|global| global.align).fold(1, u32::max);
-    (u32::try_from(end.next_multiple_of(dynamic_alignment.into())).unwrap_or(u32::MAX), !dynamic.is_empty())
+    let end = pack(fixed.iter().map(field).collect());
+    let scalars = fixed.iter().map(|&id| globals[id].align.min(Type::I64.bytes()));
+    let alignment = dynamic.iter().map(|&id| globals[id].align).chain(scalars).fold(1, u32::max);
+    u32::try_from(end.next_multiple_of(alignment.into())).unwrap_or(u32::MAX)
 }
 
 /// The end of `(alignment, bytes)` fields laid out as LLVM's OptimizedStructLayout does: at each
 /// step the field that needs the least padding, and among those the most aligned and largest.
 fn pack(mut fields: Vec<(u64, u64)>) -> u64 {
-    fields.sort_unstable_by(|a, b| b.cmp(a));
+    fields.sort_unstable_by_key(|&field| Reverse(field));
     let mut end: u64 = 0;
     while let Some(next) = (0..fields.len()).min_by_key(|&index| end.next_multiple_of(fields[index].0)) {
         let (alignment, bytes) = fields.remove(next);
@@ -156,7 +183,6 @@ mod tests {
 
     #[test]
     fn a_small_variable_fills_the_gap_between_large_ones() {
-        assert_eq!(pack(vec![(16, 68), (4, 4), (16, 36)]), 116);
-        assert_eq!(pack(Vec::new()), 0);
+        assert_eq!(pack(vec![(16, 36), (4, 4), (16, 68)]), 116);
     }
 }

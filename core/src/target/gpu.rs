@@ -169,7 +169,8 @@ const RDNA3: Gpu = Gpu {
     ..RDNA2
 };
 const RDNA35: Gpu = Gpu { architecture: "RDNA 3.5", scalar_float: true, ..RDNA3 };
-const RDNA4: Gpu = Gpu { architecture: "RDNA 4", generation: 12, offset_bits: 24, ..RDNA35 };
+const RDNA4: Gpu =
+    Gpu { architecture: "RDNA 4", generation: 12, offset_bits: 24, pipeline: &pipeline::RDNA4, ..RDNA35 };
 
 /// The larger RDNA parts have half as many registers again.
 const fn large_file(gpu: Gpu) -> Gpu {

@@ -16,8 +16,10 @@ pub struct Pipeline {
     pub replays_loads: bool,
     /// One instruction adds to a float in global memory. Elsewhere that is a compare-and-swap loop.
     pub float_atomics: bool,
-    /// The coordinates of a fetch may lie in any registers, and not only side by side.
-    pub scattered_coordinates: bool,
+    /// From this many on, the coordinates of a fetch may lie in any registers, and not only side by side.
+    pub scattered_coordinates: Option<usize>,
+    /// A 64-bit product cannot take the registers of its operands.
+    pub early_products: bool,
     /// The coefficients of a double's polynomial are kept in VGPRs, as its multiply-add overwrites them.
     pub vector_coefficients: bool,
 }
@@ -57,7 +59,8 @@ pub const GCN: Pipeline = Pipeline {
     clusters_stores: false,
     replays_loads: true,
     float_atomics: false,
-    scattered_coordinates: false,
+    scattered_coordinates: None,
+    early_products: false,
     vector_coefficients: false,
 };
 pub const CDNA2: Pipeline = Pipeline {
@@ -83,11 +86,15 @@ pub const RDNA1: Pipeline = Pipeline {
     scalar_operands: 2,
     literals_anywhere: true,
     replays_loads: false,
-    scattered_coordinates: true,
+    scattered_coordinates: Some(3),
     ..GCN
 };
-pub const RDNA3: Pipeline =
-    Pipeline { latency: Latencies { double: 38, ..RDNA1.latency }, clusters_stores: true, ..RDNA1 };
+pub const RDNA3: Pipeline = Pipeline {
+    latency: Latencies { double: 38, ..RDNA1.latency },
+    clusters_stores: true,
+    early_products: true,
+    ..RDNA1
+};
+pub const RDNA4: Pipeline = Pipeline { scattered_coordinates: Some(1), early_products: false, ..RDNA3 };
 /// A first estimate: NVIDIA publishes no model of `ptxas`.
-pub const NVIDIA: Pipeline =
-    Pipeline { scalar_operands: 1, float_atomics: true, scattered_coordinates: false, ..RDNA1 };
+pub const NVIDIA: Pipeline = Pipeline { scalar_operands: 1, float_atomics: true, scattered_coordinates: None, ..RDNA1 };

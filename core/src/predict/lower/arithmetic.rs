@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use super::operands::{Dwords, Operand, Shared};
 use super::{Lowering, Regs};
 use crate::ir::*;
-use crate::predict::code::{Class, Effect, Role};
+use crate::predict::code::{Class, Effect, Move, Role};
 
 /// A multiply whose factors both have this few bits runs at full rate.
 const FAST_MULTIPLY_BITS: u32 = 24;
@@ -33,6 +33,17 @@ impl Lowering<'_> {
         self.single(if double { self.latency.double } else { self.latency.vector }, inst, args);
     }
 
+    /// The short form of a float's multiply-add overwrites the addend.
+    pub(super) fn accumulate(&mut self, inst: &InstData, args: &[Value]) {
+        self.float(inst, args);
+        if self.result_type(inst) == Type::F32
+            && let [Operand::Reg(to), Operand::Reg(from)] =
+                [inst.results[0], args[2]].map(|value| self.dwords(value)[0])
+        {
+            self.code.pins.push(Move { to, from });
+        }
+    }
+
     pub(super) fn unary(&mut self, op: Unary, inst: &InstData) {
         match op {
             Unary::FNeg | Unary::FAbs => self.alias(inst, self.dwords(inst.args[0])),
@@ -54,6 +65,7 @@ impl Lowering<'_> {
             _ if ty == Type::I64 => self.wide(op, inst),
             _ if let Some(args) = self.fused(op, inst) => match op {
                 Add if self.is_slow_product(args[0], args[1], inst) => self.multiply_add(inst, &args),
+                FAdd => self.accumulate(inst, &args),
                 _ => self.float(inst, &args),
             },
             Mul | SMulHigh | UMulHigh => self.single(self.latency.multiply, inst, &inst.args),
@@ -81,8 +93,11 @@ impl Lowering<'_> {
         // A double's multiply is fused even where it is then done twice.
         let foldable = |value: Value| {
             let inner = self.local_producer(value).filter(|inner| folds(inner))?;
-            let on_same_unit = self.banks.class(value) != Class::Scalar || ty.is_float();
-            (on_same_unit && (self.uses[value] == 1 || matches!(op, FAdd | FSub))).then_some(inner)
+            let scalars = inner.args.iter().filter(|&&arg| {
+                self.dwords(arg).iter().any(|it| !self.is_vector(*it) && !matches!(it, Operand::Inline(_)))
+            });
+            let on_same_unit = ty.is_float() || scalars.count() <= self.pipeline.scalar_operands;
+            (on_same_unit && (self.uses[value] == 1 || matches!(op, FAdd | FSub) && ty == Type::F64)).then_some(inner)
         };
         let (a, b) = (inst.args[0], inst.args[1]);
         let order = if self.uses[b] < self.uses[a] { [(b, a), (a, b)] } else { [(a, b), (b, a)] };
@@ -108,10 +123,18 @@ impl Lowering<'_> {
     fn multiply_add(&mut self, inst: &InstData, args: &[Value; 3]) {
         let [a, b, c] = args.map(|arg| self.dwords(arg));
         let mut writes = self.define(inst.results[0]);
-        if self.unit.target.gpu.is_amd() {
-            writes.push(self.register(Class::Vector, Role::Temporary));
+        if !self.unit.target.gpu.is_amd() {
+            self.operate(self.latency.multiply, &writes, &[&a, &b, &c]);
+            return;
         }
-        self.operate(self.latency.multiply, &writes, &[&a, &b, &c]);
+        writes.push(self.register(Class::Vector, Role::Temporary));
+        let instr = self.operate(self.latency.multiply, &writes, &[&a, &b, &c]);
+        self.code.instrs[instr].early_results = self.pipeline.early_products;
+        self.half_pairs.insert(writes[0]);
+        if let Some(addend) = c[0].reg().filter(|&reg| self.is_vector(c[0]) && self.code.regs[reg].width == 1) {
+            self.code.regs[addend].width = 2;
+            self.half_pairs.insert(addend);
+        }
     }
 
     /// 64-bit integer arithmetic, of which the hardware has only shifts and a multiply-add.
@@ -149,7 +172,8 @@ impl Lowering<'_> {
             }
             Shl | LShr | AShr => {
                 let writes = self.define(result);
-                return self.operate(self.latency.wide, &writes, &[&b[..1], &a]);
+                self.operate(self.latency.wide, &writes, &[&b[..1], &a]);
+                return;
             }
             _ => {
                 let less = self.register(Class::Scalar, Role::Temporary);
@@ -203,7 +227,8 @@ impl Lowering<'_> {
 
     fn wide_product(&mut self, class: Class, [a, b]: [Operand; 2], addend: &[Operand]) -> Dwords {
         let writes = [(); 2].map(|()| self.register(class, Role::Temporary));
-        self.operate(self.latency.multiply, &writes, &[&[a], &[b], addend]);
+        let instr = self.operate(self.latency.multiply, &writes, &[&[a], &[b], addend]);
+        self.code.instrs[instr].early_results = self.pipeline.early_products;
         writes.into_iter().map(Operand::Reg).collect()
     }
 
@@ -234,10 +259,6 @@ impl Lowering<'_> {
             _ => self.wide_sum(class, &pointer, &bytes),
         };
         self.adopt(inst.results[0], sum);
-    }
-
-    pub(super) fn compare(&mut self, inst: &InstData) {
-        self.float(inst, &inst.args);
     }
 
     pub(super) fn select(&mut self, inst: &InstData) {

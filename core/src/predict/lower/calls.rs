@@ -19,6 +19,9 @@ impl Lowering<'_> {
 
     pub(super) fn opaque(&mut self, opaque: Opaque, inst: &InstData) {
         let OpaqueData { kind, effects, spread, .. } = self.unit.module.opaques[opaque];
+        if self.unit.module.opaques[opaque].name == "printf" && self.unit.target.gpu.is_amd() {
+            return self.print(inst);
+        }
         let effect = if effects.is_removable() && !effects.reads { Effect::None } else { Effect::Ordered };
         if kind != OpaqueKind::Asm || spread == Spread::Uniform {
             return self.plain(effect, self.latency.vector, inst);
@@ -28,7 +31,7 @@ impl Lowering<'_> {
         self.emit(effect, self.latency.scalar, &writes, &reads);
         // An asm with no text can only hand back the register that it was given.
         if self.unit.module.opaques[opaque].name.trim().is_empty() {
-            let pins = writes.iter().zip(reads.iter().rev().take(writes.len()).rev());
+            let pins = writes.iter().zip(&reads);
             self.code.pins.extend(pins.map(|(&to, &from)| Move { to, from }));
         }
     }

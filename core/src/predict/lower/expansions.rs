@@ -12,6 +12,8 @@ use crate::predict::code::{Class, Effect, Reg, Role};
 
 /// Past this many instructions a chain hides any latency, so a longer one is cut short.
 const LONGEST_CHAIN: u32 = 64;
+/// The share of an expansion's instructions that lie on its longest path. The others overlap with those.
+const SERIAL_PERCENT: u32 = 60;
 
 #[derive(Clone, Copy)]
 struct Expansion {
@@ -42,6 +44,7 @@ const SIGNED_QUOTIENT: Expansion = straight(16, 4, 0);
 const CONSTANT_QUOTIENT: Expansion = straight(3, 1, 0);
 const WIDE_DIVISION: Expansion = branching(110, 6, 0);
 const WIDE_CONSTANT_QUOTIENT: Expansion = straight(10, 3, 0);
+const PRINT: Expansion = branching(1000, 32, 0);
 const WIDE_CONVERSION: Expansion = straight(6, 2, 0);
 
 /// The expansions for a float and for a double; `None` where one instruction does it.
@@ -128,6 +131,13 @@ impl Lowering<'_> {
         self.expand(expansion, inst.op, inst, &operands);
     }
 
+    /// `printf` is inlined, with its whole protocol for calling the host.
+    pub(super) fn print(&mut self, inst: &InstData) {
+        let status = self.chain(PRINT, inst.op, Type::I32, Class::Vector, &self.registers_of(&inst.args));
+        let results = self.define_all(&inst.results);
+        self.emit(Effect::Fence, self.latency.scalar, &results, &status);
+    }
+
     pub(super) fn convert_wide(&mut self, inst: &InstData) {
         self.expand(WIDE_CONVERSION, inst.op, inst, &self.registers_of(&inst.args));
     }
@@ -138,7 +148,7 @@ impl Lowering<'_> {
         self.adopt(result, regs.into_iter().map(Operand::Reg).collect());
     }
 
-    /// Each instruction reads the one before it, and the one that has by then waited longest.
+    /// Each instruction reads the one before it. The first few results are also read again later.
     fn chain(&mut self, expansion: Expansion, family: Op, ty: Type, class: Class, operands: &[Reg]) -> Regs {
         let (length, held) = (expansion.instructions.min(LONGEST_CHAIN) as usize, expansion.temporaries as usize);
         let latency = match (class, ty) {
@@ -146,14 +156,14 @@ impl Lowering<'_> {
             (_, Type::F64) => self.latency.double,
             _ => self.latency.vector,
         };
+        let latency = (latency * SERIAL_PERCENT).div_ceil(100);
         let mut links: Vec<SmallVec<[Reg; 2]>> = Vec::with_capacity(length);
         let mut coefficients = 0..expansion.coefficients;
         for index in 0..length {
             let is_last = index + 1 == length;
             let mut reads: Regs = if index == 0 || is_last { operands.into() } else { Regs::new() };
-            let waiting =
-                index.checked_sub(held).map_or(0..0, |oldest| oldest..if is_last { index } else { oldest + 1 });
-            reads.extend(links[waiting].iter().chain(links.last()).flatten().copied());
+            let waiting = index.checked_sub(held).filter(|&oldest| oldest < held).map(|oldest| &links[oldest]);
+            reads.extend(waiting.into_iter().chain(links.last()).flatten().copied());
             if index >= length / 2
                 && let Some(number) = coefficients.next()
             {

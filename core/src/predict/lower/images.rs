@@ -26,7 +26,7 @@ impl Lowering<'_> {
         if kind == Image::Sample && position.len() == coordinates && self.unit.target.gpu.is_amd() {
             (0..coordinates).for_each(|axis| operands[axis] = self.snapped(handle, axis, position[axis], reads[0]));
         }
-        if self.pipeline.scattered_coordinates {
+        if self.pipeline.scattered_coordinates.is_some_and(|fewest| operands.len() >= fewest) {
             operands.iter().for_each(|&operand| reads.extend(self.tuple(&[operand])));
         } else if !operands.is_empty() {
             reads.extend(self.tuple(&operands));

@@ -11,7 +11,7 @@ mod images;
 mod memory;
 mod operands;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -53,6 +53,8 @@ struct Lowering<'a> {
     blocks: SecondaryMap<Value, Option<Block>>,
     /// What has been computed for more than one user, by the block that it is in.
     shared: FxHashMap<(Shared, Block), Regs>,
+    /// Low halves of pairs whose high half nothing reads, and which another register may therefore take.
+    half_pairs: EntitySet<Reg>,
     arrays: SecondaryMap<Slot, Regs>,
     /// The register in which the thread's ids arrive, where they come in one.
     packed_ids: Option<Reg>,
@@ -75,6 +77,7 @@ pub fn lower(context: &Context) -> Code {
         values: SecondaryMap::with_capacity(function.values.len()),
         blocks: SecondaryMap::with_capacity(function.values.len()),
         shared: FxHashMap::default(),
+        half_pairs: EntitySet::new(),
         arrays: SecondaryMap::new(),
         packed_ids: None,
         block: Block::ENTRY,
@@ -144,8 +147,8 @@ impl Lowering<'_> {
         match inst.op {
             Op::Unary(op) => self.unary(op, inst),
             Op::Binary(op) => self.binary(op, inst),
-            Op::Fma => self.float(inst, &inst.args),
-            Op::Compare(_) => self.compare(inst),
+            Op::Fma => self.accumulate(inst, &inst.args),
+            Op::Compare(_) => self.float(inst, &inst.args),
             Op::Convert(op) => self.convert(op, inst),
             Op::Select => self.select(inst),
             Op::Pack => self.pack(inst),

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Lowering, Regs};
 use crate::ir::*;
-use crate::predict::code::{Class, Effect, Reg, Role};
+use crate::predict::code::{Class, Effect, Instr, Reg, Role};
 
 /// Integers that an instruction can hold in an operand's field.
 const INLINE_INTEGERS: std::ops::RangeInclusive<i64> = -16..=64;
@@ -39,6 +39,7 @@ pub type Dwords = SmallVec<[Operand; 2]>;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Shared {
     Copy(Class, Dwords),
+    Tuple(Dwords),
     /// One of the constants of an expansion.
     Coefficient(Op, Type, u32),
     Reciprocal(Value),
@@ -128,10 +129,13 @@ impl Lowering<'_> {
         }
         let joins = |index: usize| present[index].filter(|&reg| self.can_join(&present, index, reg));
         let joining: SmallVec<[Option<Reg>; 8]> = (0..operands.len()).map(joins).collect();
-        let lanes = joining.into_iter().zip(operands);
-        let regs: Regs = lanes.map(|(reg, &operand)| reg.unwrap_or_else(|| self.copy(class, operand))).collect();
-        self.tie(&regs);
-        regs
+        let sources: Regs = operands.iter().filter_map(|operand| operand.reg()).collect();
+        self.share(Shared::Tuple(operands.into()), &sources, |this| {
+            let lanes = joining.into_iter().zip(operands);
+            let regs: Regs = lanes.map(|(reg, &operand)| reg.unwrap_or_else(|| this.copy(class, operand))).collect();
+            this.tie(&regs);
+            regs
+        })
     }
 
     fn are_in_a_row(&self, regs: &[Reg]) -> bool {
@@ -147,6 +151,9 @@ impl Lowering<'_> {
     /// Whether `reg` can become lane `index` of a new tuple: all of its present one has to come with it.
     fn can_join(&self, lanes: &[Option<Reg>], index: usize, reg: Reg) -> bool {
         let data = self.code.regs[reg];
+        if index == 0 && self.half_pairs.contains(reg) {
+            return true;
+        }
         let members =
             index.checked_sub(data.lane.into()).and_then(|start| lanes.get(start..start + usize::from(data.width)));
         let whole = members.and_then(|members| members.iter().copied().collect::<Option<Regs>>());
@@ -155,6 +162,7 @@ impl Lowering<'_> {
 
     /// Makes one tuple of registers that are in no other.
     pub(super) fn tie(&mut self, regs: &[Reg]) {
+        regs.first().into_iter().for_each(|&leader| _ = self.half_pairs.remove(leader));
         for (lane, &reg) in regs.iter().enumerate() {
             let data = &mut self.code.regs[reg];
             (data.leader, data.lane, data.width) = (regs[0], lane as u8, regs.len() as u8);
@@ -187,16 +195,16 @@ impl Lowering<'_> {
     }
 
     /// One instruction of the unit that `writes` belong to.
-    pub(super) fn operate(&mut self, latency: u32, writes: &[Reg], sources: &[&[Operand]]) {
+    pub(super) fn operate(&mut self, latency: u32, writes: &[Reg], sources: &[&[Operand]]) -> Instr {
         let on_vector_unit = self.code.regs[writes[0]].class != Class::Scalar
             || sources.iter().copied().flatten().any(|&operand| self.is_vector(operand));
         if on_vector_unit {
             let reads = self.vector_sources(sources);
             self.tie(writes);
-            self.emit(Effect::None, latency, writes, &reads);
+            self.emit(Effect::None, latency, writes, &reads)
         } else {
             let reads: Regs = sources.iter().copied().flatten().filter_map(|operand| operand.reg()).collect();
-            self.emit(Effect::None, self.latency.scalar, writes, &reads);
+            self.emit(Effect::None, self.latency.scalar, writes, &reads)
         }
     }
 

@@ -16,47 +16,52 @@ type Expression = (Op, Value, Option<Value>, Type);
 pub struct Editor<'a> {
     pub function: &'a mut Function,
     pub bits: Bits,
-    structure: &'a Structure,
-    block: Block,
+    pub structure: &'a Structure,
+    /// Where what is added is needed.
+    pub block: Block,
     origin: Origin,
-    defined_in: SecondaryMap<Value, Block>,
+    defined_in: SecondaryMap<Value, Option<Block>>,
     available: FxHashMap<Expression, Value>,
 }
 
-impl Editor<'_> {
+impl<'a> Editor<'a> {
     /// Calls `edit` before each instruction is passed, so that what it adds comes ahead of that instruction.
-    pub fn walk(unit: &mut Unit, mut edit: impl FnMut(&mut Editor, Inst)) -> Bits {
+    pub fn walk(unit: &'a mut Unit, mut edit: impl FnMut(&mut Editor, Inst)) -> Editor<'a> {
         let invariants = Invariants::new(unit);
         let mut editor = Editor {
             bits: Bits::new(unit.max_threads),
             structure: &unit.structure,
             block: Block::ENTRY,
             origin: unit.function.blocks[Block::ENTRY].origin,
-            defined_in: SecondaryMap::with_default(Block::ENTRY),
+            defined_in: SecondaryMap::new(),
             available: FxHashMap::default(),
             function: &mut unit.function,
         };
         for &block in &unit.structure.loops.layout {
             editor.block = block;
-            editor.function.blocks[block].params.iter().for_each(|&param| editor.defined_in[param] = block);
+            editor.function.blocks[block].params.iter().for_each(|&param| editor.defined_in[param] = Some(block));
             for inst in std::mem::take(&mut editor.function.blocks[block].insts) {
                 editor.origin = editor.function.insts[inst].origin;
                 edit(&mut editor, inst);
                 let home = invariants.as_ref().map_or(block, |invariants| {
                     let data = &editor.function.insts[inst];
-                    let sources: SmallVec<[Block; 4]> = data.args.iter().map(|&arg| editor.defined_in[arg]).collect();
+                    let sources: SmallVec<[Block; 4]> = data.args.iter().map(|&arg| editor.block_of(arg)).collect();
                     invariants.home(editor.structure, editor.function, data, block, &sources)
                 });
                 editor.place(inst, home);
             }
         }
-        editor.bits
+        editor
+    }
+
+    fn block_of(&self, value: Value) -> Block {
+        self.defined_in[value].unwrap_or(Block::ENTRY)
     }
 
     fn place(&mut self, inst: Inst, block: Block) {
         self.function.blocks[block].insts.push(inst);
         let data = &self.function.insts[inst];
-        data.results.iter().for_each(|&result| self.defined_in[result] = block);
+        data.results.iter().for_each(|&result| self.defined_in[result] = Some(block));
         self.bits.learn(self.function, data);
         if let (Op::Offset | Op::Binary(_) | Op::Convert(_), &[result]) = (data.op, &data.results[..])
             && !self.function.ty(result).is_float()
@@ -66,18 +71,51 @@ impl Editor<'_> {
     }
 
     pub fn value(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
-        let reaches = |value: &Value| self.structure.dominators.dominates(self.defined_in[*value], self.block);
+        if let Some(value) = self.folded(op, args, ty) {
+            return value;
+        }
+        let reaches = |value: &Value| self.structure.dominators.dominates(self.block_of(*value), self.block);
         if let Some(value) = self.available.get(&expression(op, args, ty)).copied().filter(reaches) {
             return value;
         }
-        let sources = [args[0], args[args.len() - 1]].map(|arg| self.defined_in[arg]);
+        let sources = [args[0], args[args.len() - 1]].map(|arg| self.block_of(arg));
         let inst = self.function.add_inst(op, Flags::default(), args, &[ty], self.origin);
         self.place(inst, self.structure.hoisted(self.block, &sources));
         self.function.insts[inst].results[0]
     }
 
-    pub fn offset(&mut self, pointer: Value, bytes: Value) -> Value {
-        self.value(Op::Offset, &[pointer, bytes], self.function.ty(pointer))
+    fn folded(&mut self, op: Op, args: &[Value], ty: Type) -> Option<Value> {
+        let constants: SmallVec<[Option<u64>; 2]> = args.iter().map(|&arg| self.function.as_constant(arg)).collect();
+        match (op, &constants[..]) {
+            (Op::Offset | Op::Binary(Binary::Add | Binary::Sub), [_, Some(0)])
+            | (Op::Binary(Binary::Mul | Binary::Shl), [Some(0), _]) => Some(args[0]),
+            (Op::Binary(Binary::Add), [Some(0), _]) | (Op::Binary(Binary::Mul), [Some(1), _] | [_, Some(0)]) => {
+                Some(args[1])
+            }
+            _ => {
+                let bits: SmallVec<[u64; 2]> = constants.into_iter().collect::<Option<_>>()?;
+                eval::single(op, self.function.ty(args[0]), ty, &bits).map(|bits| self.function.constant(ty, bits))
+            }
+        }
+    }
+
+    /// `a + b`, where `a` is an integer or a pointer.
+    pub fn sum(&mut self, a: Value, b: Value) -> Value {
+        let ty = self.function.ty(a);
+        self.value(if ty.is_int() { Op::Binary(Binary::Add) } else { Op::Offset }, &[a, b], ty)
+    }
+
+    pub fn add_param(&mut self, block: Block, ty: Type) -> Value {
+        let param = self.function.add_param(block, ty);
+        self.defined_in[param] = Some(block);
+        param
+    }
+
+    /// Of a value that the walk has not reached yet, this says no.
+    pub fn is_invariant(&self, id: Loop, value: Value) -> bool {
+        let is_placed =
+            !matches!(self.function.def(value), Def::Result(_) | Def::Param(_)) || self.defined_in[value].is_some();
+        is_placed && !self.structure.loops.contains(id, self.block_of(value))
     }
 }
 

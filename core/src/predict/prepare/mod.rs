@@ -8,9 +8,10 @@ mod invariants;
 mod merge;
 mod offsets;
 mod sink;
+mod strides;
 mod writes;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 pub use self::bits::Bits;
 use self::editor::Editor;
@@ -25,12 +26,17 @@ pub struct Structure {
     pub cfg: Cfg,
     pub loops: Loops,
     pub dominators: Dominators,
+    /// The loops that hold others.
+    outer: EntitySet<Loop>,
 }
 
 impl Structure {
     pub fn of(function: &Function) -> Structure {
         let cfg = Cfg::of(function);
-        Structure { loops: Loops::new(&cfg), dominators: Dominators::new(&cfg), cfg }
+        let loops = Loops::new(&cfg);
+        let mut outer = EntitySet::new();
+        outer.extend(loops.all.values().filter_map(|data| data.parent));
+        Structure { loops, outer, dominators: Dominators::new(&cfg), cfg }
     }
 
     /// Where code for `block` runs once it is hoisted out of the loops that hold none of `sources`.
@@ -38,6 +44,10 @@ impl Structure {
         let invariant = |&id: &Loop| sources.iter().all(|&source| !self.loops.contains(id, source));
         let outermost = self.loops.around(block).take_while(invariant).map_while(|id| self.preheader(id)).last();
         outermost.unwrap_or(block)
+    }
+
+    pub fn is_innermost(&self, id: Loop) -> bool {
+        !self.outer.contains(id)
     }
 
     pub fn preheader(&self, id: Loop) -> Option<Block> {
@@ -78,7 +88,13 @@ impl<'a> Unit<'a> {
     /// Runs the passes, and gives what is then known about pointers and integers.
     pub fn prepare(&mut self) -> (Aliases, Bits) {
         let offset_bits = self.target.gpu.offset_bits;
-        let bits = Editor::walk(self, |editor, inst| offsets::legalise(editor, inst, offset_bits));
+        let mut strides = strides::Strides::default();
+        let mut editor = Editor::walk(self, |editor, inst| {
+            strides.visit(editor, inst);
+            offsets::legalise(editor, inst, offset_bits);
+        });
+        strides.finish(&mut editor);
+        let bits = editor.bits;
         let aliases = Aliases::new(self.module, &self.function, self.kernel);
         merge::neighbours(self, &aliases, &bits);
         sink::towards_uses(self, &aliases);

@@ -22,7 +22,7 @@ pub fn legalise(editor: &mut Editor, inst: Inst, offset_bits: u32) {
     };
     if far != 0 {
         let bytes = editor.function.constant(Type::I64, i64::from(far) as u64);
-        let (base, access) = (editor.offset(pointer, bytes), Access { offset: access.offset - far, ..access });
+        let (base, access) = (editor.sum(pointer, bytes), Access { offset: access.offset - far, ..access });
         let data = &mut editor.function.insts[inst];
         data.args[0] = base;
         data.op = if matches!(op, Op::Load(_)) { Op::Load(access) } else { Op::Store(access) };

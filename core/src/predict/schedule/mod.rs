@@ -26,7 +26,7 @@ const MARGIN: u32 = 3;
 /// More that it keeps in hand when it tries to win a wave back.
 const RETRY_MARGIN: u32 = 7;
 /// The waves that a kernel that is bound by memory may fall to.
-pub const MEMORY_BOUND_WAVES: u32 = 4;
+const MEMORY_BOUND_WAVES: u32 = 4;
 /// Percentage points of stalls that LLVM accepts for an order without clusters.
 const STALL_ALLOWANCE: u64 = 10;
 
@@ -67,8 +67,8 @@ struct Scheduling<'a> {
 }
 
 /// Gives the occupancy that the scheduler settled for.
-pub fn schedule(code: &mut Code, aliases: &Aliases, goal: &Goal) -> u32 {
-    let mut regions = regions(code, &code.liveness(|_| &[]));
+pub fn schedule(code: &mut Code, liveness: &Liveness, aliases: &Aliases, goal: &Goal) -> u32 {
+    let mut regions = regions(code, liveness);
     let clusters_stores = goal.target.gpu.pipeline.clusters_stores;
     let graphs = graph::Builder { aliases, clusters_stores, writers: SecondaryMap::with_capacity(code.regs.len()) };
     let scratch = SecondaryMap::with_capacity(code.regs.len());

@@ -1,0 +1,69 @@
+//! How far the compiler's count may lie from the model's.
+//!
+//! The range is at most a factor of 1.6 wide, unless the kernel has something that the model knows
+//! only in outline. The figures here were fitted; docs/accuracy.md says how often the range holds.
+
+use super::code::{Class, Code, CodeBlock};
+use super::prepare::Unit;
+use crate::ir::{Binary, InstData, Op, Type};
+
+/// The plain range, in percent of the model's count and of its own low end.
+const LOW_PERCENT: u32 = 80;
+const WIDTH_PERCENT: u32 = 160;
+/// Pairing floats costs a register for about this many operations, and at worst for this few.
+const OPERATIONS_PER_COPY: [u32; 2] = [20, 4];
+/// What those copies may add to the count, in percent: usually, and at worst.
+const MOST_COPIES_PERCENT: [u32; 2] = [20, 120];
+/// Fewer instructions than this leave the scheduler little to choose.
+const ROOM_TO_REORDER: usize = 100;
+/// Fewer temporaries than this at the peak are copies, and not the inside of an expansion.
+const FEWEST_TEMPORARIES: u32 = 3;
+
+#[derive(Clone, Copy)]
+pub struct Doubts {
+    /// Float operations that LLVM's vectoriser may pair up, which the model does not do.
+    pairable: u32,
+    /// The most VGPRs that meet where a branch in a loop joins. LLVM may keep two more copies of each.
+    joined: u32,
+    /// The VGPRs that the scheduler would gladly spend on loads, were it to find more to issue early.
+    appetite: u32,
+}
+
+impl Doubts {
+    /// `allowance` is what the scheduler may spend on a kernel that is bound by memory, and else zero.
+    pub fn new(unit: &Unit, code: &Code, allowance: u32) -> Doubts {
+        let is_pairable = |inst: &&InstData| {
+            matches!(inst.op, Op::Fma | Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul))
+                && unit.function.ty(inst.results[0]) == Type::F32
+        };
+        let pairable = if unit.target.gpu.packed_f32 { unit.insts().filter(is_pairable).count() } else { 0 };
+        let vgprs =
+            |block: &CodeBlock| block.params.iter().filter(|&&reg| code.regs[reg].class == Class::Vector).count();
+        let joins =
+            (0..).zip(&code.blocks).filter(|(place, block)| block.header.is_some_and(|header| header != *place));
+        let instructions: usize = code.blocks.iter().map(|block| block.instrs.len()).sum();
+        Doubts {
+            pairable: pairable as u32,
+            joined: joins.map(|(_, block)| vgprs(block)).max().unwrap_or(0) as u32,
+            appetite: if instructions > ROOM_TO_REORDER { allowance } else { 0 },
+        }
+    }
+
+    /// What pairing floats adds to `vgprs`: usually, and at worst.
+    pub fn pairing_copies(self, vgprs: u32) -> [u32; 2] {
+        [0, 1].map(|case| (self.pairable / OPERATIONS_PER_COPY[case]).min(vgprs * MOST_COPIES_PERCENT[case] / 100))
+    }
+
+    /// Around the `vgprs` that the model gives, of which so many are `temporaries` at the peak.
+    pub fn range(self, vgprs: u32, temporaries: u32) -> [u32; 2] {
+        let low = ((vgprs * LOW_PERCENT + 50) / 100).max(1);
+        let unsure = if temporaries >= FEWEST_TEMPORARIES && 2 * temporaries >= vgprs { temporaries } else { 0 };
+        let highs = [
+            low * WIDTH_PERCENT / 100,
+            vgprs + self.pairing_copies(vgprs)[1] + 2 * self.joined,
+            vgprs + unsure,
+            self.appetite.min(2 * vgprs),
+        ];
+        [low.min(vgprs.saturating_sub(unsure * 2 / 3)).max(1), highs.into_iter().fold(vgprs, u32::max)]
+    }
+}
