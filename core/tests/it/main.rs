@@ -1,5 +1,6 @@
 //! The core's integration tests, in one binary so that they link once.
 
+mod accuracy;
 mod amdgcn;
 mod builtins;
 mod check;
@@ -14,6 +15,7 @@ mod listings;
 mod liveness;
 mod memory;
 mod optimizer;
+mod prediction;
 mod ptx;
 mod random_kernel;
 mod random_steps;

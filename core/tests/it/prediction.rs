@@ -1,0 +1,149 @@
+//! Each cause that the predictor models, on a kernel that shows it alone.
+
+use wavefit_core::options::Options;
+use wavefit_core::predict::{Home, Prediction};
+use wavefit_core::target::GPUS;
+
+use crate::random_kernel::random_kernel;
+use crate::support::analysis_with;
+
+fn predict_with(target: &str, vgpr_budget: Option<u32>, text: &str) -> Prediction {
+    let analysis = analysis_with(text, Options { target: Some(target.into()), vgpr_budget, ..Options::default() });
+    analysis.estimate(&analysis.module.kernels[0]).prediction
+}
+
+fn predict(target: &str, text: &str) -> Prediction {
+    predict_with(target, None, text)
+}
+
+/// Loads `count` floats that lie `stride` apart, updates them all in a loop, and stores them back.
+fn carried(attributes: &str, count: u32, stride: &str) -> String {
+    format!(
+        "__global__ {attributes} void k(float* data, int steps, int pitch) {{
+            float* mine = data + (int)(blockIdx.x * blockDim.x + threadIdx.x);
+            float v[{count}];
+            #pragma unroll
+            for (int i = 0; i < {count}; i++) v[i] = mine[i * {stride}];
+            for (int t = 0; t < steps; t++)
+                #pragma unroll
+                for (int i = 0; i < {count}; i++) v[i] = v[i] * v[i] + 1.0f;
+            #pragma unroll
+            for (int i = 0; i < {count}; i++) mine[i * {stride}] = v[i];
+        }}"
+    )
+}
+
+#[test]
+fn an_address_that_the_offset_field_cannot_reach_costs_a_pair() {
+    let vgprs = |target, stride| predict(target, &carried("", 40, stride)).vgprs;
+    assert!((42..=46).contains(&vgprs("gfx1100", "1")));
+    assert!((116..=128).contains(&vgprs("gfx1100", "pitch")));
+    assert!(vgprs("gfx1100", "4096") > 110);
+    assert!(vgprs("gfx1201", "4096") < 50);
+}
+
+#[test]
+fn the_default_bound_spills_what_a_stated_one_holds() {
+    let (unbounded, bounded) = (carried("", 200, "1"), carried("__launch_bounds__(256)", 200, "1"));
+    let (capped, free) = (predict("gfx1100", &unbounded), predict("gfx1100", &bounded));
+    assert_eq!((capped.vgprs, capped.budget.stated, capped.budget.max_threads), (192, false, 1024));
+    assert!(capped.vgpr_spills >= 10 && capped.scratch_bytes >= 40 && capped.demand > 200);
+    assert!((202..=208).contains(&free.vgprs));
+    assert_eq!((free.vgpr_spills, free.scratch_bytes), (0, 0));
+}
+
+#[test]
+fn a_budget_spills_what_the_loop_does_not_read() {
+    let text = "__global__ void k(float* data, int steps) {
+        float* mine = data + threadIdx.x * 48;
+        float idle[24], busy[24];
+        for (int i = 0; i < 24; i++) { idle[i] = mine[i]; busy[i] = mine[24 + i]; }
+        __syncthreads();
+        for (int t = 0; t < steps; t++)
+            for (int i = 0; i < 24; i++) busy[i] = busy[i] * busy[i] + 1.0f;
+        for (int i = 0; i < 24; i++) mine[i] = idle[i] * busy[i];
+    }";
+    let in_loops = |prediction: &Prediction| prediction.reloads.iter().map(|it| it.reloads).sum::<u32>();
+    let (roomy, tight) = (predict_with("gfx1100", Some(40), text), predict_with("gfx1100", Some(16), text));
+    assert!(roomy.spills.iter().any(|spill| spill.name.as_ref().is_some_and(|name| name.starts_with("idle["))));
+    assert_eq!((roomy.vgprs, in_loops(&roomy)), (40, 0));
+    assert!(in_loops(&tight) >= 8);
+}
+
+#[test]
+fn a_scheduling_barrier_trades_round_trips_for_registers() {
+    let sum = |between: &str| {
+        let text = format!(
+            "__global__ void k(const float* in, float* out) {{
+                float sum = 0;
+                #pragma unroll
+                for (int i = 0; i < 32; i++) {{ sum += in[threadIdx.x + 32 * i]; {between} }}
+                out[threadIdx.x] = sum;
+            }}"
+        );
+        predict("gfx1100", &text)
+    };
+    let (free, fenced) = (sum(""), sum("__builtin_amdgcn_sched_barrier(0);"));
+    assert_eq!((free.round_trips(), fenced.round_trips()), (1, 32));
+    assert!(free.peak.in_flight >= 28 && fenced.vgprs < 10);
+    let peak = free.peak;
+    assert_eq!(peak.data + peak.addresses + peak.in_flight + peak.temporaries + peak.gaps, free.vgprs);
+}
+
+#[test]
+fn uniform_floats_take_vgprs_until_the_scalar_unit_has_floats() {
+    let text = "__global__ void k(const float* __restrict__ in, float* __restrict__ out, int steps) {
+        float v[24], sum = 0;
+        for (int i = 0; i < 24; i++) v[i] = in[i];
+        for (int t = 0; t < steps; t++)
+            for (int i = 0; i < 24; i++) v[i] = v[i] * v[i] + 1.0f;
+        for (int i = 0; i < 24; i++) sum += v[i];
+        out[threadIdx.x] = sum;
+    }";
+    assert!(predict("gfx1100", text).vgprs >= 24);
+    assert!(predict("gfx1201", text).vgprs <= 4);
+}
+
+#[test]
+fn an_indexed_array_goes_to_registers_lds_or_scratch() {
+    let home = |length: u32| {
+        let text = format!(
+            "__global__ __launch_bounds__(64) void k(const int* in, int* out, int n) {{
+                int counts[{length}] = {{}};
+                for (int i = 0; i < n; i++) counts[in[i * 64 + threadIdx.x]]++;
+                out[threadIdx.x] = counts[n];
+            }}"
+        );
+        let prediction = predict("gfx90a", &text);
+        (prediction.arrays[0].home, prediction.lds_bytes, prediction.scratch_bytes)
+    };
+    assert_eq!([home(16), home(100)], [(Home::Registers, 0, 0), (Home::Scratch, 0, 400)]);
+    let pairs = "__global__ __launch_bounds__(64) void k(const int* in, int* out) {
+        int table[2][2] = {{in[0], in[1]}, {in[2], in[3]}};
+        out[threadIdx.x] = table[in[threadIdx.x] & 1][in[threadIdx.x + 64] & 1];
+    }";
+    let prediction = predict("gfx90a", pairs);
+    assert_eq!((prediction.arrays[0].home, prediction.lds_bytes), (Home::Lds, 64 * 16));
+}
+
+#[test]
+fn values_cross_an_unknown_call_in_every_other_group_of_eight() {
+    let text = "__global__ void k(float* data, float (*law)(float)) {
+        float v[20], sum = 0;
+        for (int i = 0; i < 20; i++) v[i] = data[threadIdx.x * 20 + i];
+        const float rate = law(v[0]);
+        for (int i = 0; i < 20; i++) sum += v[i] * rate;
+        data[blockIdx.x] = sum;
+    }";
+    assert!((72..=80).contains(&predict("gfx1100", text).vgprs));
+}
+
+#[test]
+fn random_kernels_stay_within_their_budget_on_every_gpu() {
+    for (seed, gpu) in (0..).zip(GPUS) {
+        let prediction = predict_with(gpu.name, (seed % 2 == 0).then_some(16), &random_kernel(seed, 60));
+        let [low, high] = prediction.vgprs_range;
+        assert!([1, low, prediction.vgprs, high, prediction.budget.registers].is_sorted(), "{}", gpu.name);
+        assert_eq!(prediction.spills.iter().map(|spill| spill.dwords).sum::<u32>(), prediction.vgpr_spills);
+    }
+}
