@@ -11,6 +11,7 @@ use yew::prelude::*;
 
 use crate::editor::Editor;
 use crate::engine::Engine;
+use crate::learn::Lesson;
 use crate::overview::OverviewProvider;
 use crate::page::{Page, State};
 use crate::peaks::use_peak_key;
@@ -34,7 +35,7 @@ pub fn App() -> Html {
     use_saving(&page);
     use_peak_key(&page);
     let source = html! {
-        <section class="source" aria-label="Source"><FileTabs /><Editor /><Steps /></section>
+        <section class="source" aria-label="Source"><FileTabs /><Editor /><Steps /><Lesson /></section>
     };
     let results = html! {
         <section class="results" aria-label="Results"><Headline /><Tabs /></section>
@@ -75,8 +76,8 @@ fn use_saving(page: &Page) {
     let seen = use_mut_ref(|| (page.opened, page.revision, page.workspace.clone()));
     let (opened, revision, workspace) = seen.replace((page.opened, page.revision, page.workspace.clone()));
     if opened != page.opened {
-        // A visit that is opened again has been reset, and its last changes go with the rest.
-        unsaved.borrow_mut().work.take_if(|(place, _)| *place == page.place && *place != Place::Own);
+        // The same place, opened again, has been reset or saved: its waiting changes are out of date.
+        unsaved.borrow_mut().work.take_if(|(place, _)| *place == page.place);
         save(&unsaved, page);
     } else if !Rc::ptr_eq(&workspace, &page.workspace) {
         let (pending, handle) = (unsaved.clone(), page.clone());

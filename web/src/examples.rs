@@ -17,6 +17,8 @@ macro_rules! example {
 
 pub const EXAMPLES: &[Example] = &[
     example!("temporal_filter.hip", "Temporal filter (HIP)"),
+    example!("transpose.cu", "Transpose (CUDA)"),
+    example!("bilateral.cl", "Bilateral filter (OpenCL)"),
     example!("reproject.ptx", "Reprojection (PTX)"),
     example!("spmv.s", "Sparse matrix times vector (AMDGCN)"),
 ];

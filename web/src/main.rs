@@ -7,6 +7,7 @@ mod editor;
 mod engine;
 mod examples;
 mod export;
+mod learn;
 mod overview;
 mod page;
 mod peaks;
@@ -24,7 +25,7 @@ fn main() {
     } else {
         let of_tabs = tabs::TABS.iter().map(|tab| tab.queries);
         engine::worker::serve(
-            [overview::QUERIES, editor::QUERIES, peaks::QUERIES, runner::QUERIES]
+            [overview::QUERIES, editor::QUERIES, learn::QUERIES, peaks::QUERIES, runner::QUERIES]
                 .into_iter()
                 .chain(of_tabs)
                 .flatten()

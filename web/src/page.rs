@@ -102,9 +102,7 @@ impl State {
     }
 
     pub fn set_setting(&mut self, name: &str, value: impl Serialize) {
-        let value = serde_json::to_string(&value).and_then(|text| serde_json::from_slice(text.as_bytes()));
-        let value = value.expect("a setting's maps have strings for keys");
-        self.view_mut().settings.insert(name.to_owned(), value);
+        self.view_mut().set_setting(name, &value);
     }
 
     fn index_of(&self, at: &Location) -> Option<usize> {

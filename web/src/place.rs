@@ -2,7 +2,7 @@
 //!
 //! With no fragment it is the user's own work, which is kept in local storage. A link or an example
 //! is a visit: changes to it are kept for this tab only, under its fragment, so they survive a
-//! reload and never touch the user's own. Each is an entry in the history, so Back works.
+//! reload and never touch the user's own. Progress in a course lasts beyond the tab. Each is an entry in the history, so Back works.
 
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;
@@ -10,7 +10,7 @@ use wavefit_core::link;
 use wavefit_core::workspace::Workspace;
 
 use crate::browser::{self, Store};
-use crate::examples;
+use crate::{examples, learn};
 
 const OWN: &str = "own";
 const EXAMPLE: &str = "example=";
@@ -40,8 +40,9 @@ fn address(fragment: &str) -> String {
     format!("{}{query}{}{fragment}", browser::base_url(), if fragment.is_empty() { "" } else { "#" })
 }
 
-fn saved(store: Store, key: &str) -> Option<Workspace> {
-    Workspace::from_json(store.get(key)?.as_bytes()).ok()
+/// The tab's own copy goes first: another tab may have saved since.
+fn saved(key: &str) -> Option<Workspace> {
+    [Store::Session, Store::Local].into_iter().find_map(|store| Workspace::from_json(store.get(key)?.as_bytes()).ok())
 }
 
 fn visit(fragment: &str) -> Place {
@@ -51,19 +52,15 @@ fn visit(fragment: &str) -> Place {
 /// What the address says now. A bad link gives the user's own work and a warning.
 pub fn read() -> Opened {
     let fragment = fragment();
-    let own = |warning| {
-        // The tab's own copy goes first: another tab may have saved since.
-        let workspace = saved(Store::Session, OWN).or_else(|| saved(Store::Local, OWN));
-        Opened { workspace: workspace.unwrap_or_else(examples::first), place: Place::Own, warning }
-    };
+    let own = |warning| Opened { workspace: saved(OWN).unwrap_or_else(examples::first), place: Place::Own, warning };
     if fragment.is_empty() || history().state().is_ok_and(|state| state == OWN) {
         return own(None);
     }
     let sent = || match fragment.strip_prefix(EXAMPLE) {
         Some(name) => examples::named(name).ok_or_else(|| "There is no example of that name.".to_owned()),
-        None => link::decode(&fragment).map_err(|error| error.to_string()),
+        None => learn::workspace(&fragment).map_or_else(|| link::decode(&fragment).map_err(|it| it.to_string()), Ok),
     };
-    match saved(Store::Session, &browser::fingerprint(&fragment[..])).map_or_else(sent, Ok) {
+    match saved(&browser::fingerprint(&fragment[..])).map_or_else(sent, Ok) {
         Ok(workspace) => Opened { workspace, place: visit(&fragment), warning: None },
         Err(message) => own(Some(message)),
     }
@@ -96,13 +93,14 @@ impl Place {
             // An older copy would be taken for the newest.
             Store::Session.remove(key);
         }
-        if *self == Place::Own { Store::Local.set(OWN, &json) } else { for_tab }
+        if *self == Place::Own || learn::is_study(workspace) { Store::Local.set(OWN, &json) } else { for_tab }
     }
 
     /// Drops the changes made on a visit.
     pub fn forget_changes(&self) {
         if let Place::Visit { key, .. } = self {
             Store::Session.remove(key);
+            Store::Local.remove(key);
         }
     }
 

@@ -77,6 +77,13 @@ pub struct View {
     pub settings: BTreeMap<String, serde_json::Value>,
 }
 
+impl View {
+    pub fn set_setting(&mut self, name: &str, value: &impl Serialize) {
+        let value = serde_json::to_vec(value).and_then(|json| serde_json::from_slice(&json));
+        self.settings.insert(name.to_owned(), value.expect("a setting's maps have strings for keys"));
+    }
+}
+
 impl File {
     pub fn new(name: &str, text: &str) -> File {
         File { name: name.to_owned(), text: text.into() }

@@ -2,10 +2,12 @@
 
 use yew::prelude::*;
 
-use crate::browser;
 use crate::engine::Fault;
 use crate::page::{Page, State, use_page};
 use crate::place::{self, Opened, Place};
+use crate::{browser, learn};
+
+const IN_THIS_TAB: &str = " Changes stay in this tab, apart from your own work.";
 
 #[component]
 pub fn Notices() -> Html {
@@ -41,22 +43,29 @@ fn describe(fault: &Fault) -> String {
 }
 
 fn visit(page: &Page, is_example: bool) -> Html {
-    let what = if is_example { "An example." } else { "A shared workspace." };
+    let is_study = learn::is_study(&page.workspace);
+    let (what, changes) = match (is_study, is_example) {
+        (true, _) => ("A course.", " Progress is kept in this browser, apart from your own work."),
+        (false, true) => ("An example.", IN_THIS_TAB),
+        (false, false) => ("A shared workspace.", IN_THIS_TAB),
+    };
     let keep = page.click(|state| {
         if gloo::dialogs::confirm("Replace your own saved work with this workspace?") {
             Place::Own.save(&state.workspace);
             state.open(Opened { workspace: (*state.workspace).clone(), ..place::go_to("") });
         }
     });
-    let reset = page.click(|state| {
-        state.place.forget_changes();
-        state.open(place::read());
+    let reset = page.click(move |state| {
+        if !is_study || gloo::dialogs::confirm("Drop everything that you have done in this course?") {
+            state.place.forget_changes();
+            state.open(place::read());
+        }
     });
     html! {
         <div class="notice">
-            <p><strong>{ what }</strong>{ " Changes stay in this tab, apart from your own work." }</p>
+            <p><strong>{ what }</strong><span class="aside">{ changes }</span></p>
             <button class="small" onclick={reset}>{ "Reset" }</button>
-            <button class="small" onclick={keep}>{ "Keep as mine" }</button>
+            if !is_study { <button class="small" onclick={keep}>{ "Keep as mine" }</button> }
             <button class="small" onclick={page.click(|state| state.open(place::go_to("")))}>
                 { "Back to my work" }
             </button>

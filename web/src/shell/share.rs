@@ -10,7 +10,7 @@ use yew::prelude::*;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
 use crate::widgets::{CopyButton, section};
-use crate::{browser, export};
+use crate::{browser, export, learn};
 
 /// What a saved workspace's name ends in.
 pub const WORKSPACE_EXTENSION: &str = ".wavefit.json";
@@ -28,7 +28,9 @@ pub fn Share() -> Html {
     let handle = page.clone();
     let open = move |_| {
         let encoded = link::encode(&handle.workspace).map(Rc::<str>::from);
-        if let Some(fragment) = encoded.as_ref().ok().filter(|it| it.len() <= link::BROWSER_SAFE_LENGTH) {
+        // A study stays at the address that its progress is kept under.
+        let fits = |fragment: &&Rc<str>| fragment.len() <= link::BROWSER_SAFE_LENGTH;
+        if let Some(fragment) = encoded.as_ref().ok().filter(fits).filter(|_| !learn::is_study(&handle.workspace)) {
             let place = handle.place.show_link(fragment);
             handle.update(|state| state.place = place);
         }

@@ -9,9 +9,9 @@ use crate::browser::{self, Store};
 use crate::examples::EXAMPLES;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
-use crate::place;
 use crate::runner::RunnerButton;
 use crate::widgets::Select;
+use crate::{learn, place};
 
 const THEME: &str = "theme";
 
@@ -34,6 +34,9 @@ pub fn Toolbar() -> Html {
                 if embedded {
                     <a class="button quiet" href={own_page} target="_blank">{ "Open in wavefit" }</a>
                 } else {
+                    <button class="quiet" onclick={page.click(|state| state.open(place::go_to(learn::LEARN)))}>
+                        { "Learn" }
+                    </button>
                     <a class="button quiet" href="docs/playground.html" target="_blank">{ "Help" }</a>
                 }
                 <ThemeButton />
