@@ -14,7 +14,7 @@ use crate::ir::{DirectiveKind, Kernel};
 use crate::limits;
 use crate::options::Options;
 use crate::report::{Analysis, Figures};
-use crate::source::{self, FileId, Severity, Span};
+use crate::source::{self, Diagnostic, FileId, Severity, Span};
 use crate::target::{Resource, Target};
 
 /// One list of things to try.
@@ -220,7 +220,8 @@ fn choose(axis: &Axis, index: usize, is_in_text: bool, options: &mut Options) ->
 }
 
 fn rows(analysis: &Analysis, values: &[String]) -> Result<Vec<Row>, String> {
-    if let Some(error) = analysis.module.diagnostics.iter().find(|it| it.severity == Severity::Error) {
+    let rules_out = |it: &&Diagnostic| it.severity == Severity::Error || it.message == Diagnostic::FAILED_ASSERTION;
+    if let Some(error) = analysis.module.diagnostics.iter().find(rules_out) {
         return Err(format!("line {}: {}", analysis.sources.line(error.span), error.message));
     }
     let row = |kernel: &Kernel| {

@@ -20,6 +20,9 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// The message of a warning that a sweep looks for.
+    pub const FAILED_ASSERTION: &str = "this `static_assert` fails, so a compiler would stop here";
+
     pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic { severity: Severity::Error, span, message: message.into() }
     }

@@ -381,6 +381,8 @@ pub enum Decl<'a> {
     /// `template void kernel<float>(float*);`
     Instantiation(&'a FunctionDecl<'a>),
     Variable(&'a VariableDecl<'a>),
+    /// The condition of a `static_assert`.
+    Assertion(&'a Expr<'a>),
     Unread(&'a Fault<'a>, Tokens),
 }
 

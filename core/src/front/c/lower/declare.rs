@@ -48,6 +48,12 @@ impl<'a> Lowerer<'a> {
                 (Some(name), Some(params)) => self.declare_template(name, params, decl),
                 _ => self.declare_variable(variable),
             },
+            // It may well fail on a size that was only assumed, and then it says nothing.
+            Decl::Assertion(condition) => {
+                if self.if_certain(|this| this.constant_truth(condition)) == Some(false) {
+                    self.report(Diagnostic::warning(condition.span, Diagnostic::FAILED_ASSERTION), Span::default());
+                }
+            }
             Decl::Unread(fault, tokens) => self.declare_unread(fault, tokens),
         }
     }

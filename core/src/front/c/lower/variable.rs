@@ -319,8 +319,10 @@ fn declared_names(declaration: &Decl) -> smallvec::SmallVec<[Symbol; 2]> {
         Decl::Enum(decl) => {
             decl.name.into_iter().chain(decl.enumerators.iter().map(|enumerator| enumerator.0)).collect()
         }
-        Decl::Namespace { .. } | Decl::UsingNamespace(_) | Decl::Instantiation(_) | Decl::Unread(..) => {
-            smallvec::SmallVec::new()
-        }
+        Decl::Namespace { .. }
+        | Decl::UsingNamespace(_)
+        | Decl::Instantiation(_)
+        | Decl::Assertion(_)
+        | Decl::Unread(..) => smallvec::SmallVec::new(),
     }
 }

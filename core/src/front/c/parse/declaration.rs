@@ -45,9 +45,12 @@ impl<'a> Parser<'a> {
         match (self.peek(0), self.peek(1)) {
             (sym::SEMICOLON, _) => _ = self.bump(),
             (sym::PUBLIC | sym::PRIVATE | sym::PROTECTED, sym::COLON) => self.at += 2,
-            // An assertion would fail on a size that was only assumed.
             (sym::STATIC_ASSERT | sym::ASM | sym::UNROLL, sym::L_PAREN) => {
-                self.bump();
+                if self.bump().text == sym::STATIC_ASSERT {
+                    let condition =
+                        self.look_ahead(|parser| parser.expect(sym::L_PAREN).and_then(|_| parser.assignment()));
+                    output.extend(condition.ok().map(|condition| Decl::Assertion(self.alloc(condition))));
+                }
                 self.skip_closed_brackets()?;
                 self.eat(sym::SEMICOLON);
             }
