@@ -216,3 +216,15 @@ test("the page reconnects, and asks for the link of a new runner", async ({ app,
   // The browser logs each attempt that found nobody.
   app.faults = app.faults.filter((fault) => !fault.includes("ERR_CONNECTION_REFUSED"));
 });
+
+test("the compiler judges the tuner's candidates", async ({ page, serve }) => {
+  test.skip(!ROCM, "needs ROCm");
+  const runner = await serve([join(root, "dist")]);
+  const app = await new Playground(page, `http://127.0.0.1:${runner.port}/`).open(runner.link);
+  await app.paste(KERNEL);
+  await app.tab("Rewrite");
+  await app.button("Suggest with the compiler").click();
+  const found = app.section("Suggest");
+  await expect(found).toContainText(/compiled \d+ with hiprtc/);
+  await expect(found.locator(".card").first()).toContainText("round trips 3 -> 2");
+});

@@ -21,4 +21,5 @@ mod random_kernel;
 mod random_steps;
 mod support;
 mod tolerance;
+mod tune;
 mod workspace;

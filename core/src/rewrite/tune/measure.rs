@@ -49,8 +49,9 @@ impl Measure {
         let reported_waves = occupancy.compiler_waves_per_simd.unwrap_or(occupancy.waves_per_simd);
         let is_sized = analysis.options.workgroup.or(kernel.bounds.max_threads).is_some()
             || kernel.bounds.required_size.or(kernel.launch.workgroup).is_some();
-        let waves_per_simd =
-            if is_sized || occupancy.limiter == Resource::Lds { occupancy.waves_per_simd } else { reported_waves };
+        let is_whole = is_sized || occupancy.limiter == Resource::Lds;
+        // An exact cap shows only in the compiler's figure: it pads the registers until no further wave fits.
+        let waves_per_simd = reported_waves.min(if is_whole { occupancy.waves_per_simd } else { u32::MAX });
         let figures = Figures { waves_per_simd, ..figures };
         Measure {
             figures,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Judge, Measure, Tuner};
 use crate::check::{self, KernelVerdict, Verdict};
+use crate::report::Price;
 use crate::rewrite::{Request, count};
 use crate::target::Resource;
 
@@ -13,7 +14,7 @@ use crate::target::Resource;
 const FINALISTS: usize = 4;
 
 /// Without a compiler, a change counts only beyond the model's usual error: round trips must fall to
-/// this percentage, and VGPRs must lie this percentage inside the step for the waves that are claimed.
+/// this percentage, and VGPRs must lie this percentage inside the step for the waves that are at stake.
 const SURE_TRIPS_PERCENT: u32 = 75;
 const SURE_VGPRS_PERCENT: u32 = 6;
 
@@ -115,6 +116,12 @@ impl Tuner {
         let merit = |index: usize| self.standing(index).map_or(f64::MIN, |standing| standing.merit());
         let mut winners: Vec<usize> = (1..self.variants.len()).filter(|&index| self.is_winner(index)).collect();
         winners.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
+        // By the model's word alone, one that leaves room for its error comes before one that does not.
+        let is_tight = |index: &usize| {
+            let mut pairs = self.variants[0].predicted.iter().zip(&self.variants[*index].predicted);
+            self.judge == Judge::Model && pairs.any(|(old, new)| !self.surely_fits(new, old.figures.waves_per_simd))
+        };
+        winners.sort_by_key(is_tight);
         let mut found: Vec<Suggestion> = Vec::new();
         for index in winners {
             let (variant, Some((before, after))) = (&self.variants[index], self.figures(0).zip(self.figures(index)))
@@ -156,7 +163,7 @@ impl Tuner {
         };
         let is_beyond_error = || {
             caps().all(|waves| after.iter().all(|new| self.surely_fits(new, waves)))
-                && pairs().any(|(old, new)| self.surely_gains(old, new))
+                && pairs().any(|(old, new)| Tuner::surely_gains(old, new))
                 && pairs().all(|(old, new)| self.surely_keeps(old, new))
         };
         is_better && (self.judge == Judge::Compiler || is_beyond_error())
@@ -167,10 +174,11 @@ impl Tuner {
         measure.demand * (100 + SURE_VGPRS_PERCENT) <= 100 * self.original.target.registers_for_waves(waves)
     }
 
-    fn surely_gains(&self, before: &Measure, after: &Measure) -> bool {
+    fn surely_gains(before: &Measure, after: &Measure) -> bool {
         let (old, new) = (before.figures, after.figures);
+        let price = Price { kernel: String::new(), before: old, after: new };
         100 * new.round_trips <= SURE_TRIPS_PERCENT * old.round_trips && new.round_trips < old.round_trips
-            || new.waves_per_simd > old.waves_per_simd && self.surely_fits(after, old.waves_per_simd + 1)
+            || new.waves_per_simd > old.waves_per_simd && !price.is_too_close_to_call()
             || after.scratch_bytes == 0 && before.scratch_bytes > 0
     }
 
