@@ -87,7 +87,7 @@ fn breaches(args: &Args, kernel: &KernelReport) -> impl Iterator<Item = String> 
     let (name, waves, vgprs) = (&kernel.source_name, kernel.occupancy.waves_per_simd, kernel.vgprs);
     let few = args
         .min_waves
-        .filter(|&least| waves < least)
+        .filter(|&least| waves < least && !kernel.is_function())
         .map(|least| format!("`{name}` has {waves} waves; --min-waves is {least}"));
     let many = args
         .max_vgprs

@@ -172,12 +172,12 @@ impl Aliases {
         let (read, write) = (|place| Touch { place, writes: false }, |place| Touch { place, writes: true });
         if let Some(callee) = self.callee(inst) {
             let passed = |touch: &Touch| match touch.place.root {
-                Some(Root::Param(index)) if (index as usize) < inst.args.len() => {
-                    Touch { place: object(index as usize), ..*touch }
+                Some(Root::Param(index)) if let Some(&arg) = inst.args.get(index as usize) => {
+                    (!is_null(function, arg)).then(|| Touch { place: object(index as usize), ..*touch })
                 }
-                _ => *touch,
+                _ => Some(*touch),
             };
-            return callee.touches.iter().map(passed).collect();
+            return callee.touches.iter().filter_map(passed).collect();
         }
         match inst.op {
             Op::Load(access) => smallvec![read(part(access.offset, &inst.results))],
@@ -243,6 +243,11 @@ impl Aliases {
             Root::Global(_) | Root::Unknown => false,
         }
     }
+}
+
+/// As passed for an optional result. Zero is a real address in the other spaces.
+fn is_null(function: &Function, pointer: Value) -> bool {
+    function.ty(pointer) == Type::Ptr(Space::Generic) && function.as_constant(pointer) == Some(0)
 }
 
 fn extent(function: &Function, mut base: Value, mut start: i64, bytes: i64) -> Extent {

@@ -103,7 +103,7 @@ impl Comparison {
     /// Kernels are matched by symbol, then by name. If one is then left on each side, those match.
     pub fn new(before: &Report, after: &Report) -> Comparison {
         let [mut left, mut right] = [before, after].map(|report| (0..report.kernels.len()).collect::<Vec<usize>>());
-        let is_kernel = |kernel: &KernelReport| kernel.listing.as_ref().is_none_or(|listing| !listing.is_function);
+        let is_kernel = |kernel: &KernelReport| !kernel.is_function();
         let mut matches = Vec::new();
         let keys: [fn(&KernelReport) -> String; 2] = [|it| it.name.clone(), |it| it.source_name.replace(' ', "")];
         for key in keys {

@@ -24,7 +24,7 @@ impl Report {
     /// The index of the kernel with the fewest waves, then the most registers.
     pub fn heaviest(&self) -> Option<usize> {
         let weight = |kernel: &KernelReport| (kernel.occupancy.waves_per_simd, u32::MAX - kernel.vgprs - kernel.agprs);
-        (0..self.kernels.len()).min_by_key(|&index| weight(&self.kernels[index]))
+        (0..self.kernels.len()).min_by_key(|&index| (self.kernels[index].is_function(), weight(&self.kernels[index])))
     }
 }
 
@@ -81,6 +81,13 @@ impl KernelReport {
     pub fn usage(&self) -> Usage {
         let KernelReport { vgprs, agprs, sgprs, lds_bytes, workgroup, .. } = *self;
         Usage { vgprs, agprs, sgprs, lds_bytes, workgroup }
+    }
+}
+
+impl KernelReport {
+    /// A listing also reports the functions that its kernels call. Those have no occupancy of their own.
+    pub fn is_function(&self) -> bool {
+        self.listing.as_ref().is_some_and(|listing| listing.is_function)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Body, each, within};
+use super::{Body, Part, each, within};
 use crate::ir::*;
 
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +74,28 @@ impl Body<'_> {
     pub fn side_entry(&self, stmts: &Range<Stmt>) -> Option<&Jump> {
         let enters = |jump: &&Jump| matches!(jump.to, Destination::Label(label) if stmts.contains(&label));
         self.jumps.iter().filter(|jump| !stmts.contains(&jump.stmt)).find(enters)
+    }
+
+    /// The least run of statements around `stmt` that no `goto` enters or leaves, where one passes `stmt`:
+    /// an `if` or a loop as a translator spells it.
+    pub fn knot(&self, stmt: Stmt) -> Option<Part> {
+        let scope = self.statement(stmt).parent?;
+        let in_scope = |inner: Stmt| self.ancestors(inner).find(|&it| self.statement(it).parent == Some(scope));
+        let reach = |jump: &Jump| {
+            let Destination::Label(label) = jump.to else { return None };
+            let (from, to) = (in_scope(jump.stmt)?, in_scope(self.next_sibling(label)?)?);
+            Some((from.min(in_scope(label)?), from.max(to)))
+        };
+        let mut reaches: Vec<(Stmt, Stmt)> = self.jumps_in(&self.subtree(scope)).iter().filter_map(reach).collect();
+        reaches.sort_unstable();
+        reaches.dedup_by(|later, run| {
+            let overlaps = later.0 <= run.1;
+            run.1 = if overlaps { run.1.max(later.1) } else { run.1 };
+            overlaps
+        });
+        let (first, last) = reaches.into_iter().find(|&(first, last)| (first..=last).contains(&stmt))?;
+        let part = self.part(first, last);
+        (self.unit(first).first() == first && self.unit(last).stmts.end == part.stmts.end).then_some(part)
     }
 
     /// The least range that holds every instruction on a way from `from` to `to` that does not pass

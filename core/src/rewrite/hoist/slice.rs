@@ -152,7 +152,8 @@ impl Search<'_> {
     }
 
     fn statement(&mut self, part: Part) -> Result<usize, Refusal> {
-        if let Some(&index) = self.found.statements.get(&part.first()) {
+        let known = self.found.statements.get(&part.first());
+        if let Some(&index) = known.filter(|&&index| self.found.items[index].part.stmts.end >= part.stmts.end) {
             return Ok(index);
         }
         let inside = |stmt| self.found.statements.contains_key(&stmt) || self.found.phrases.contains_key(&stmt);
@@ -362,7 +363,13 @@ impl Search<'_> {
         let apart = body.ancestors(owner).take_while(|&around| !body.contains(around, reader.first()));
         let whole =
             apart.filter(|&around| matches!(body.kind(around), StatementKind::Loop | StatementKind::Switch)).last();
-        let needed = self.statement(body.unit(whole.unwrap_or(owner))).map_err(|refusal| Refusal {
+        let unit = body.unit(whole.unwrap_or(owner));
+        let needed = self.statement(unit.clone()).or_else(|refusal| {
+            let knot = body.ancestors(unit.first()).find_map(|around| body.knot(around));
+            let knot = knot.filter(|knot| self.gap.stmt <= knot.first() && knot.stmts.end <= reader.first());
+            knot.and_then(|knot| self.statement(knot).ok()).ok_or(refusal)
+        });
+        let needed = needed.map_err(|refusal| Refusal {
             message: format!("{}; {} has to come after it", refusal.message, body.line(reader.span)),
             ..refusal
         })?;
