@@ -5,6 +5,8 @@ use std::fs;
 use wavefit_core::ir::{self, Bounds, Module};
 use wavefit_core::options::Options;
 use wavefit_core::report::Analysis;
+use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
+use wavefit_core::rewrite::{self, Request};
 use wavefit_core::source::{Fix, Severity, Sources};
 
 use crate::support::{analysis, analysis_with, cases};
@@ -95,6 +97,26 @@ fn the_second_launch_bound_is_given_the_targets_meaning() {
 }
 
 #[test]
+fn a_template_that_is_only_specialised_is_read_too() {
+    let text = "template <class T> __global__ void k(T* p) {} template <> __global__ void k(my_half* p) {}";
+    assert_eq!(names(&analysis(text).module), ["k<my_half>", "k<float>"]);
+}
+
+#[test]
+fn a_kernel_that_a_missing_macro_leaves_out_is_pointed_to() {
+    let analysis = analysis("__global__ void a() {}\n#if WITH_B\n__global__ void b() {}\n#endif");
+    let [note] = &analysis.module.diagnostics[..] else { panic!("{:?}", analysis.module.diagnostics) };
+    assert_eq!((analysis.sources.line(note.span), note.message.contains("`WITH_B`")), (3, true));
+}
+
+#[test]
+fn the_first_statement_of_a_bare_body_is_an_anchor_like_any_other() {
+    let analysis = analysis("int i = threadIdx.x;\nint j = i;\nfloat v = tex2D<float>((hipTextureObject_t)64, i, 0);");
+    let hoist = Hoist::new(Anchor::Variable("i".into()), vec![Fetches::Line(3)]);
+    assert_eq!(rewrite::plan(&analysis, &Request::Hoist(hoist)).map(drop).map_err(|refusal| refusal.message), Ok(()));
+}
+
+#[test]
 fn a_texture_is_a_number_too() {
     let text = "__global__ void k(uint2 halves, float* p) {
         p[0] = tex2D<float>((cudaTextureObject_t)halves.x | (cudaTextureObject_t)halves.y << 32, 0, 0); }";
@@ -181,7 +203,7 @@ fn template_arguments_are_guessed_until_the_kernel_reads() {
         template <class Word, class Op, Format F> __global__ void k(Word* p, Op op) { p[0] = op(p[1] << Traits<F>::bits); }
         template <class T> struct Reducer { __global__ static void run(T* p) { p[0] += p[1]; } };";
     assert_eq!(advice(text)[0].last().unwrap(), "give the template arguments of k<Word, Op, F>");
-    assert_eq!(names(&analysis(text).module)[1], "Reducer<float>::run");
+    assert_eq!(names(&analysis(text).module)[1], "Reducer<T>::run");
 }
 
 #[test]

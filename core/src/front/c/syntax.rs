@@ -20,9 +20,9 @@ pub struct Fault<'a> {
 }
 
 impl Fault<'_> {
-    /// Ends an attempt at one reading of some text, where another will be tried. Nobody sees it.
+    /// Ends an attempt at one reading of some text, where another will be tried.
     pub const ANOTHER_READING: Fault<'static> =
-        Fault { span: Span { file: FileId::MAIN, start: 0, end: 0 }, message: "this could not be read" };
+        Fault { span: Span { file: FileId::MAIN, start: 0, end: 0 }, message: "no declaration fits this" };
 }
 
 pub type Fallible<'a, T> = Result<T, &'a Fault<'a>>;
@@ -475,6 +475,11 @@ impl FunctionDecl<'_> {
 
     pub fn is_constructor(&self) -> bool {
         self.name.last.word == sym::CONSTRUCTOR
+    }
+
+    /// Declared under `template <>`.
+    pub fn is_specialisation(&self) -> bool {
+        self.headers.iter().any(|params| params.is_empty())
     }
 
     pub fn has_body(&self) -> bool {

@@ -81,7 +81,9 @@ impl Body<'_> {
                     }
                     _ => false,
                 };
-            if separable {
+            // The braces around a pasted body have no text, so its statements reach to both its ends.
+            let is_pasted_body = parent == self.root() && self.function.span.range().is_empty();
+            if separable || is_pasted_body {
                 return part;
             }
             stmt = parent;

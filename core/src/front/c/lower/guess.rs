@@ -13,6 +13,8 @@ use crate::source::Fix;
 /// Guesses that are tried for one kernel.
 const MOST_GUESSES: usize = 12;
 
+const OPEN_TYPES: &str = ", where a type that keeps its name is a number that allows any member";
+
 impl<'a> Lowerer<'a> {
     pub(super) fn default_instance(&mut self, function: Id<'a, Function<'a>>) -> Fallible<'a, Id<'a, Instance<'a>>> {
         let (params, name) = (function.template_params(), function.decl.name);
@@ -30,7 +32,8 @@ impl<'a> Lowerer<'a> {
         })?;
         if bindings.iter().any(Option::is_some) {
             let taken = self.spell_instance(instance);
-            let message = format!("nothing gives `{signature}` its arguments; taken as `{taken}`");
+            let open = if instance.arguments.iter().any(|guess| is_permissive(&guess)) { OPEN_TYPES } else { "" };
+            let message = format!("nothing gives `{signature}` its arguments; taken as `{taken}`{open}");
             self.assume(name.span, message, Fix::Instantiate(signature));
         }
         Ok(instance)
@@ -57,7 +60,8 @@ impl<'a> Lowerer<'a> {
         };
         let name = self.word(template.name);
         let (scope, basis) = self.tracked(|this| {
-            let message = format!("nothing gives `{name}` its arguments; taken as `{}`", this.spell_type(ty));
+            let message =
+                format!("nothing gives `{name}` its arguments; taken as `{}`{OPEN_TYPES}", this.spell_type(ty));
             this.assume(span, message, Fix::Declare(format!("a launch of a kernel in {name}")));
             this.members(class, span)
         });

@@ -209,10 +209,9 @@ impl<'a> Lowerer<'a> {
     pub(super) fn definition(&mut self, instance: Id<'a, Instance<'a>>) -> Option<(&'a FunctionDecl<'a>, Scope)> {
         let function = instance.function;
         let own = function.decl.has_body().then_some((function.decl, instance.scope));
-        let is_specialisation = |decl: &FunctionDecl| decl.headers.iter().any(|params| params.is_empty());
         let mut candidates = self.declared.definitions.get(&function.decl.name.last.word).cloned().unwrap_or_default();
-        candidates.retain(|(decl, _)| own.is_none() || is_specialisation(decl));
-        candidates.sort_by_key(|(decl, _)| !is_specialisation(decl));
+        candidates.retain(|(decl, _)| own.is_none() || decl.is_specialisation());
+        candidates.sort_by_key(|(decl, _)| !decl.is_specialisation());
         let defines =
             |(decl, scope)| Some((decl, self.trial(|this| this.match_definition(instance, decl, scope)).ok()?));
         candidates.into_iter().find_map(defines).or(own)

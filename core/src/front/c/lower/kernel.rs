@@ -30,7 +30,7 @@ impl<'a> Lowerer<'a> {
             let span = function.decl.name.span;
             // A prototype and its definition are two functions here, and calls choose the first.
             let Some(first) = self.first_declaration(function).filter(|first| read.insert(*first)) else { continue };
-            if !self.wanted.contains_key(&first) {
+            if !self.has_own_instance(first) {
                 self.want(span, Launch::default(), |this| this.default_instance(first));
             }
             let instances = self.wanted.get(&first).cloned().unwrap_or_default();
@@ -46,6 +46,16 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
+    }
+
+    /// Whether an instance is wanted that is not an explicit specialisation.
+    fn has_own_instance(&mut self, kernel: Id<'a, Function<'a>>) -> bool {
+        let instances = self.wanted.get(&kernel).cloned().unwrap_or_default();
+        let is_own = |wanted: Wanted<'a>| {
+            let definition = self.tracked(|this| this.definition(wanted.instance)).0;
+            definition.is_none_or(|(decl, _)| !decl.is_specialisation())
+        };
+        instances.into_iter().any(is_own)
     }
 
     /// The earliest declaration of the same kernel. Templates count as the same if their parameters are as many.
@@ -84,6 +94,9 @@ impl<'a> Lowerer<'a> {
     ) {
         let (instance, basis) = match self.tracked(work) {
             (Ok(instance), basis) => (instance, basis),
+            (Err(fault), _) if fault.span == Span::default() => {
+                return self.give_up(self.fault(span, fault.message), span);
+            }
             (Err(fault), _) => return self.give_up(fault, span),
         };
         let all = self.wanted.entry(instance.function).or_default();

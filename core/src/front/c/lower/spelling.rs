@@ -116,7 +116,8 @@ impl<'a> Lowerer<'a> {
             Kind::Function(signature) => around(&signature.returns, "(...)"),
             Kind::Void => text.push_str("void"),
             Kind::Null => text.push_str("nullptr_t"),
-            Kind::Scalar(scalar) | Kind::Unknown(_, scalar) => text.push_str(scalar.spellings().0),
+            Kind::Scalar(scalar) => text.push_str(scalar.spellings().0),
+            Kind::Unknown(name, _) => text.push_str(self.word(name)),
             Kind::Vector(vector) => text.push_str(&self.spell_vector(vector)),
             Kind::Enum(declared, _) => {
                 self.write_qualifiers(declared.parent, text);

@@ -112,8 +112,15 @@ impl Preprocessor<'_> {
         if let Some(file) = self.stream.files.last_mut() {
             file.conditionals.push(Conditional { span, taken: taken || holds, undefined });
         }
-        if !holds {
-            self.skip_arm();
+        if !holds
+            && let Some(kernel) = self.skip_arm()
+            && let Some(name) = undefined.filter(|_| !taken)
+        {
+            let message = format!(
+                "this kernel is left out by an `#if` that tests `{}`, which is not defined",
+                &self.result.symbols[name]
+            );
+            self.result.diagnostics.push(Diagnostic::note(kernel, message));
         }
         holds
     }
@@ -124,21 +131,24 @@ impl Preprocessor<'_> {
             || super::condition::FEATURE_TESTS.contains(&&self.result.symbols[name])
     }
 
-    /// Goes to the `#elif`, `#else` or `#endif` that ends the arm.
-    fn skip_arm(&mut self) {
-        let Some(file) = self.stream.files.last_mut() else { return };
-        let mut depth = 0;
-        while let [hash, verb, ..] = file.tokens[file.next..] {
-            if hash.text == sym::HASH && hash.has(Token::LINE_START) && !verb.has(Token::LINE_START) {
-                match &self.result.symbols[verb.text] {
+    /// Goes to the `#elif`, `#else` or `#endif` that ends the arm. Gives the place of the first kernel on the way.
+    fn skip_arm(&mut self) -> Option<Span> {
+        let (file, symbols) = (self.stream.files.last_mut()?, &self.result.symbols);
+        let (mut depth, mut kernel) = (0, None);
+        while let [first, second, ..] = file.tokens[file.next..] {
+            if first.text == sym::HASH && first.has(Token::LINE_START) && !second.has(Token::LINE_START) {
+                match &symbols[second.text] {
                     "if" | "ifdef" | "ifndef" => depth += 1,
-                    "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => return,
+                    "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => break,
                     "endif" => depth -= 1,
                     _ => {}
                 }
+            } else if second.text == sym::VOID && matches!(&symbols[first.text], "__global__" | "__kernel" | "kernel") {
+                kernel = kernel.or(Some(first.span));
             }
             file.next += 1;
         }
+        kernel
     }
 
     /// `_Pragma("...")`
