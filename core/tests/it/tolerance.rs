@@ -117,6 +117,21 @@ fn the_first_statement_of_a_bare_body_is_an_anchor_like_any_other() {
 }
 
 #[test]
+fn a_specialisation_needs_no_template() {
+    let text = "template <> __global__ void k<int>(int* p) {} template <> __global__ void k<char>(char* p) {}";
+    assert_eq!(advice(text), [[""; 0]; 2]);
+}
+
+#[test]
+fn int64_t_is_named_as_hiprtc_names_it_and_still_mixes_with_long() {
+    let text = "template <class T> __device__ T least(T a, T b) { return a < b ? a : b; }
+        __device__ void clear(long& a, long* b) { a = *b = 0; }
+        __global__ void k(int64_t* p, uint64_t n, size_t m) { clear(p[0], p + least(n, m)); }";
+    assert_eq!(advice(text), [[""; 0]]);
+    assert_eq!(analysis(text).module.kernels[0].symbol, "_Z1kPxym");
+}
+
+#[test]
 fn a_texture_is_a_number_too() {
     let text = "__global__ void k(uint2 halves, float* p) {
         p[0] = tex2D<float>((cudaTextureObject_t)halves.x | (cudaTextureObject_t)halves.y << 32, 0, 0); }";

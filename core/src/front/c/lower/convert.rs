@@ -192,7 +192,12 @@ impl<'a> Lowerer<'a> {
         let (from, span) = (operand.ty, operand.span);
         let is_typed = matches!(operand.form, Form::Scalars(_) | Form::Place(_));
         let offset = match self.base_offset(from, to, span)?.filter(|_| is_typed) {
-            None if (from.is_unknown() || to.is_unknown()) && operand.is_lvalue() && !to.quals.constant => Some(0),
+            None if (from.is_unknown() || to.is_unknown() || from.is_twin_of(to))
+                && operand.is_lvalue()
+                && !to.quals.constant =>
+            {
+                Some(0)
+            }
             offset => offset,
         };
         let object = match offset {

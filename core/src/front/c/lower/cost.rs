@@ -72,7 +72,7 @@ impl<'a> Lowerer<'a> {
             _ if takes_temporary || !is_typed || from.class().is_some() => {
                 Some(Cost { binding: Some((!rvalue).into()), ..self.value_cost(argument, to)? })
             }
-            _ => (from.is_unknown() || to.is_unknown()).then(|| Rank::Loose.into()),
+            _ => (from.is_unknown() || to.is_unknown() || is_lvalue && from.is_twin_of(to)).then(|| Rank::Loose.into()),
         }
     }
 
@@ -127,6 +127,7 @@ impl<'a> Lowerer<'a> {
         let cost = match self.base_distance(from, to, span) {
             _ if drops || moves => return None,
             Some(distance) => Cost::to_base(distance),
+            None if from.is_twin_of(to) => Rank::Loose.into(),
             None if to.kind == Kind::Void => Cost::after(Rank::Conversion, PAST_EVERY_BASE),
             None if from.pointee().zip(to.pointee()).is_some_and(|(from, to)| from.kind == to.kind) => {
                 Rank::Exact.into()

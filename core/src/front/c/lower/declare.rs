@@ -158,9 +158,12 @@ impl<'a> Lowerer<'a> {
     pub(super) fn declare_function(&mut self, decl: &'a FunctionDecl<'a>) {
         let (word, scope) = (decl.name.last.word, self.scope);
         let class = if let ScopeKind::Class(class) = self.scopes[scope].kind { Some(class) } else { None };
-        let is_specialisation = decl.headers.last().is_some_and(|params| params.is_empty());
+        // A kernel that specialises a template from a missing header stands by itself.
+        let has_template = matches!(self.own(word), Some(Entity::Functions(all)) if all.iter().any(|it| it.generic));
+        let stands_alone = decl.is_kernel() && decl.is_specialisation() && !has_template && !decl.name.is_qualified();
+        let is_specialisation = !stands_alone && decl.headers.last().is_some_and(|params| params.is_empty());
         let is_ours = self.is_own(decl.tokens) || !decl.is_kernel();
-        if decl.has_body() && is_ours && (class.is_none() || is_specialisation) {
+        if decl.has_body() && is_ours && !stands_alone && (class.is_none() || is_specialisation) {
             self.declared.definitions.entry(word).or_default().push((decl, scope));
         }
         if is_specialisation && decl.is_kernel() {
@@ -174,7 +177,8 @@ impl<'a> Lowerer<'a> {
             scope,
             class: class.filter(|_| !decl.specifiers.friend),
             builtin: self.scopes[scope].builtin,
-            generic: !decl.headers.is_empty() || decl.ty.params.iter().any(|param| param.ty.is_deduced()),
+            generic: !decl.headers.is_empty() && !stands_alone
+                || decl.ty.params.iter().any(|param| param.ty.is_deduced()),
             sole: Once::default(),
         });
         if decl.is_kernel() {

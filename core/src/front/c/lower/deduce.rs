@@ -34,6 +34,7 @@ impl<'a> Deduction<'a> {
         match (self.bindings[param], argument) {
             _ if param < self.given => true,
             (Some(Entity::Constant(_, known)), Entity::Constant(_, value)) => known == value,
+            (Some(Entity::Type(known)), Entity::Type(ty)) if known.is_twin_of(ty) => true,
             (Some(known), _) if !is_unknown(known) => known == argument || is_unknown(argument),
             _ => {
                 self.bindings[param] = Some(argument);

@@ -113,6 +113,13 @@ impl<'a> Ty<'a> {
         self.referent().unwrap_or(self)
     }
 
+    /// `long` and `long long`, with or without a sign. Which of them `int64_t` is depends on the build.
+    pub fn is_twin_of(self, other: Ty<'a>) -> bool {
+        use Scalar::{Long, LongLong, ULong, ULongLong};
+        let (Kind::Scalar(one), Kind::Scalar(other)) = (self.kind, other.kind) else { return false };
+        matches!((one.min(other), one.max(other)), (Long, LongLong) | (ULong, ULongLong))
+    }
+
     pub fn is_unknown(self) -> bool {
         matches!(self.kind, Kind::Unknown(..))
     }

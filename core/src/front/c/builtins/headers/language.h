@@ -46,10 +46,17 @@
 typedef signed char __INT8; typedef short __INT16; typedef int __INT32; typedef long __INT64, __INTPTR;
 typedef unsigned char __UINT8; typedef unsigned short __UINT16; typedef unsigned __UINT32;
 typedef unsigned long __UINT64, __UINTPTR;
-//: {,__}int{8,16,32,64}_t
+//: {,__}int{8,16,32}_t
 typedef __INT$2 $0;
-//: {,__}uint{8,16,32,64}_t
+//: {,__}uint{8,16,32}_t
 typedef __UINT$2 $0;
+//: {,__}int64_t {,__}uint64_t
+// hiprtc makes them `long long`, which shows in a kernel's symbol.
+#ifdef __HIP_PLATFORM_AMD__
+typedef long long $1int64_t; typedef unsigned long long $1uint64_t;
+#else
+typedef long $1int64_t; typedef unsigned long $1uint64_t;
+#endif
 //: int_least{8,16,32,64}_t int_fast{8,64}_t
 typedef __INT$1 $0;
 //: uint_least{8,16,32,64}_t uint_fast{8,64}_t u_int{8,16,32,64}_t
