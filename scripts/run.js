@@ -2,6 +2,7 @@
 //
 //   npm start                   build the page and serve it, rebuilding on a change
 //   npm run build               write the page to dist/
+//   npm run release             pack the command and the page into target/archive/
 //   npm run lint                formatting, lints and types, of Rust and of scripts
 //   npm run test:browser        the browser tests, on what is in dist/
 //   npm test                    all of the checks and tests
@@ -9,6 +10,7 @@
 // `start` and `build` take `--quick` for a build that is not optimised. Other arguments go to Trunk
 // (`npm start -- --port 9000`) or to Playwright (`npm run test:browser -- links`).
 
+import { cpSync, rmSync } from "node:fs";
 import { installBrowser, installPackages, installRocm, installWasmTools, WASM } from "./install.js";
 import { fail, firstOnPath, run, which } from "./shell.js";
 
@@ -39,6 +41,23 @@ function trunk(command, args) {
   // Trunk is kept offline, and so is the Cargo that it runs.
   run(["cargo", "fetch", "--locked"], env);
   run(["trunk", command, ...profile, ...args.filter((arg) => arg !== "--quick")], env);
+}
+
+/**
+ * `wavefit serve` finds the page in `site/`, beside itself.
+ * @returns {void}
+ */
+function release() {
+  trunk("build", []);
+  run(["cargo", "build", "--release", "--locked"], nativeRust());
+  const name = `wavefit-${process.platform}-${process.arch}`;
+  const folder = `target/archive/${name}`;
+  rmSync(folder, { recursive: true, force: true });
+  cpSync("dist", `${folder}/site`, { recursive: true });
+  cpSync("target/release/wavefit", `${folder}/wavefit`);
+  for (const path of ["README.md", "CHANGELOG.md", "docs"]) cpSync(path, `${folder}/${path}`, { recursive: true });
+  run(["tar", "-czf", `${folder}.tar.gz`, "-C", "target/archive", name]);
+  console.log(`wrote ${folder}.tar.gz`);
 }
 
 /** @returns {void} */
@@ -78,6 +97,7 @@ function withRocm(tests) {
 const tasks = {
   start: (args) => trunk("serve", args),
   build: (args) => trunk("build", args),
+  release,
   lint,
   browser: (args) => withRocm(() => browser(args)),
   test: (args) => {
