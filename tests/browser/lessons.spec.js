@@ -8,20 +8,23 @@ const LESSONS = readdirSync(join(root, "www/lessons")).length;
 const lesson = (app) => app.page.getByRole("region", { name: "Lesson" });
 const status = (app) => lesson(app).getByRole("status").locator("strong");
 
-test("every lesson starts unsolved and its solution solves it, and a new tab has the progress", async ({ app }) => {
+test("every lesson starts unsolved and its solution solves it, and progress is kept apart", async ({ app }) => {
+  await app.typeAtStart("// my own\n");
   await app.button("Learn").click();
   for (let number = 1; number <= LESSONS; number++) {
     await expect(lesson(app).getByLabel("Task")).toHaveValue(`${number - 1}`);
     await expect(status(app)).toHaveText("Your task");
     await expect(lesson(app)).not.toContainText("{");
     await app.button("Show the solution").click();
-    await expect(status(app)).toHaveText("Solved");
+    await expect(lesson(app).getByRole("status"), `lesson ${number}`).toHaveText(/^Solved/);
     if (number < LESSONS) await app.button("Next").click();
   }
   await app.reload();
   const later = await app.page.context().newPage();
   await later.goto(`${app.url}#learn`);
   await expect(later.getByRole("region", { name: "Lesson" })).toContainText(`${LESSONS} of ${LESSONS} solved`);
+  await later.getByRole("button", { name: "Back to my work" }).click();
+  await expect(later.getByRole("textbox", { name: "Source code" })).toContainText("// my own");
 });
 
 test("a teacher's course travels as a link, and what is handed in is judged again", async ({ app, freshProfile }) => {
@@ -52,12 +55,13 @@ test("a teacher's course travels as a link, and what is handed in is judged agai
   await expect(lesson(marker)).toContainText(code);
 });
 
-test("every example opens with figures and no error", async ({ app }) => {
+test("every example opens with figures and no error, and its rewrite passes the check", async ({ app }) => {
   const menu = app.page.getByLabel("Examples");
   for (const label of (await menu.getByRole("option").allTextContents()).slice(1)) {
     await menu.selectOption({ label });
     await app.settle();
     await expect(app.figure("Trips"), label).toBeVisible();
     await expect(app.page.locator(".findings.error, .step.failed"), label).toHaveCount(0);
+    if (label.includes(": ")) await expect(app.panel, label).toContainText("Checked: the same results");
   }
 });

@@ -93,7 +93,7 @@ impl Place {
             // An older copy would be taken for the newest.
             Store::Session.remove(key);
         }
-        if *self == Place::Own || learn::is_study(workspace) { Store::Local.set(OWN, &json) } else { for_tab }
+        if *self == Place::Own || learn::is_study(workspace) { Store::Local.set(key, &json) } else { for_tab }
     }
 
     /// Drops the changes made on a visit.

@@ -130,6 +130,11 @@ pub fn workspace(fragment: &str) -> Option<Workspace> {
     Some(study.into_workspace())
 }
 
+/// The kernel that a lesson starts from. Lessons count from 1.
+pub fn kernel(lesson: usize) -> String {
+    BUILT_IN.with(|course| course.tasks[lesson - 1].file.text.to_string())
+}
+
 pub fn is_study(workspace: &Workspace) -> bool {
     workspace.view.settings.contains_key(SETTING)
 }

@@ -1,5 +1,6 @@
 //! A task as a student sees it: its text, its goal checked as they type, a hint and a solution.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -42,22 +43,33 @@ impl Query for Judge {
 #[derive(PartialEq, Serialize, Deserialize)]
 struct JudgeOthers(Study);
 
+thread_local! {
+    /// The worker's last verdicts, so that moving to another task judges only the one that was left.
+    static JUDGED: RefCell<Vec<(Task, Attempt, bool)>> = RefCell::default();
+}
+
+fn solves(task: &Task, attempt: &Attempt) -> bool {
+    attempt.workspace().is_some_and(|workspace| {
+        let mut stages = Stages::default();
+        stages.update(workspace);
+        task.judge(stages.files(stages.last()), attempt.answer).passed
+    })
+}
+
 impl Query for JudgeOthers {
     /// For each task, whether the work that was put away solves it.
     type Answer = Vec<bool>;
     const SLOW: bool = true;
 
     fn answer(self, session: &mut Session) -> Result<Vec<bool>, String> {
-        let course = self.0.course();
+        let (course, known) = (self.0.course(), JUDGED.take());
         let judge = |(index, (task, attempt)): (usize, (&Task, &Attempt))| {
             session.progress(index, course.tasks.len());
-            attempt.workspace().is_some_and(|workspace| {
-                let mut stages = Stages::default();
-                stages.update(workspace);
-                task.judge(stages.files(stages.last()), attempt.answer).passed
-            })
+            let same = known.get(index).filter(|(old_task, old, _)| old_task == task && old == attempt);
+            (task.clone(), attempt.clone(), same.map_or_else(|| solves(task, attempt), |&(.., solved)| solved))
         };
-        Ok(course.tasks.iter().zip(&self.0.attempts).enumerate().map(judge).collect())
+        JUDGED.set(course.tasks.iter().zip(&self.0.attempts).enumerate().map(judge).collect());
+        Ok(JUDGED.with_borrow(|judged| judged.iter().map(|&(.., solved)| solved).collect()))
     }
 }
 
