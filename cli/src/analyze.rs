@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use wavefit_core::analysis::liveness::{Class, Demand};
+use wavefit_core::predict::Simd;
 use wavefit_core::report::{Analysis, Basis, KernelAnalysis, KernelReport, Live, Location, Message, Scheduled};
 use wavefit_core::source::Severity;
 use wavefit_core::target::Resource;
@@ -130,7 +131,7 @@ fn print_json<'a>(analysis: &Analysis, kernels: &[&'a KernelAnalysis], diagnosti
 }
 
 fn write_kernel(out: &mut dyn Write, analysis: &Analysis, kernel: &KernelReport) -> io::Result<()> {
-    let target = analysis.target;
+    let target = kernel.target(analysis.target);
     let basis = match (kernel.basis, &kernel.compiler) {
         (Basis::Exact, _) => "exact".to_owned(),
         (Basis::Predicted, compiler) => {
@@ -138,7 +139,8 @@ fn write_kernel(out: &mut dyn Write, analysis: &Analysis, kernel: &KernelReport)
         }
     };
     let resting = if kernel.assumptions.is_empty() { "" } else { ", resting on the assumptions below" };
-    writeln!(out, "{} on {}, wave{} ({basis}{resting})", plain(&kernel.source_name), target.gpu.name, target.wave)?;
+    writeln!(out, "{} on {}, {} ({basis}{resting})", plain(&kernel.source_name), target.gpu.name, target.wave_name())?;
+    kernel.simd.iter().try_for_each(|simd| write_widths(out, simd))?;
     let [low, high] = kernel.vgprs_range;
     let range = if low == high { String::new() } else { format!(" (likely {low} to {high})") };
     row(out, Resource::Vgprs.label(target), format_args!("{}{range}", kernel.vgprs))?;
@@ -169,6 +171,14 @@ fn write_kernel(out: &mut dyn Write, analysis: &Analysis, kernel: &KernelReport)
     kernel.assumptions.iter().try_for_each(|assumed| {
         let advice = assumed.advice.as_ref().map(|advice| format!("; {advice}")).unwrap_or_default();
         row(out, "assumed", plain(&format!("{}: {}{advice}", assumed.at, assumed.message)))
+    })
+}
+
+fn write_widths(out: &mut dyn Write, simd: &Simd) -> io::Result<()> {
+    row(out, "verdict", simd)?;
+    row(out, "in each lane", format_args!("{} dwords, counting whole variables", simd.lane_dwords))?;
+    simd.widths.iter().try_for_each(|at| {
+        row(out, &format!("at SIMD{}", at.width), format_args!("{} GRFs: {}", at.grfs_needed, at.verdict()))
     })
 }
 

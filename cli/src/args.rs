@@ -9,20 +9,24 @@ use crate::failure::{Failure, Outcome};
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Target")]
 pub struct TargetArgs {
-    /// A processor or a product: gfx1100, MI300X, "RX 7900 XTX", sm_90 [default: gfx1100]
+    /// A processor or a product: gfx1100, MI300X, "RX 7900 XTX", sm_90, "Arc A770" [default: gfx1100]
     #[arg(long, value_name = "GPU")]
     pub target: Option<String>,
-    /// Lanes in a wave, on RDNA
-    #[arg(long, value_name = "32|64")]
+    /// Lanes in a wave, on RDNA; the SIMD width, on Intel
+    #[arg(long, value_name = "LANES")]
     pub wave: Option<u32>,
     /// Keep each workgroup on one compute unit, on RDNA
     #[arg(long)]
     pub cu_mode: bool,
+    /// Give each thread 256 GRFs, on Intel from Xe-HPG
+    #[arg(long)]
+    pub large_grf: bool,
 }
 
 impl TargetArgs {
     pub fn options(&self) -> Options {
-        Options { target: self.target.clone(), wave: self.wave, cu_mode: self.cu_mode, ..Options::default() }
+        let TargetArgs { wave, cu_mode, large_grf, .. } = *self;
+        Options { target: self.target.clone(), wave, cu_mode, large_grf, ..Options::default() }
     }
 
     pub fn target(&self) -> Outcome<Target> {

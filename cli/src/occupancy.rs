@@ -97,7 +97,7 @@ fn run_on_remarks(args: &Args, path: &str) -> Outcome {
 }
 
 fn write_with_arithmetic(out: &mut dyn Write, target: Target, workgroup: u32, occupancy: &Occupancy) -> io::Result<()> {
-    writeln!(out, "{}, wave{}, {workgroup} threads a workgroup", target.gpu.name, target.wave)?;
+    writeln!(out, "{}, {}, {workgroup} threads a workgroup", target.gpu.name, target.wave_name())?;
     write(out, target, occupancy)?;
     writeln!(out)?;
     occupancy.limits.iter().try_for_each(|limit| row(out, limit.resource.label(target), &limit.arithmetic))
@@ -115,6 +115,7 @@ pub fn write(out: &mut dyn Write, target: Target, occupancy: &Occupancy) -> io::
         Some((blocks, warps)) => {
             format!("{warps} of {} warps a multiprocessor, in {blocks} blocks", most * target.simds())
         }
+        None if target.gpu.is_intel() => format!("{waves} of {most} threads an EU"),
         None => format!("{waves} of {most} waves a SIMD"),
     };
     match limiter {
@@ -130,21 +131,18 @@ pub fn write(out: &mut dyn Write, target: Target, occupancy: &Occupancy) -> io::
             .iter()
             .map(|cut| format!("{} down by {} to {}", cut.resource.label(target), cut.by, cut.to))
             .collect();
-        let gain = if target.gpu.is_amd() {
-            format!("{} waves", next.waves_per_simd)
-        } else {
+        let gain = if target.gpu.is_nvidia() {
             format!("{} blocks", next.workgroups)
+        } else {
+            format!("{} {}s", next.waves_per_simd, target.gpu.vendor.wave())
         };
         row(out, "next step", format_args!("{gain} with {}", cuts.join(" and ")))?;
     }
     if occupancy.workgroups > 0 {
         let Occupancy { free_vgprs, free_sgprs, free_lds_bytes, .. } = occupancy;
-        match target.gpu.is_amd() {
-            true => {
-                row(out, "free", format_args!("{free_vgprs} VGPRs, {free_sgprs} SGPRs, {free_lds_bytes} bytes of LDS"))?
-            }
-            false => row(out, "free", format_args!("{free_vgprs} registers, {free_lds_bytes} bytes of shared memory"))?,
-        }
+        let (vgprs, lds) = (Resource::Vgprs.label(target), Resource::Lds.label(target));
+        let sgprs = if target.gpu.is_amd() { format!(", {free_sgprs} SGPRs") } else { String::new() };
+        row(out, "free", format_args!("{free_vgprs} {vgprs}{sgprs}, {free_lds_bytes} bytes of {lds}"))?;
     }
     Ok(())
 }

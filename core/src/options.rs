@@ -13,6 +13,8 @@ pub struct Options {
     pub wave: Option<u32>,
     /// RDNA only: a workgroup stays on one compute unit, not on a pair of them.
     pub cu_mode: bool,
+    /// Intel only: a thread has 256 GRFs, and half as many threads fit.
+    pub large_grf: bool,
     /// A plain or mangled name, or a template with its arguments: `gemm<float, 8>`.
     pub kernel: Option<String>,
     /// Threads in a workgroup.

@@ -70,9 +70,10 @@ pub fn markdown(workspace: &Workspace, target: Target, kernel: &KernelReport) ->
     text + "\n\nMade with wavefit " + env!("CARGO_PKG_VERSION") + ".\n"
 }
 
-/// Opens `source` at godbolt.org with a compiler for the target. Absent where it is too long for a URL.
+/// Opens `source` at godbolt.org with a compiler for the target. Absent where it is too long for a URL, and
+/// for Intel's GPUs.
 pub fn compiler_explorer(source: &str, workspace: &Workspace, target: Target) -> Option<String> {
-    if source.len() > EXPLORER_SOURCE_BYTES {
+    if source.len() > EXPLORER_SOURCE_BYTES || target.gpu.is_intel() {
         return None;
     }
     let (compiler, flag) = if target.gpu.is_amd() { ("hiptrunk", "--offload-arch") } else { ("nvcc129", "-arch") };

@@ -25,6 +25,7 @@ pub struct Overview {
     target: String,
     wave: u32,
     cu_mode: bool,
+    large_grf: bool,
     pub language: Language,
     pub kernels: Vec<KernelName>,
     /// As [`brief`] leaves it.
@@ -53,12 +54,13 @@ impl Overview {
     /// What the figures are for. A listing names its own.
     pub fn target(&self) -> Target {
         let named = Target::named(&self.target).expect("the worker has the same table of GPUs");
-        Target { wave: self.wave, cu_mode: self.cu_mode, ..named }
+        let target = Target { wave: self.wave, cu_mode: self.cu_mode, large_grf: self.large_grf, ..named };
+        self.kernel.as_ref().map_or(target, |kernel| kernel.target(target))
     }
 
-    /// What the target's vendor calls the vector registers.
+    /// What the target's vendor calls the vector registers. Intel's are not per lane, so its live values go by dwords.
     pub fn vgprs(&self) -> &'static str {
-        Resource::Vgprs.label(self.target())
+        if self.target().gpu.is_intel() { "dwords" } else { Resource::Vgprs.label(self.target()) }
     }
 
     pub fn basis(&self) -> Option<Basis> {
@@ -98,6 +100,7 @@ impl Query for Summarise {
             target: analysis.target.gpu.name.to_owned(),
             wave: analysis.target.wave,
             cu_mode: analysis.target.cu_mode,
+            large_grf: analysis.target.large_grf,
             language: analysis.module.language,
             kernels: kernels
                 .into_iter()

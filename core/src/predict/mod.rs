@@ -9,8 +9,10 @@ mod allocate;
 mod budget;
 mod clauses;
 mod code;
+mod intel;
 mod lower;
 pub mod memory;
+mod nvidia;
 mod peak;
 mod prepare;
 mod range;
@@ -23,6 +25,7 @@ use cranelift_entity::SecondaryMap;
 
 pub use self::budget::Budget;
 use self::code::{Code, Effect, Path, Step};
+pub use self::intel::{Choice, Simd, Width};
 pub use self::peak::Peak;
 use self::prepare::Unit;
 use self::range::Doubts;
@@ -70,6 +73,8 @@ pub struct Prediction {
     pub arrays: Vec<PrivateArray>,
     /// The loads that go through the scalar cache, sorted.
     pub scalar_loads: Vec<Origin>,
+    /// Intel only.
+    pub simd: Option<Simd>,
 }
 
 impl Prediction {
@@ -86,6 +91,7 @@ pub fn predict(
     options: &Options,
 ) -> Prediction {
     let budget = Budget::new(kernel, target, options);
+    let budget = if target.gpu.is_intel() { intel::thrifty(budget, target) } else { budget };
     let mut backend = Backend { module, optimized, target, budget, callee_vgprs: SecondaryMap::new() };
     let mut callees = Callees::default();
     for (id, function) in optimized.callees.iter().rev() {
@@ -96,7 +102,12 @@ pub fn predict(
             stack: callees.stack.max(compiled.storage.scratch_bytes),
         };
     }
-    backend.compile(Some(kernel), &optimized.function).account(&backend, callees)
+    let compiled = backend.compile(Some(kernel), &optimized.function);
+    match target.gpu.xe {
+        Some(xe) => intel::account(compiled, backend, xe, kernel, options),
+        None if target.gpu.is_nvidia() => nvidia::account(compiled, &backend, callees),
+        None => compiled.account(&backend, callees),
+    }
 }
 
 /// The most that any function left as a call needs.
@@ -217,6 +228,7 @@ impl Compiled {
             reloads: spilling.by_loop(code, &steps),
             arrays: storage.arrays.clone(),
             scalar_loads,
+            simd: None,
         }
     }
 }

@@ -198,6 +198,7 @@ impl Subject<'_> {
             defaults,
             assumptions: routine.assumptions.iter().map(|assumption| Assumed::new(sources, assumption)).collect(),
             scheduled: None,
+            simd: None,
             memory: Vec::new(),
             listing: Some(Box::new(section)),
         };

@@ -5,7 +5,7 @@ use crate::analysis::Uniformity;
 use crate::ir::{Cfg, Kernel, Loops};
 use crate::opt::{self, Optimized};
 use crate::options::Options;
-use crate::predict::{self, Budget, Prediction, memory};
+use crate::predict::{self, Budget, Prediction, Simd, memory};
 use crate::source::Diagnostic;
 use crate::target::{Target, Usage};
 
@@ -49,6 +49,10 @@ impl Analysis {
     pub(super) fn analyse(&self, kernel: &Kernel) -> KernelAnalysis {
         let Analysis { sources, module, target, options, .. } = self;
         let Estimate { optimized: Optimized { function, mut warnings, .. }, prediction, usage } = self.estimate(kernel);
+        let target = &Simd::applied(prediction.simd.as_ref(), *target);
+        if let Some(width) = kernel.bounds.wave.filter(|&width| target.gpu.is_intel() && width != target.wave) {
+            warnings.push(Diagnostic::error(function.span, format!("{} has no SIMD{width}", target.gpu.name)));
+        }
         let cfg = Cfg::of(&function);
         let loops = Loops::new(&cfg);
         let uniformity = Uniformity::new(module, &function, true, &cfg, &loops);
@@ -93,6 +97,7 @@ impl Analysis {
             chain: prediction.chain.iter().copied().map(excerpt).collect(),
             peak: table.peak(sources),
             scheduled: Some(Scheduled::new(sources, &function, &prediction)),
+            simd: prediction.simd.clone(),
             memory,
             listing: None,
             defaults: defaults(kernel, options, *target, &prediction, usage),

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Analysis, Estimate, KernelReport};
 use crate::ir::Kernel;
+use crate::predict::Simd;
 use crate::target::{Target, Usage};
 
 /// A change in predicted VGPRs smaller than this share of them is within the model's usual error.
@@ -28,6 +29,7 @@ impl Figures {
     pub fn new(target: Target, estimate: &Estimate) -> Figures {
         let Estimate { prediction, usage: usage @ Usage { vgprs, .. }, .. } = estimate;
         let (vgpr_spills, round_trips) = (prediction.vgpr_spills, prediction.round_trips());
+        let target = Simd::applied(prediction.simd.as_ref(), target);
         Figures { vgprs: *vgprs, waves_per_simd: target.waves_per_simd(*usage), vgpr_spills, round_trips }
     }
 }

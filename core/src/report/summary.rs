@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::assembly::ListingReport;
 use super::{Live, MemoryAccess, Scheduled};
 use crate::analysis::liveness::Demand;
+use crate::predict::Simd;
 use crate::source::{Assumption, Diagnostic, FileId, Fix, Severity, Sources, Span};
-use crate::target::{Occupancy, Usage};
+use crate::target::{Occupancy, Target, Usage};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -68,6 +69,9 @@ pub struct KernelReport {
     pub peak: Peak,
     /// Absent for a listing.
     pub scheduled: Option<Scheduled>,
+    /// Intel only. The registers and spills above are then in GRFs, at the width that is chosen here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub simd: Option<Simd>,
     pub memory: Vec<MemoryAccess>,
     /// What was taken where neither the kernel nor an option says.
     pub defaults: Vec<String>,
@@ -77,6 +81,11 @@ pub struct KernelReport {
 }
 
 impl KernelReport {
+    /// `target` at the SIMD width that this kernel is compiled for.
+    pub fn target(&self, target: Target) -> Target {
+        Simd::applied(self.simd.as_ref(), target)
+    }
+
     /// What its occupancy was worked out from.
     pub fn usage(&self) -> Usage {
         let KernelReport { vgprs, agprs, sgprs, lds_bytes, workgroup, .. } = *self;

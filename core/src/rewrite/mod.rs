@@ -47,6 +47,7 @@ use crate::ir::FuncId;
 use crate::options::Language;
 use crate::report::Analysis;
 use crate::source::{self, Edit, FileId, Sources, Span};
+use crate::target::Target;
 
 /// Links store this type, so a variant keeps its name and meaning, and a new field has a default.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,6 +69,12 @@ impl Request {
     /// The user's promise that nothing aliases these parameters.
     pub fn restrict(parameters: &[String]) -> Request {
         Request::Restrict(Restrict { selection: Selection { variables: parameters.to_vec(), ..Selection::default() } })
+    }
+
+    /// Whether it is spelled with inline asm or attributes that only AMD's and NVIDIA's compilers take.
+    fn is_beyond(&self, target: Target) -> bool {
+        use Request::*;
+        target.gpu.is_intel() && matches!(self, Remat(_) | Split(_) | SplitLoop(_) | Cap(_) | Barrier(_) | Pin(_))
     }
 
     /// Hoist is the one rewrite that makes no survey.
@@ -140,6 +147,9 @@ pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
         Ok(_) if analysis.module.language == Language::Ptx => {
             Err(Refusal::new("this rewrite works on HIP, CUDA and OpenCL source"))
         }
+        _ if request.is_beyond(analysis.target) => {
+            Err(Refusal::new("this rewrite steers AMD's and NVIDIA's compilers, and has no spelling for Intel's"))
+        }
         Ok(_) if matches!(request, Request::Restrict(it) if it.selection.variables.is_empty()) => Err(Refusal::new(
             "name the parameters: that nothing aliases them is your promise, which wavefit cannot make",
         )),
@@ -154,7 +164,8 @@ pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
 /// For a hoist, see [`hoist::anchors`].
 pub fn candidates(analysis: &Analysis, request: &Request) -> Vec<Candidate> {
     let is_source = !matches!(analysis.module.language, Language::Ptx | Language::Amdgcn);
-    request.surveyed().ok().filter(|_| is_source).map(|it| survey::candidates(analysis, it)).unwrap_or_default()
+    let applies = is_source && !request.is_beyond(analysis.target);
+    request.surveyed().ok().filter(|_| applies).map(|it| survey::candidates(analysis, it)).unwrap_or_default()
 }
 
 /// The user's functions that the chosen kernels reach, kernels first, each with all its instantiations.

@@ -8,10 +8,11 @@ pub fn is_cpp(body: &Body) -> bool {
     matches!(body.module.language, Language::Hip | Language::Cuda)
 }
 
-/// Keeps the scheduler from moving code across this line. PTX has no such thing.
+/// Keeps the scheduler from moving code across this line. PTX and Intel's compiler have no such thing.
 pub fn barrier(body: &Body) -> Option<&'static str> {
     match body.module.language {
         Language::Ptx | Language::Amdgcn => None,
+        _ if body.analysis.target.gpu.is_intel() => None,
         _ if body.analysis.target.gpu.is_amd() => Some("__builtin_amdgcn_sched_barrier(0);"),
         _ => Some(r#"__asm__ volatile("" ::: "memory");"#),
     }
@@ -21,6 +22,7 @@ pub fn barrier(body: &Body) -> Option<&'static str> {
 pub fn constraint(body: &Body, ty: Type) -> Option<char> {
     match ty {
         Type::Bool | Type::I8 | Type::Bf16 | Type::F16 | Type::F16x2 | Type::Bf16x2 => None,
+        _ if body.analysis.target.gpu.is_intel() => None,
         _ if body.analysis.target.gpu.is_amd() => Some('v'),
         Type::I16 => Some('h'),
         Type::I32 => Some('r'),

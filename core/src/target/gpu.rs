@@ -2,9 +2,11 @@
 //!
 //! AMD's register files, wave limits and features were checked against `llc` 22, and the LDS
 //! granules come from ROCm's runtime and Mesa. NVIDIA's figures are those of its occupancy
-//! calculator, with a multiprocessor's four partitions in the place of SIMDs.
+//! calculator, with a multiprocessor's four partitions in the place of SIMDs. Intel's registers
+//! are whole GRFs, and its EUs stand in the place of SIMDs.
 
 use super::pipeline::{self, Pipeline};
+use super::xe::{self, Xe};
 
 const KIB: u32 = 1024;
 
@@ -12,6 +14,23 @@ const KIB: u32 = 1024;
 pub enum Vendor {
     Amd,
     Nvidia,
+    Intel,
+}
+
+impl Vendor {
+    /// Its word for a wave.
+    pub fn wave(self) -> &'static str {
+        match self {
+            Vendor::Amd => "wave",
+            Vendor::Nvidia => "warp",
+            Vendor::Intel => "thread",
+        }
+    }
+
+    /// Its word for a workgroup.
+    pub fn group(self) -> &'static str {
+        if self == Vendor::Nvidia { "block" } else { "workgroup" }
+    }
 }
 
 /// Where the accumulation registers of the matrix cores live.
@@ -49,6 +68,9 @@ pub struct Gpu {
     pub register_file: u32,
     /// Registers are handed out in multiples of this, at the widest wave.
     pub register_granule: u32,
+    /// Registers that hold none of the kernel's values. On NVIDIA: the stack pointer, and what `ptxas`
+    /// keeps in hand. On Intel: the thread's header, its local ids, and the headers of messages.
+    pub reserved_vgprs: u32,
     /// Workgroups on one compute unit. On AMD it counts barriers, which a single wave does not need.
     pub max_groups: u32,
     /// Bytes of LDS in one compute unit.
@@ -79,6 +101,8 @@ pub struct Gpu {
     /// LDS banks, each a dword wide.
     pub lds_banks: u32,
     pub pipeline: &'static Pipeline,
+    /// Intel only.
+    pub xe: Option<&'static Xe>,
 }
 
 impl Gpu {
@@ -88,6 +112,14 @@ impl Gpu {
 
     pub fn is_amd(&self) -> bool {
         self.vendor == Vendor::Amd
+    }
+
+    pub fn is_nvidia(&self) -> bool {
+        self.vendor == Vendor::Nvidia
+    }
+
+    pub fn is_intel(&self) -> bool {
+        self.vendor == Vendor::Intel
     }
 
     /// RDNA offers both wave sizes, and pairs its compute units into workgroup processors.
@@ -105,6 +137,7 @@ const GCN3: Gpu = Gpu {
     max_waves: 10,
     register_file: 256,
     register_granule: 4,
+    reserved_vgprs: 0,
     max_groups: 16,
     lds_pool: 64 * KIB,
     lds_granule: 512,
@@ -122,6 +155,7 @@ const GCN3: Gpu = Gpu {
     cache_line: 64,
     lds_banks: 32,
     pipeline: &pipeline::GCN,
+    xe: None,
 };
 const GCN5: Gpu = Gpu { architecture: "GCN 5", generation: 9, reserved_sgprs: 4, offset_bits: 13, ..GCN3 };
 const CDNA1: Gpu = Gpu { architecture: "CDNA 1", agprs: Agprs::Separate, matrix_cores: MatrixCores::Mfma, ..GCN5 };
@@ -186,6 +220,7 @@ const fn nvidia(architecture: &'static str, generation: u32, warps: u32, blocks:
         max_waves: warps / 4,
         register_file: 512,
         register_granule: 8,
+        reserved_vgprs: 6,
         max_groups: blocks,
         lds_pool: shared_kib * KIB,
         lds_granule: if generation < 8 { 256 } else { 128 },
@@ -196,6 +231,28 @@ const fn nvidia(architecture: &'static str, generation: u32, warps: u32, blocks:
         offset_bits: 24,
         cache_line: 128,
         pipeline: &pipeline::NVIDIA,
+        ..GCN3
+    }
+}
+
+/// From the threads that one EU holds. The limit on barriers is left out.
+const fn intel(architecture: &'static str, generation: u32, threads: u32, xe: &'static Xe) -> Gpu {
+    Gpu {
+        architecture,
+        vendor: Vendor::Intel,
+        generation,
+        max_waves: threads,
+        register_file: threads * Xe::GRFS,
+        register_granule: Xe::GRFS,
+        reserved_vgprs: 8,
+        max_groups: threads * xe.eus,
+        lds_pool: 128 * KIB,
+        lds_granule: KIB,
+        addressable_sgprs: 0,
+        scalar_float: true,
+        lds_banks: 16,
+        pipeline: &xe::PIPELINE,
+        xe: Some(xe),
         ..GCN3
     }
 }
@@ -245,4 +302,8 @@ pub static GPUS: &[Gpu] = &[
     nvidia("Blackwell", 10, 64, 32, 228).sold_as("sm_100", &["B200", "GB200"]),
     nvidia("Blackwell", 10, 64, 32, 228).sold_as("sm_103", &["B300", "GB300"]),
     nvidia("Blackwell", 12, 48, 24, 100).sold_as("sm_120", &["RTX 5090", "RTX 5080", "RTX 5070 Ti", "RTX 5060 Ti", "RTX PRO 6000"]),
+    intel("Xe-LP", 12, 7, &xe::LP).sold_as("tgllp", &["Iris Xe", "Tiger Lake", "UHD 770", "Xe-LP", "dg1", "rkl", "adl-s", "adl-p"]),
+    intel("Xe-HPG", 12, 8, &xe::HPG).sold_as("dg2", &["Arc A770", "Arc A750", "Arc A580", "Arc A380", "Flex 170", "Xe-HPG", "acm-g10", "acm-g11"]),
+    intel("Xe-HPC", 12, 8, &xe::HPC).sold_as("pvc", &["Max 1550", "Max 1100", "Ponte Vecchio", "Xe-HPC"]),
+    intel("Xe2", 20, 8, &xe::XE2).sold_as("bmg", &["Arc B580", "Arc B570", "Arc 140V", "Battlemage", "Lunar Lake", "Xe2", "lnl"]),
 ];

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Target, Usage, round_down, round_up};
+use super::{Target, Usage, Vendor, round_down, round_up};
 
 /// Before RDNA, the waves of a SIMD share this many SGPRs.
 const SGPR_FILE: u32 = 800;
@@ -40,14 +40,18 @@ impl Resource {
 
     /// What the target's vendor calls it.
     pub fn label(self, target: Target) -> &'static str {
-        let (amd, nvidia) = match self {
-            Resource::None => ("nothing", "nothing"),
-            Resource::Workgroup => ("workgroup size", "block size"),
-            Resource::Vgprs => ("VGPRs", "registers"),
-            Resource::Sgprs => ("SGPRs", "uniform registers"),
-            Resource::Lds => ("LDS", "shared memory"),
+        let (amd, nvidia, intel) = match self {
+            Resource::None => ("nothing", "nothing", "nothing"),
+            Resource::Workgroup => ("workgroup size", "block size", "workgroup size"),
+            Resource::Vgprs => ("VGPRs", "registers", "GRFs"),
+            Resource::Sgprs => ("SGPRs", "uniform registers", "uniform values"),
+            Resource::Lds => ("LDS", "shared memory", "SLM"),
         };
-        if target.gpu.is_amd() { amd } else { nvidia }
+        match target.gpu.vendor {
+            Vendor::Amd => amd,
+            Vendor::Nvidia => nvidia,
+            Vendor::Intel => intel,
+        }
     }
 }
 
@@ -156,7 +160,7 @@ impl Fit {
 
     fn arithmetic(self, resource: Resource) -> String {
         let (target, used, groups) = (self.target, self.used(resource), self.groups_by(resource));
-        let (wave, group) = if target.gpu.is_amd() { ("wave", "workgroup") } else { ("warp", "block") };
+        let (wave, group) = (target.gpu.vendor.wave(), target.gpu.vendor.group());
         if self.exceeds_ceiling(resource) {
             let ceiling = self.ceiling(resource);
             let most = if used > ceiling { ceiling } else { target.addressable_vgprs() };
@@ -182,7 +186,8 @@ impl Fit {
                 format!("{used} B take {allocated}; {pool} / {allocated} = {}", count(pool / allocated, group))
             }
             Resource::None | Resource::Workgroup => {
-                let size = format!("{} in {}", count(used, "thread"), count(self.group_waves(), wave));
+                let lane = if target.gpu.is_intel() { "work-item" } else { "thread" };
+                let size = format!("{} in {}", count(used, lane), count(self.group_waves(), wave));
                 if groups == self.group_slots() {
                     return format!("{size}; at most {fit} can be resident");
                 }

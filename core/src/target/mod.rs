@@ -1,7 +1,8 @@
 //! The GPUs that wavefit knows, and how many waves of a kernel fit on them.
 //!
 //! AMD's words are used throughout. On NVIDIA, read warp for wave, block for workgroup, shared
-//! memory for LDS, multiprocessor for compute unit and one of its four partitions for SIMD.
+//! memory for LDS, multiprocessor for compute unit and one of its four partitions for SIMD. On Intel,
+//! read thread for wave, GRF for VGPR, SLM for LDS, Xe-core for compute unit and EU for SIMD.
 
 mod gpu;
 mod limit;
@@ -9,12 +10,14 @@ mod names;
 mod occupancy;
 mod pipeline;
 mod steps;
+mod xe;
 
 pub use gpu::{Agprs, GPUS, Gpu, MatrixCores, Vendor};
 pub use limit::{Limit, Resource};
 pub use occupancy::{Cut, NextWave, Occupancy, Usage};
 pub use pipeline::{Latencies, Pipeline};
 pub use steps::{Step, Steps};
+pub use xe::Xe;
 
 use crate::options::Options;
 
@@ -26,6 +29,8 @@ pub struct Target {
     pub wave: u32,
     /// A workgroup stays on one compute unit of an RDNA pair. False on every other GPU.
     pub cu_mode: bool,
+    /// A thread has twice the GRFs. False on every GPU but those of Intel's that can.
+    pub large_grf: bool,
 }
 
 impl Target {
@@ -37,7 +42,12 @@ impl Target {
 
     /// The GPU in the mode that its compiler chooses when not told.
     pub fn new(gpu: &'static Gpu) -> Target {
-        Target { gpu, wave: if gpu.is_amd() && !gpu.is_rdna() { 64 } else { 32 }, cu_mode: false }
+        let wave = match gpu.vendor {
+            Vendor::Amd if !gpu.is_rdna() => 64,
+            Vendor::Amd | Vendor::Nvidia => 32,
+            Vendor::Intel => Xe::COMMON_WIDTH,
+        };
+        Target { gpu, wave, cu_mode: false, large_grf: false }
     }
 
     pub fn named(name: &str) -> Result<Target, String> {
@@ -47,6 +57,7 @@ impl Target {
     pub fn from_options(options: &Options) -> Result<Target, String> {
         let mut target = Target::named(options.target.as_deref().unwrap_or(Target::DEFAULT_NAME))?;
         target.cu_mode = options.cu_mode && target.gpu.is_rdna();
+        target.large_grf = options.large_grf && target.gpu.xe.is_some_and(|xe| xe.has_large_grf);
         options.wave.map_or(Ok(target), |wave| target.with_wave(wave))
     }
 
@@ -59,11 +70,17 @@ impl Target {
     }
 
     pub fn wave_sizes(self) -> &'static [u32] {
-        match self.gpu.vendor {
-            Vendor::Amd if self.gpu.is_rdna() => &[32, 64],
-            Vendor::Amd => &[64],
-            Vendor::Nvidia => &[32],
+        match self.gpu.xe {
+            Some(xe) => xe.widths,
+            None if self.gpu.is_rdna() => &[32, 64],
+            None if self.gpu.is_amd() => &[64],
+            None => &[32],
         }
+    }
+
+    /// The wave's size as the vendor writes it: `wave32`, `SIMD16`.
+    pub fn wave_name(self) -> String {
+        format!("{}{}", if self.gpu.is_intel() { "SIMD" } else { "wave" }, self.wave)
     }
 
     /// A wave of half the width gets twice the registers from the same file.
@@ -77,12 +94,16 @@ impl Target {
     }
 
     pub fn register_granule(self) -> u32 {
-        self.gpu.register_granule * self.narrowness()
+        self.gpu.register_granule * if self.large_grf { 2 } else { self.narrowness() }
     }
 
     /// VGPRs that an instruction can name. There are as many AGPRs again, where there are any.
     pub fn addressable_vgprs(self) -> u32 {
-        if self.gpu.is_amd() { 256 } else { 255 }
+        match self.gpu.vendor {
+            Vendor::Amd => 256,
+            Vendor::Nvidia => 255,
+            Vendor::Intel => self.register_granule(),
+        }
     }
 
     /// The most that one wave can take from the file.
@@ -105,7 +126,7 @@ impl Target {
 
     /// SIMDs that the waves of one workgroup are spread over.
     pub fn simds(self) -> u32 {
-        if self.cu_mode { 2 } else { 4 }
+        self.gpu.xe.map_or(if self.cu_mode { 2 } else { 4 }, |xe| xe.eus)
     }
 
     pub fn lds_pool(self) -> u32 {
@@ -114,7 +135,7 @@ impl Target {
 
     /// The most LDS that one workgroup can have.
     pub fn max_lds(self) -> u32 {
-        self.gpu.lds_pool - self.gpu.lds_reserve
+        self.gpu.xe.map_or(self.gpu.lds_pool - self.gpu.lds_reserve, |xe| xe.max_slm)
     }
 
     pub fn waves_in_group(self, workgroup: u32) -> u32 {
@@ -139,7 +160,7 @@ impl Target {
     /// SGPRs that a wave takes beyond those that its code numbers: VCC, the XNACK mask, flat scratch.
     pub fn extra_sgprs(self, uses_vcc: bool, uses_flat_scratch: bool) -> u32 {
         match self.gpu.vendor {
-            Vendor::Nvidia => 0,
+            Vendor::Nvidia | Vendor::Intel => 0,
             // The three pairs lie in this order, so the last one brings the others with it.
             Vendor::Amd if uses_flat_scratch && !self.gpu.is_rdna() => 3 * Target::VCC,
             Vendor::Amd => self.gpu.reserved_sgprs.max(if uses_vcc { Target::VCC } else { 0 }),
@@ -148,7 +169,7 @@ impl Target {
 
     /// SGPRs in a mask with a bit for each lane, which is how a divergent condition is kept.
     pub fn lane_mask_sgprs(self) -> u32 {
-        self.wave / 32
+        self.wave.div_ceil(32)
     }
 }
 

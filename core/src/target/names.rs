@@ -3,7 +3,7 @@
 use super::{GPUS, Gpu};
 
 /// Words on the box that tell no two GPUs apart.
-const BRANDS: [&str; 8] = ["amd", "nvidia", "radeon", "instinct", "geforce", "tesla", "pro", "rx"];
+const BRANDS: [&str; 10] = ["amd", "nvidia", "intel", "arc", "radeon", "instinct", "geforce", "tesla", "pro", "rx"];
 
 /// How alike a name must be to be offered in place of an unknown one, from 0 to 1.
 const SUGGESTION_LIKENESS: f64 = 0.6;
@@ -44,7 +44,9 @@ fn unknown(name: &str, wanted: &str) -> String {
     let nearest = spellings().map(|(_, spelling)| (likeness(spelling), spelling)).min_by(|a, b| b.0.total_cmp(&a.0));
     match nearest.filter(|&(likeness, _)| likeness >= SUGGESTION_LIKENESS) {
         Some((_, spelling)) => format!("unknown target `{name}`; did you mean `{spelling}`?"),
-        None => format!("unknown target `{name}`; give gfx803 to gfx1201, sm_75 to sm_120, or a product like RX 7900"),
+        None => format!(
+            "unknown target `{name}`; give gfx803 to gfx1201, sm_75 to sm_120, tgllp, dg2, pvc, bmg, or a product like RX 7900"
+        ),
     }
 }
 
@@ -69,6 +71,7 @@ mod tests {
             ("7800xt", "gfx1101"),
             ("Instinct MI-300", "gfx942"),
             ("sm90a", "sm_90"),
+            ("Intel Arc A770", "dg2"),
             ("compute_86", "sm_86"),
             ("GeForce RTX 4070 Ti Super", "sm_89"),
         ] {

@@ -85,9 +85,9 @@ impl Target {
 
     pub fn occupancy(self, usage: Usage) -> Occupancy {
         let fit = Fit { target: self, usage };
-        let (groups, amd) = (fit.groups(), self.gpu.is_amd());
+        let (groups, amd, nvidia) = (fit.groups(), self.gpu.is_amd(), self.gpu.is_nvidia());
         let waves = fit.waves(groups);
-        let full = if amd { waves } else { groups * fit.group_waves() / self.simds() } == self.gpu.max_waves;
+        let full = if nvidia { groups * fit.group_waves() / self.simds() } else { waves } == self.gpu.max_waves;
         let limiter = Resource::LIMITING.into_iter().find(|&resource| !full && fit.groups_by(resource) == groups);
         let limiter = limiter.unwrap_or(Resource::None);
         let compiler = amd.then(|| self.compiler_waves_per_simd(usage));
@@ -100,8 +100,8 @@ impl Target {
             limiter,
             compiler_waves_per_simd: compiler,
             compiler_differs: compiler.filter(|&it| it != waves).map(|_| compiler_oversight(fit, limiter).to_owned()),
-            blocks_per_sm: (!amd).then_some(groups),
-            warps_per_sm: (!amd).then_some(groups * fit.group_waves()),
+            blocks_per_sm: nvidia.then_some(groups),
+            warps_per_sm: nvidia.then_some(groups * fit.group_waves()),
             limits: shown.map(|resource| fit.limit(resource)).collect(),
             free_vgprs: free(Resource::Vgprs),
             free_sgprs: if amd { free(Resource::Sgprs) } else { 0 },
@@ -123,8 +123,8 @@ fn compiler_oversight(fit: Fit, limiter: Resource) -> &'static str {
 
 fn next_wave(fit: Fit) -> Option<NextWave> {
     let now = fit.groups();
-    // AMD counts by the fullest SIMD, so a step up may take several small workgroups.
-    let needed = if fit.target.gpu.is_amd() { fit.groups_in(fit.waves(now)) + 1 } else { now + 1 };
+    // AMD and Intel count by the fullest SIMD, so a step up may take several small workgroups.
+    let needed = if fit.target.gpu.is_nvidia() { now + 1 } else { fit.groups_in(fit.waves(now)) + 1 };
     if needed > fit.groups_by(Resource::Workgroup) {
         return None;
     }

@@ -39,7 +39,7 @@ impl Target {
             let fit = Fit { target: self, usage: usage_at(to) };
             let workgroups = fit.groups();
             let step = Step { from: first, to, waves_per_simd: fit.waves(workgroups), workgroups };
-            let level = |step: &Step| (step.waves_per_simd, if self.gpu.is_amd() { 0 } else { step.workgroups });
+            let level = |step: &Step| (step.waves_per_simd, if self.gpu.is_nvidia() { step.workgroups } else { 0 });
             match steps.last_mut() {
                 Some(before) if level(before) == level(&step) => *before = Step { from: before.from, ..step },
                 Some(&mut Step { to: reached, .. }) => steps.push(Step { from: reached + 1, ..step }),

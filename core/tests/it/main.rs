@@ -22,4 +22,5 @@ mod random_steps;
 mod support;
 mod tolerance;
 mod tune;
+mod vendors;
 mod workspace;

@@ -86,7 +86,7 @@ fn instantiations(program: &Program, language: Language, target: Target) -> Stri
 pub fn compilers(settings: &Settings) -> Vec<String> {
     let options = Options::default();
     let amd = Target::from_options(&options).ok();
-    let nvidia = GPUS.iter().find(|gpu| !gpu.is_amd()).map(Target::new);
+    let nvidia = GPUS.iter().find(|gpu| gpu.is_nvidia()).map(Target::new);
     let cases = [(amd, Language::Hip), (amd, Language::OpenCl), (nvidia, Language::Cuda), (nvidia, Language::Ptx)];
     let version = |(target, language): (Option<Target>, Language)| {
         let compiler =
@@ -112,6 +112,9 @@ fn choose<'a>(build: Build<'a>) -> Result<Box<dyn Compiler + 'a>, Failure> {
     match build.language {
         Language::Amdgcn => {
             Err(Failure::invalid("This is assembly: it is compiled already, and its figures are exact."))
+        }
+        _ if build.target.gpu.is_intel() => {
+            Err(Failure::invalid("The runner compiles for AMD and NVIDIA only. For Intel there is the prediction."))
         }
         Language::Ptx if amd => Err(Failure::invalid("PTX is compiled for NVIDIA's targets only, such as sm_90.")),
         _ if amd => amd::choose(build, given),

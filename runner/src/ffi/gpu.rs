@@ -122,6 +122,7 @@ impl Gpu {
         let own = match vendor {
             Vendor::Amd => VendorCalls::Hip(HipCalls::load(&library, 0)?),
             Vendor::Nvidia => VendorCalls::Cuda(CudaCalls::load(&library, 0)?),
+            Vendor::Intel => return Err("Intel's runtime is not supported".to_owned()),
         };
         Ok(Gpu { calls: GpuCalls::load(&library, column(vendor))?, own, column: column(vendor) })
     }

@@ -87,8 +87,5 @@ fn c_string(text: &str) -> Result<CString, String> {
 
 /// The column of a table that holds this vendor's names.
 fn column(vendor: wavefit_core::target::Vendor) -> usize {
-    match vendor {
-        wavefit_core::target::Vendor::Amd => 0,
-        wavefit_core::target::Vendor::Nvidia => 1,
-    }
+    usize::from(vendor == wavefit_core::target::Vendor::Nvidia)
 }

@@ -1,7 +1,7 @@
 //! The kernel's figures, each with its unit, its meaning, and whether it is exact or predicted.
 
 use wavefit_core::report::{Basis, KernelReport};
-use wavefit_core::target::{Resource, Target};
+use wavefit_core::target::{Resource, Target, Vendor};
 use yew::prelude::*;
 
 use super::findings;
@@ -41,15 +41,19 @@ pub fn all_figures(target: Target, kernel: &KernelReport) -> [Figure; 8] {
     };
     let rare = |figure| Figure { is_rare: true, ..figure };
     let (occupancy, [low, high], is_amd) = (&kernel.occupancy, kernel.vgprs_range, target.gpu.is_amd());
-    let (waves, vgprs) = if is_amd { ("Waves", "VGPRs") } else { ("Warps", "Registers") };
+    let (waves, vgprs, meaning_of_waves) = match target.gpu.vendor {
+        Vendor::Amd => ("Waves", "VGPRs", "Batches of threads that fit at once"),
+        Vendor::Nvidia => ("Warps", "Registers", "Batches of threads that fit at once"),
+        Vendor::Intel => ("Threads", "GRFs", "Batches of work-items that fit on an EU"),
+    };
     let slots = format!("of {}", occupancy.max_waves_per_simd);
     let range = if low < high { format!("({low}–{high})") } else { "a thread".to_owned() };
-    let lds = if is_amd { Resource::Lds.label(target) } else { "Shared" };
+    let lds = if target.gpu.is_nvidia() { "Shared" } else { Resource::Lds.label(target) };
     [
         Figure {
             more_is_better: true,
             is_key: true,
-            ..figure(waves, occupancy.waves_per_simd, &slots, "Batches of threads that fit at once")
+            ..figure(waves, occupancy.waves_per_simd, &slots, meaning_of_waves)
         },
         Figure { is_key: true, ..figure(vgprs, kernel.vgprs, &range, "Registers that each thread needs") },
         rare(figure("AGPRs", kernel.agprs, "a thread", "Registers for the matrix cores")),
@@ -110,12 +114,14 @@ fn summary(page: &Page, runner: &Runner, overview: &Overview) -> Html {
             </div>
         }
     };
+    let accuracy = if overview.target().gpu.is_amd() { "docs/accuracy.html" } else { "docs/vendors.html" };
     let (assumptions, errors) = (kernel.assumptions.len(), overview.errors());
     html! {
         <>
             <dl class="figures" tabindex="0">{ for shown.map(tile) }</dl>
             { runner::compile_row(runner, page, kernel) }
             <p class="verdict">
+                if let Some(simd) = &kernel.simd { { format!("{simd}. ") } }
                 { verdict(overview.target(), &kernel.occupancy) }{ " " }
                 if assumptions > 0 { { badge("assumed", &format!("rests on {}", count(assumptions, "assumption"))) } }
                 if errors > 0 { { badge("assumed", "the text has errors") } }
@@ -123,7 +129,7 @@ fn summary(page: &Page, runner: &Runner, overview: &Overview) -> Html {
             <p class="fine-print">
                 if let Some(compiler) = &kernel.compiler {
                     { format!("A prediction of what {compiler} will allocate: ") }
-                    <a href="docs/accuracy.html" target="_blank">{ "how close it gets" }</a>{ ". " }
+                    <a href={accuracy} target="_blank">{ "how close it gets" }</a>{ ". " }
                 }
                 for default in &kernel.defaults { { prose(default) }{ ". " } }
             </p>

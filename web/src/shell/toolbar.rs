@@ -64,7 +64,12 @@ fn targets(page: &Page, target: Option<Target>) -> Html {
     let on_gpu = page.on(|state, name: String| state.choose_gpu(&name));
     let on_wave = page.on(|state, wave: String| state.change_options(|options| options.wave = wave.parse().ok()));
     let sizes = target.map_or(&[][..], Target::wave_sizes);
-    let waves: Vec<_> = sizes.iter().map(|size| (size.to_string(), format!("wave{size}"))).collect();
+    let choice = |&wave: &u32| Some((wave.to_string(), Target { wave, ..target? }.wave_name()));
+    // Intel's compiler chooses a width for each kernel, unless it is told one.
+    let is_free = target.is_some_and(|target| target.gpu.is_intel());
+    let automatic = is_free.then(|| (String::new(), "SIMD auto".to_owned()));
+    let waves: Vec<_> = automatic.into_iter().chain(sizes.iter().filter_map(choice)).collect();
+    let wave = if is_free { page.workspace.options.wave } else { target.map(|target| target.wave) };
     html! {
         <>
             <Select
@@ -73,8 +78,13 @@ fn targets(page: &Page, target: Option<Target>) -> Html {
                 choices={target_choices()}
                 on_change={on_gpu}
             />
-            if let (Some(target), true) = (target, sizes.len() > 1) {
-                <Select label="Threads in a wave" value={target.wave.to_string()} choices={waves} on_change={on_wave} />
+            if sizes.len() > 1 {
+                <Select
+                    label="Threads in a wave"
+                    value={wave.map(|wave| wave.to_string()).unwrap_or_default()}
+                    choices={waves}
+                    on_change={on_wave}
+                />
             }
         </>
     }

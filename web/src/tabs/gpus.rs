@@ -49,7 +49,7 @@ impl Query for EveryGpu {
             let options =
                 Options { target: Some(gpu.name.into()), wave, kernel: Some(name.clone()), ..options.clone() };
             let subject = Subject::choose(analyse(&files, &options)?.into(), None)?;
-            let (report, target) = (&subject.kernel().report, subject.analysis.target);
+            let (report, target) = (&subject.kernel().report, subject.kernel().report.target(subject.analysis.target));
             Ok(Fit {
                 wave: target.wave,
                 vgprs: report.vgprs + report.agprs,

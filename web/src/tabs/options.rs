@@ -105,6 +105,9 @@ fn launch(page: &Page) -> Html {
             if Target::from_options(options).is_ok_and(|target| target.gpu.is_rdna()) {
                 { switch(page, "CU mode", "A workgroup stays on one compute unit", |it| &mut it.cu_mode) }
             }
+            if Target::from_options(options).is_ok_and(|target| target.gpu.xe.is_some_and(|xe| xe.has_large_grf)) {
+                { switch(page, "Large GRF", "A thread has 256 GRFs, and half as many fit", |it| &mut it.large_grf) }
+            }
         </div>
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use wavefit_core::report::{Array, Reloads, Scheduled, Spilled};
+use wavefit_core::target::Resource;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -61,7 +62,8 @@ fn Spills() -> Html {
 }
 
 fn budget(page: &Page, overview: &Overview, scheduled: &Scheduled) -> Html {
-    let (target, unit, trial) = (overview.target(), overview.vgprs(), page.workspace.options.vgpr_budget);
+    let (target, unit, trial) =
+        (overview.target(), Resource::Vgprs.label(overview.target()), page.workspace.options.vgpr_budget);
     let budget = trial.unwrap_or(scheduled.budget);
     let set = page.on(|state, budget| state.change_options(|options| options.vgpr_budget = budget));
     let oninput =

@@ -28,7 +28,10 @@ pub fn verdict(target: Target, occupancy: &Occupancy) -> String {
         let bytes = if cut.resource == Resource::Lds { "bytes of " } else { "" };
         format!("{} fewer {bytes}{}", cut.by, cut.resource.label(target))
     });
-    let gain = if target.gpu.is_amd() { count(next.waves_per_simd, "wave") } else { count(next.workgroups, "block") };
+    let gain = match target.gpu.is_nvidia() {
+        true => count(next.workgroups, "block"),
+        false => count(next.waves_per_simd, target.gpu.vendor.wave()),
+    };
     format!("{state}: {} would give {gain}.", cuts.collect::<Vec<_>>().join(" and "))
 }
 
@@ -72,7 +75,7 @@ fn limits_table(target: Target, occupancy: &Occupancy) -> Html {
 fn facts(target: Target, usage: Usage, occupancy: &Occupancy) -> Html {
     let fact = |name: &str, text: String| html! { <><dt>{ name }</dt><dd>{ text }</dd></> };
     let (vgprs, lds) = (Resource::Vgprs.label(target), Resource::Lds.label(target));
-    let group = if target.gpu.is_amd() { "workgroup" } else { "block" };
+    let group = target.gpu.vendor.group();
     let resident = format!(
         "{} of {} per SIMD: {} of {} threads on {}",
         occupancy.waves_per_simd,

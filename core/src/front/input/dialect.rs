@@ -22,7 +22,7 @@ pub fn of(code: &[u8], file_name: &str, options: &Options) -> Language {
     if is_opencl {
         return Language::OpenCl;
     }
-    let for_nvidia = Target::from_options(options).is_ok_and(|target| !target.gpu.is_amd());
+    let for_nvidia = Target::from_options(options).is_ok_and(|target| target.gpu.is_nvidia());
     match (has(HIP), has(CUDA), &*extension) {
         (true, false, _) | (false, false, "hip") => Language::Hip,
         (false, true, _) | (false, false, "cu" | "cuh") => Language::Cuda,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::report::Figures;
 use wavefit_core::rewrite::hoist::Hoist;
 use wavefit_core::rewrite::hoist::survey::Survey;
+use wavefit_core::target::Resource;
 use yew::prelude::*;
 
 use super::pick_anchor;
@@ -85,12 +86,13 @@ pub fn use_prices(page: &Page, request: Option<Hoist>) -> Option<Rc<Prices>> {
 }
 
 pub fn charts(page: &Page, overview: &Overview, prices: &Rc<Prices>) -> Html {
-    let registers = format!("{} by anchor", overview.vgprs());
+    let unit = Resource::Vgprs.label(overview.target());
+    let registers = format!("{unit} by anchor");
     html! {
         if !prices.runs.is_empty() {
             <div class="columns">
                 { chart(page, prices, "Round trips by anchor".to_owned(), "trips", |it| it.round_trips) }
-                { chart(page, prices, registers, overview.vgprs(), |it| it.vgprs) }
+                { chart(page, prices, registers, unit, |it| it.vgprs) }
             </div>
         }
     }

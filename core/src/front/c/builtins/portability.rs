@@ -14,7 +14,7 @@ pub fn lacking(name: &str, target: Target) -> Option<&'static str> {
         Some(_) => Some("AMD's instructions"),
         None if !gpu.images && starts(IMAGES) => Some("texture and surface instructions"),
         None if !gpu.is_amd() && starts(&["__ockl_", "__ocml_"]) => Some("AMD's device library"),
-        None if gpu.is_amd() && starts(&["__nvvm_"]) => Some("NVIDIA's instructions"),
+        None if !gpu.is_nvidia() && starts(&["__nvvm_"]) => Some("NVIDIA's instructions"),
         None if gpu.matrix_cores == MatrixCores::None && name == "mma_sync" => Some("matrix cores"),
         None => None,
     }

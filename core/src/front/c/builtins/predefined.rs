@@ -26,7 +26,7 @@ pub fn predefined(language: Language, target: Target, options: &Options) -> Stri
         define("__HIPCC__ 1");
     }
     // On NVIDIA, HIP goes through CUDA's compiler.
-    if language == Language::Cuda || language == Language::Hip && !gpu.is_amd() {
+    if language == Language::Cuda || language == Language::Hip && gpu.is_nvidia() {
         let number = gpu.name.strip_prefix("sm_").map(|number| number.trim_end_matches(char::is_alphabetic));
         define("__CUDACC__ 1");
         define(&format!("__CUDA_ARCH__ {}0", number.unwrap_or(CUDA_STAND_IN)));

@@ -1,0 +1,165 @@
+//! The GRFs that a kernel needs at each SIMD width on Intel's Xe, and the width that IGC settles for.
+//!
+//! IGC's allocator tracks whole variables: the result of a wide load stays allocated until its last
+//! part dies, which is what its VarSplit pass sets out to mend. Spare GRFs buy no threads, so all
+//! that matters is whether the thriftiest order fits. A 16-bit value is counted as a dword, and a
+//! function that stays a call adds nothing. docs/vendors.md has the figures.
+
+use std::fmt;
+
+use cranelift_entity::SecondaryMap;
+use serde::{Deserialize, Serialize};
+
+use super::code::{Class, Code, Instr, Reg};
+use super::{Backend, Budget, Callees, Compiled, Prediction};
+use crate::analysis::liveness::Liveness;
+use crate::ir::Kernel;
+use crate::options::Options;
+use crate::target::{Target, Xe};
+
+/// The need is taken to lie within these percentages of the model's. IGC prints no count to measure this by.
+const RANGE_PERCENT: [u32; 2] = [85, 115];
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Simd {
+    /// The one that the kernel is compiled for.
+    pub width: u32,
+    pub chosen_by: Choice,
+    /// GRFs that a thread has.
+    pub grfs: u32,
+    /// The most dwords that one lane holds at once, with each variable counted whole.
+    pub lane_dwords: u32,
+    /// From the narrowest.
+    pub widths: Vec<Width>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Width {
+    pub width: u32,
+    pub grfs_needed: u32,
+    pub spills: bool,
+    /// The same in large-GRF mode, where the GPU has one.
+    pub spills_with_large_grf: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    /// By `intel_reqd_sub_group_size`.
+    Attribute,
+    Option,
+    WidestThatFits,
+    /// None fits.
+    Narrowest,
+    /// This GPU's compiler does not go narrower by itself.
+    Widest,
+}
+
+impl Simd {
+    /// `target` at the chosen width, where there is a choice.
+    pub fn applied(simd: Option<&Simd>, target: Target) -> Target {
+        simd.map_or(target, |simd| Target { wave: simd.width, ..target })
+    }
+
+    pub fn chosen(&self) -> Width {
+        *self.widths.iter().find(|it| it.width == self.width).expect("the width is one of the GPU's")
+    }
+}
+
+/// The verdict, in one sentence without its full stop.
+impl fmt::Display for Simd {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let why = match self.chosen_by {
+            Choice::Attribute => "as the kernel requires",
+            Choice::Option => "as asked",
+            Choice::WidestThatFits => "the widest that fits",
+            Choice::Narrowest => "the narrowest",
+            Choice::Widest => "the compiler's default",
+        };
+        let Width { width, grfs_needed, spills, .. } = self.chosen();
+        let verdict = if spills { "spills" } else { "does not spill" };
+        write!(out, "SIMD{width}, {why}: needs {grfs_needed} of {} GRFs, and {verdict}", self.grfs)
+    }
+}
+
+impl Width {
+    pub fn verdict(self) -> &'static str {
+        match (self.spills, self.spills_with_large_grf) {
+            (false, _) => "fits",
+            (true, Some(false)) => "spills; fits in large-GRF mode",
+            (true, _) => "spills",
+        }
+    }
+}
+
+/// A budget that nothing meets, under which the scheduler saves every register that it can.
+pub(super) fn thrifty(budget: Budget, target: Target) -> Budget {
+    Budget { registers: 1, waves: [target.gpu.max_waves; 2], ..budget }
+}
+
+/// The register figures of the prediction are in GRFs. Its curve, peak and spilled values stay in dwords a lane.
+pub(super) fn account(compiled: Compiled, backend: Backend, xe: &Xe, kernel: &Kernel, options: &Options) -> Prediction {
+    let (target, liveness) = (backend.target, whole_variables(&compiled.code));
+    let most = liveness.peak();
+    let grfs = options.vgpr_budget.map_or(target.max_registers(), |asked| asked.clamp(1, target.max_registers()));
+    // Uniform values lie side by side in GRFs of their own.
+    let fixed = target.gpu.reserved_vgprs + (4 * most.sgprs).div_ceil(xe.grf_bytes);
+    let at_width = |&width: &u32| {
+        let grfs_needed = fixed + most.vgprs * xe.grfs_per_dword(width);
+        let spills_with_large_grf = xe.has_large_grf.then_some(grfs_needed > 2 * Xe::GRFS);
+        Width { width, grfs_needed, spills: grfs_needed > grfs, spills_with_large_grf }
+    };
+    let widths: Vec<Width> = xe.widths.iter().map(at_width).collect();
+    let (width, chosen_by) = choose(&widths, xe, kernel.bounds.wave, options.wave);
+    let simd = Simd { width, chosen_by, grfs, lane_dwords: most.vgprs, widths };
+
+    let budget = Budget { registers: grfs, ..backend.budget };
+    let lane_room = grfs.saturating_sub(fixed) / xe.grfs_per_dword(width);
+    let backend = Backend { budget: Budget { registers: lane_room, ..budget }, ..backend };
+    let arrays_bytes = compiled.storage.scratch_bytes;
+    let by_lane = Compiled { liveness, vgprs: most.vgprs, ..compiled }.account(&backend, Callees::default());
+    // The GRFs that the thriftiest order leaves free go to issuing loads together.
+    let eager = backend.compile(Some(kernel), &backend.optimized.function).account(&backend, Callees::default());
+    let demand = simd.chosen().grfs_needed;
+    Prediction {
+        compiler: "IGC",
+        vgprs: demand.min(grfs),
+        vgprs_range: RANGE_PERCENT.map(|percent| (demand * percent / 100).min(grfs)),
+        vgpr_spills: demand.saturating_sub(grfs),
+        scratch_bytes: arrays_bytes.saturating_add(4 * most.vgprs.saturating_sub(lane_room)),
+        chain: eager.chain,
+        budget,
+        demand,
+        simd: Some(simd),
+        ..by_lane
+    }
+}
+
+fn choose(widths: &[Width], xe: &Xe, required: Option<u32>, asked: Option<u32>) -> (u32, Choice) {
+    let widest_that_fits = widths.iter().rfind(|it| !it.spills);
+    match (required.filter(|width| xe.widths.contains(width)), asked, widest_that_fits) {
+        (Some(width), ..) => (width, Choice::Attribute),
+        (_, Some(width), _) => (width, Choice::Option),
+        _ if !xe.narrows => (widths[widths.len() - 1].width, Choice::Widest),
+        (.., Some(fitting)) => (fitting.width, Choice::WidestThatFits),
+        (.., None) => (widths[0].width, Choice::Narrowest),
+    }
+}
+
+/// Liveness in which a read of one part of a load's result keeps all the others.
+fn whole_variables(code: &Code) -> Liveness {
+    let instrs = || code.blocks.iter().flat_map(|block| block.instrs.iter().copied());
+    let mut loaded_with = SecondaryMap::<Reg, &[Reg]>::new();
+    for load in instrs().filter(|&instr| code.access(instr).is_some() && code.writes(instr).len() > 1) {
+        let parts = code.writes(load);
+        parts
+            .iter()
+            .filter(|&&part| code.regs[part].class == Class::Vector)
+            .for_each(|&part| loaded_with[part] = parts);
+    }
+    let mut held = SecondaryMap::<Instr, Vec<Reg>>::new();
+    for instr in instrs() {
+        held[instr].extend(code.reads(instr).iter().flat_map(|&read| loaded_with[read]));
+    }
+    code.liveness(|instr| &held[instr])
+}
