@@ -101,6 +101,20 @@ fn bytes_outside_the_edit_stay() {
 }
 
 #[test]
+fn a_callee_may_change_a_large_argument() {
+    let text = "struct Table { int at[100]; };
+__device__ void bump(Table& table) { table.at[3] += 1; }
+__global__ void k(Table table, const float* __restrict__ in, float* __restrict__ out) {
+    float first = in[0];
+    bump(table);
+    float second = in[table.at[3]];
+    out[0] = first + second;
+}";
+    let refusal = hoisted(&analysis(text), &request("first in")).unwrap_err();
+    assert!(refusal.starts_with("`bump(table)` on line 5 may write"), "{refusal}");
+}
+
+#[test]
 fn what_rests_on_a_build_is_asserted() {
     let macros = "#ifdef LOG\n#define NOTE(x) p[0] = x\n#else\n#define NOTE(x) out[0] = x\n#endif\n";
     let text = macros.to_owned() + &side(" float d = a[i];\n NOTE(d);\n float e = q[i];\n out[1] = e;", '-');

@@ -40,7 +40,7 @@ impl Use {
     }
 }
 
-/// An access to any other memory. Constant memory has none.
+/// An access to any other memory. Constant memory has none, unless something writes it.
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub inst: Inst,
@@ -73,6 +73,7 @@ pub struct Accesses {
 impl Accesses {
     pub fn new(body: &Body) -> Accesses {
         let mut found = Accesses::default();
+        let mut constant = Vec::new();
         let by_element = body.is_same_in_every_build();
         for (id, inst) in body.insts(&body.all_insts()) {
             found.starts.resize(id.as_u32() as usize + 1, found.all.len() as u32);
@@ -86,7 +87,9 @@ impl Accesses {
                         found.all.push(access);
                         found.by_slot[slot].push(access);
                     }
-                    _ if place.space == Space::Constant => {}
+                    _ if place.space == Space::Constant => {
+                        constant.push(Event { inst: id, place: Place::EVERYTHING, writes })
+                    }
                     // Neighbouring lanes may reach each other's elements, so offsets prove nothing.
                     _ => found.events.push(Event { inst: id, place: place.whole(), writes }),
                 }
@@ -97,6 +100,11 @@ impl Accesses {
                 writes: true,
             }));
             found.exits.extend((body.nature(inst) == Nature::MayExit).then_some(id));
+        }
+        // A large struct among the arguments stays where it is, and a callee may change it there.
+        if constant.iter().any(|event| event.writes) {
+            found.events.extend(constant);
+            found.events.sort_by_key(|event| event.inst);
         }
         found.starts.resize(body.function.insts.len() + 1, found.all.len() as u32);
         found

@@ -18,6 +18,8 @@ use crate::target::{Target, Usage};
 
 /// How many anchors are priced, in the largest kernels and in the smallest.
 const PRICINGS: RangeInclusive<usize> = 4..=64;
+/// Beyond those, an anchor is priced between any two whose VGPRs are further apart than this.
+const STEEP_PERCENT: u32 = 125;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
@@ -43,7 +45,9 @@ pub struct Survey {
     rows: Vec<Row>,
     fetches_above: Vec<usize>,
     samples: Vec<Option<Sample>>,
-    pricings_left: usize,
+    /// Made so far, and to be made wherever they tell most.
+    pricings: usize,
+    evenly_spread: usize,
 }
 
 impl Survey {
@@ -71,14 +75,15 @@ impl Survey {
             fetches_above: candidates.iter().map(|it| it.fetches_above).collect(),
             samples: vec![None; candidates.len()],
             rows: candidates.into_iter().map(row).collect(),
-            pricings_left: (limits::SURVEYED_INSTRUCTIONS / size.max(1)).clamp(*PRICINGS.start(), *PRICINGS.end()),
+            pricings: 0,
+            evenly_spread: (limits::SURVEYED_INSTRUCTIONS / size.max(1)).clamp(*PRICINGS.start(), *PRICINGS.end()),
         })
     }
 
     /// Prices one more anchor, where that tells most. False once there is none worth pricing.
     pub fn refine(&mut self, analysis: &Analysis) -> bool {
-        let Some(index) = self.next_to_price().filter(|_| self.pricings_left > 0) else { return false };
-        self.pricings_left -= 1;
+        let Some(index) = self.next_to_price() else { return false };
+        self.pricings += 1;
         let request = Hoist { anchor: Anchor::Line(self.rows[index].line), ..self.request.clone() };
         let priced = plan(analysis, &request).and_then(|plan| {
             let after = analysis.with_text(plan.file, plan.apply(&analysis.sources)?).map_err(Refusal::new)?;
@@ -103,17 +108,29 @@ impl Survey {
 
     /// An end, or else the anchor furthest from those that have a price.
     fn next_to_price(&self) -> Option<usize> {
-        let (priced, open): (Vec<_>, Vec<_>) =
-            self.legal().into_iter().partition(|&(index, _)| self.samples[index].is_some());
-        let distance = |along: u64| priced.iter().map(|&(_, other)| along.abs_diff(other)).min();
-        open.into_iter().rev().max_by_key(|&(_, along)| distance(along)).map(|(index, _)| index)
+        let legal = self.legal();
+        let priced = self.priced(&legal);
+        let steep = |along: u64| {
+            let after = priced.partition_point(|&(other, _)| other < along);
+            let around = priced.get(after.wrapping_sub(1)).zip(priced.get(after));
+            around
+                .map(|(a, b)| (a.1.usage.vgprs, b.1.usage.vgprs))
+                .is_some_and(|(a, b)| 100 * a.max(b) > STEEP_PERCENT * a.min(b))
+        };
+        let wanted = |along| self.pricings < self.evenly_spread || self.pricings < *PRICINGS.end() && steep(along);
+        let open = legal.into_iter().filter(|&(index, along)| self.samples[index].is_none() && wanted(along));
+        let distance = |along: u64| priced.iter().map(|&(other, _)| along.abs_diff(other)).min();
+        open.rev().max_by_key(|&(_, along)| distance(along)).map(|(index, _)| index)
+    }
+
+    fn priced(&self, legal: &[(usize, u64)]) -> Vec<(u64, Sample)> {
+        legal.iter().filter_map(|&(index, along)| Some((along, self.samples[index]?))).collect()
     }
 
     /// Every anchor in the order of the text, as far as it is known now.
     pub fn rows(&self) -> Vec<Row> {
         let (mut rows, legal) = (self.rows.clone(), self.legal());
-        let priced: Vec<(u64, Sample)> =
-            legal.iter().filter_map(|&(index, along)| Some((along, self.samples[index]?))).collect();
+        let priced = self.priced(&legal);
         for &(index, along) in &legal {
             let after = priced.partition_point(|&(other, _)| other < along);
             let sample = match (self.samples[index], after.checked_sub(1).map(|it| priced[it]), priced.get(after)) {
@@ -139,11 +156,16 @@ struct Sample {
 
 impl Sample {
     fn towards(self, other: Sample, share: f64) -> Sample {
-        let mix = |a: u32, b: u32| (f64::from(a) + share * (f64::from(b) - f64::from(a))).round() as u32;
-        let (a, b) = (self.figures, other.figures);
+        let mix = |figure: fn(Figures) -> u32| {
+            let [from, to] = [self, other].map(|sample| f64::from(figure(sample.figures)));
+            (from + share * (to - from)).round() as u32
+        };
         let (vgprs, vgpr_spills, round_trips) =
-            (mix(a.vgprs, b.vgprs), mix(a.vgpr_spills, b.vgpr_spills), mix(a.round_trips, b.round_trips));
-        Sample { figures: Figures { vgprs, vgpr_spills, round_trips, ..a }, usage: Usage { vgprs, ..self.usage } }
+            (mix(|it| it.vgprs), mix(|it| it.vgpr_spills), mix(|it| it.round_trips));
+        Sample {
+            figures: Figures { vgprs, vgpr_spills, round_trips, ..self.figures },
+            usage: Usage { vgprs, ..self.usage },
+        }
     }
 }
 
