@@ -4,7 +4,7 @@
 // cache can mix the files of two releases.
 
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { marked } from "marked";
@@ -62,9 +62,8 @@ function bundleServiceWorker(release) {
  */
 function renderManual(release) {
   const docs = join(root, "docs");
-  if (!existsSync(docs)) return;
   const template = readFileSync(join(root, "www/manual.html"), "utf8").replaceAll(`${PLACEHOLDER}/`, `${release}/`);
-  mkdirSync(join(site, "docs"));
+  cpSync(docs, join(site, "docs"), { recursive: true, filter: (path) => !path.endsWith(".md") });
   for (const file of readdirSync(docs).filter((name) => name.endsWith(".md"))) {
     const html = marked.parse(readFileSync(join(docs, file), "utf8"), { async: false });
     const linked = html.replace(/(href="[\w-]+)\.md/g, "$1.html");

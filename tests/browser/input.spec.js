@@ -26,6 +26,17 @@ test("an assumption has a field for its fix, and the headline says that it rests
   await expect(app.figure("LDS")).toHaveText("4096");
 });
 
+test("no key is lost when drawing falls behind the typing, or to a reload straight after it", async ({ app }) => {
+  const browser = await app.page.context().newCDPSession(app.page);
+  const typed = "// the quick brown fox jumps over the lazy dog";
+  await app.typeAtStart("");
+  await browser.send("Emulation.setCPUThrottlingRate", { rate: 4 });
+  await app.page.keyboard.type(typed);
+  await app.reload();
+  await browser.send("Emulation.setCPUThrottlingRate", { rate: 1 });
+  expect((await app.workspace()).files[0].text).toBe(typed + EXAMPLE);
+});
+
 test("a template takes its arguments from a field", async ({ app }) => {
   await app.paste(`template <int COUNT>\n${TILED.replace("TILE", "COUNT")}`);
   await enter(app.headline.getByLabel("template arguments"), "tiled<256>");

@@ -90,8 +90,15 @@ fn use_saving(page: &Page) {
     let page = page.clone();
     use_effect_with((), move |()| {
         let listeners = ["pagehide", "visibilitychange", "popstate"].map(|name| {
-            let (unsaved, page) = (unsaved.clone(), page.clone());
+            let (unsaved, seen, page) = (unsaved.clone(), seen.clone(), page.clone());
             EventListener::new(&window(), name, move |_| {
+                // The last keys may not have been drawn yet. An update runs at once, on the newest state.
+                let (pending, drawn) = (unsaved.clone(), seen.borrow().2.clone());
+                page.update(move |state| {
+                    if !Rc::ptr_eq(&drawn, &state.workspace) {
+                        pending.borrow_mut().work = Some((state.place.clone(), state.workspace.clone()));
+                    }
+                });
                 save(&unsaved, &page);
                 if name == "popstate" {
                     runner::take_from_address();

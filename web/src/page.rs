@@ -22,6 +22,8 @@ pub struct State {
     pub revision: u32,
     /// Counts the workspaces that have been opened. The editor starts afresh with each.
     pub opened: u32,
+    /// Counts the texts that have come from the editor.
+    pub typed: u32,
     /// Counts the requests to bring the selected line into view.
     pub reveals: u32,
     pub place: Place,
@@ -40,6 +42,7 @@ impl State {
             workspace: Rc::new(workspace),
             revision: 0,
             opened: 0,
+            typed: 0,
             place,
             warning,
             fault: None,
@@ -51,7 +54,7 @@ impl State {
     pub fn open(&mut self, opened: Opened) {
         let fresh = State::new(opened);
         let (revision, opened, overlay) = (self.revision, self.opened + 1, self.overlay.clone());
-        *self = State { revision, opened, overlay, reveals: self.reveals + fresh.reveals, ..fresh };
+        *self = State { revision, opened, overlay, typed: self.typed, reveals: self.reveals + fresh.reveals, ..fresh };
         self.analyse_again();
     }
 

@@ -92,6 +92,8 @@ impl Drop for Mounted {
 struct Held {
     key: String,
     text: Rc<str>,
+    /// Counts the texts that it has sent.
+    typed: u32,
 }
 
 fn react(state: &mut State, event: EditorEvent) {
@@ -99,6 +101,7 @@ fn react(state: &mut State, event: EditorEvent) {
         EditorEvent::Text(text) => {
             let file = state.view().file;
             state.workspace_mut().set_text(file, text);
+            state.typed += 1;
         }
         EditorEvent::Cursor { line, word } => {
             let view = state.view_mut();
@@ -121,7 +124,8 @@ fn mount(host: &NodeRef, page: Page, held: Rc<RefCell<Held>>) -> Mounted {
     let listener = Closure::new(move |event| {
         let event = decode(event).expect("the editor sends its own events");
         if let EditorEvent::Text(text) = &event {
-            held.borrow_mut().text = text.clone();
+            let mut held = held.borrow_mut();
+            (held.text, held.typed) = (text.clone(), held.typed + 1);
         }
         page.update(|state| react(state, event));
     });
@@ -175,9 +179,13 @@ pub fn Editor() -> Html {
     let (workspace, stage, file) = (page.workspace.clone(), page.view().stage, page.view().file);
     let key = format!("{} {stage} {}", page.opened, page.file().name);
     let planned = workspace.steps[..stage].iter().all(|step| step.outcome.is_some());
-    use_on_editor(&mounted, (key.clone(), page.revision, planned), move |editor, (key, ..)| {
+    use_on_editor(&mounted, (key.clone(), page.typed, page.revision, planned), move |editor, &(ref key, typed, ..)| {
+        // A rendering can lag behind the keys, and must not put an older text back. Another follows it.
+        if held.borrow().typed != typed {
+            return;
+        }
         let Some(files) = workspace.files_after(stage) else { return };
-        let wanted = Held { key: key.clone(), text: files[file].text.clone() };
+        let wanted = Held { key: key.clone(), text: files[file].text.clone(), typed };
         if *held.borrow() != wanted {
             editor.show(key, &wanted.text, stage > 0);
             held.replace(wanted);
