@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::mem::ManuallyDrop;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use wavefit_core::limits;
@@ -41,7 +42,8 @@ pub fn sources(path: &str) -> Outcome<Sources> {
     Ok(Sources::new(if path == "-" { STDIN } else { path }, read(path)?).with_loader(header))
 }
 
-pub fn analysis(path: &str, args: &SourceArgs) -> Outcome<Analysis> {
+/// The process ends with its command, so the analysis is never taken apart: that takes time for nothing.
+pub fn analysis(path: &str, args: &SourceArgs) -> Outcome<ManuallyDrop<Analysis>> {
     let options = args.options()?;
-    Analysis::new(sources(path)?, options).map_err(Failure::Usage)
+    Analysis::new(sources(path)?, options).map(ManuallyDrop::new).map_err(Failure::Usage)
 }

@@ -25,6 +25,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+/// A run lasts milliseconds, of which the system's allocator and its page faults would take a large part.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Register pressure, occupancy and fetch hoisting for GPU kernels, with no compiler and no GPU.
 #[derive(Parser)]
 #[command(version, max_term_width = 110, after_help = EXIT_STATUS)]

@@ -156,7 +156,8 @@ impl From<FormArg> for Form {
 }
 
 fn list(request: &Request, args: &Args) -> Outcome {
-    let candidates = rewrite::candidates(&input::analysis(&args.file, &args.rewrite.source)?, request);
+    let analysis = input::analysis(&args.file, &args.rewrite.source)?;
+    let candidates = rewrite::candidates(&analysis, request);
     if args.format.format == Format::Json {
         return output::json(&candidates);
     }

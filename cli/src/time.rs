@@ -78,14 +78,14 @@ struct Printed<'a> {
 
 pub fn run(args: &Args) -> Outcome {
     let names: Vec<&String> = [&args.file].into_iter().chain(&args.other).collect();
-    let analyses = names.iter().map(|name| input::analysis(name, &args.source)).collect::<Outcome<Vec<Analysis>>>()?;
+    let analyses = names.iter().map(|name| input::analysis(name, &args.source)).collect::<Outcome<Vec<_>>>()?;
     let launch = args.launch.of(&analyses[0])?;
     if args.launch.print_launch {
         return output::print(|out| {
             serde_json::to_writer_pretty(&mut *out, &launch).map_err(io::Error::from).and_then(|()| writeln!(out))
         });
     }
-    let programs: Vec<Program> = analyses.iter().map(Program::of).collect();
+    let programs: Vec<Program> = analyses.iter().map(|analysis| Program::of(analysis)).collect();
     let sources: Vec<_> = analyses.iter().map(|analysis| &analysis.sources).collect();
     let watch = Watch { progress: &output::progress, cancelled: &AtomicBool::new(false) };
     let timed = args.toolchain.runner(&programs)?.time(&programs, &launch, watch);

@@ -53,8 +53,8 @@ impl Provenance {
                     }
                     _ => (lost, made) = (args, results),
                 }
-                graph.lost.extend(lost.iter().copied().filter(is_pointer));
-                graph.seeds.extend(made.iter().copied().filter(is_pointer).map(|value| (value, Root::Unknown)));
+                lost.iter().copied().filter(is_pointer).for_each(|value| graph.lost.push(value));
+                made.iter().copied().filter(is_pointer).for_each(|value| graph.seeds.push((value, Root::Unknown)));
             }
             graph.lost.extend(data.exit.operands().iter().copied().filter(is_pointer));
             for edge in data.exit.edges() {

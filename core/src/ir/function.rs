@@ -232,9 +232,10 @@ impl Function {
     }
 
     /// Makes an instruction and its results. The caller puts it in a block.
-    pub fn add_inst(&mut self, op: Op, flags: Flags, args: &[Value], results: &[Type], origin: Origin) -> Inst {
+    pub fn add_inst(&mut self, op: Op, flags: Flags, args: &[Value], types: &[Type], origin: Origin) -> Inst {
         let def = Def::Result(self.insts.next_key());
-        let results = results.iter().map(|&ty| self.values.push(ValueData { ty, def })).collect();
+        let mut results = Args::new();
+        types.iter().for_each(|&ty| results.push(self.values.push(ValueData { ty, def })));
         self.insts.push(InstData { op, flags, args: Args::from_slice(args), results, origin })
     }
 

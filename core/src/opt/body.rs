@@ -37,7 +37,12 @@ impl DerefMut for Body {
 
 impl Body {
     pub fn new(function: Function) -> Body {
-        Body { function, depths: SecondaryMap::new(), replacements: SecondaryMap::new() }
+        let mut body = Body { function, depths: SecondaryMap::new(), replacements: SecondaryMap::new() };
+        let count = body.values.len();
+        body.function.names.resize(count);
+        body.depths.resize(count);
+        body.replacements.resize(count);
+        body
     }
 
     pub fn is_straight(&self) -> bool {

@@ -66,7 +66,8 @@ impl<'a> Importer<'a> {
     pub fn insts(&mut self, into: &mut Body, block: Block, copies: &mut Vec<Inst>) {
         let source = self.source;
         for inst in source.blocks[block].insts.iter().map(|&inst| &source.insts[inst]) {
-            let args: Args = inst.args.iter().map(|&arg| self.value(into, arg)).collect();
+            let mut args = Args::from_slice(&inst.args);
+            args.iter_mut().for_each(|arg| *arg = self.value(into, *arg));
             let types: SmallVec<[Type; 8]> = inst.results.iter().map(|&result| source.ty(result)).collect();
             let origin = self.origin(into, inst.origin);
             let copy = into.add_inst(inst.op, inst.flags, &args, &types, origin);

@@ -19,21 +19,34 @@ impl Symbol {
 #[derive(Clone, Default)]
 pub struct Symbols {
     spellings: PrimaryMap<Symbol, Rc<str>>,
-    known: FxHashMap<Rc<str>, Symbol>,
+    known: FxHashMap<Rc<[u8]>, Symbol>,
 }
 
 impl Symbols {
     pub fn intern(&mut self, spelling: &str) -> Symbol {
-        self.find(spelling).unwrap_or_else(|| {
-            let spelling: Rc<str> = spelling.into();
-            let symbol = self.spellings.push(spelling.clone());
-            self.known.insert(spelling, symbol);
-            symbol
+        self.intern_bytes(spelling.as_bytes())
+    }
+
+    /// Decodes only a spelling that is new.
+    pub fn intern_bytes(&mut self, spelling: &[u8]) -> Symbol {
+        self.known.get(spelling).copied().unwrap_or_else(|| match std::str::from_utf8(spelling) {
+            Ok(spelling) => self.add(spelling.into()),
+            Err(_) => self.intern(&String::from_utf8_lossy(spelling)),
         })
     }
 
+    fn add(&mut self, spelling: Rc<str>) -> Symbol {
+        let symbol = self.spellings.push(spelling.clone());
+        self.known.insert(spelling.into(), symbol);
+        symbol
+    }
+
     pub fn find(&self, spelling: &str) -> Option<Symbol> {
-        self.known.get(spelling).copied()
+        self.known.get(spelling.as_bytes()).copied()
+    }
+
+    pub fn count(&self) -> usize {
+        self.spellings.len()
     }
 
     /// The spelling, for keeping beyond the table's borrow.

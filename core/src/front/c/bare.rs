@@ -33,12 +33,12 @@ fn has_loose_statement(text: &Preprocessed, tokens: &[Token]) -> bool {
     let (mut depth, mut starts) = (0, true);
     let is_loose = |pair: &[Token]| {
         let (token, next) = (pair[0], pair[1].text);
-        let assigns = matches!(next, sym::ASSIGN | sym::L_BRACKET) || compound_operator(next).is_some();
-        let is_statement = match token.text {
+        let assigns = || matches!(next, sym::ASSIGN | sym::L_BRACKET) || compound_operator(next).is_some();
+        let is_statement = || match token.text {
             sym::FOR | sym::IF | sym::WHILE | sym::SWITCH => next == sym::L_PAREN,
-            _ => token.is_name() && assigns,
+            _ => token.is_name() && assigns(),
         };
-        let loose = depth == 0 && (starts && is_statement || THREAD_FACTS.contains(&&text.symbols[token.text]));
+        let loose = depth == 0 && (starts && is_statement() || THREAD_FACTS.contains(&&text.symbols[token.text]));
         depth += i32::from(token.text == sym::L_BRACE) - i32::from(token.text == sym::R_BRACE);
         starts = token.text == sym::SEMICOLON;
         loose

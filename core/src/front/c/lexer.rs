@@ -6,10 +6,20 @@
 use super::token::{Kind, Token, sym};
 use crate::source::{FileId, Span, Symbol, Symbols};
 
+/// For each byte, whether it is an ASCII character that words may have.
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+        byte += 1;
+    }
+    table
+};
+
 /// The tokens of `text`, the last of them [`Kind::End`].
 pub fn lex(text: &[u8], file: FileId, symbols: &mut Symbols) -> Vec<Token> {
     let mut lexer = Lexer { text, at: 0, spliced: false };
-    let mut tokens = Vec::with_capacity(text.len() / 4 + 1);
+    let mut tokens = Vec::with_capacity(text.len() / 3 + 1);
     let mut flags = Token::LINE_START;
     loop {
         flags |= lexer.skip_blanks();
@@ -45,26 +55,26 @@ impl<'t> Lexer<'t> {
     fn intern(&mut self, start: usize, symbols: &mut Symbols) -> Symbol {
         let mut bytes = &self.text[start..self.at];
         if !std::mem::take(&mut self.spliced) {
-            return match std::str::from_utf8(bytes) {
-                Ok(spelling) => symbols.intern(spelling),
-                Err(_) => symbols.intern(&String::from_utf8_lossy(bytes)),
-            };
+            return symbols.intern_bytes(bytes);
         }
         let mut joined = Vec::new();
         while let Some(&byte) = bytes.first() {
             joined.extend(splice(bytes).is_none().then_some(byte));
             bytes = &bytes[splice(bytes).unwrap_or(1)..];
         }
-        symbols.intern(&String::from_utf8_lossy(&joined))
+        symbols.intern_bytes(&joined)
     }
 
     /// Skips spaces and comments, and gives the flags that they earn the next token.
     fn skip_blanks(&mut self) -> u8 {
         let mut flags = 0;
         loop {
+            while self.text.get(self.at) == Some(&b' ') {
+                (self.at, flags) = (self.at + 1, flags | Token::SPACE_BEFORE);
+            }
             let rest = self.rest();
             let (length, flag) = match rest {
-                [b' ' | b'\t' | 0x0B | 0x0C | 0x1A, ..] => (1, Token::SPACE_BEFORE),
+                [b'\t' | 0x0B | 0x0C | 0x1A, ..] => (1, Token::SPACE_BEFORE),
                 [b'\n' | b'\r', ..] => (1, Token::SPACE_BEFORE | Token::LINE_START),
                 [b'/', b'/', ..] => (line_comment(rest), Token::SPACE_BEFORE),
                 [b'/', b'*', body @ ..] => {
@@ -72,7 +82,7 @@ impl<'t> Lexer<'t> {
                 }
                 [b'\\', ..] => (splice(rest).unwrap_or(0), 0),
                 [0x80..=0xFF, ..] => (wide_space(rest).unwrap_or(0), Token::SPACE_BEFORE),
-                _ => (0, 0),
+                _ => return flags,
             };
             if length == 0 {
                 return flags;
@@ -104,9 +114,8 @@ impl<'t> Lexer<'t> {
 
     fn word(&mut self) {
         loop {
-            let plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
-            self.at += self.rest().iter().take_while(plain).count();
-            let rest = self.rest();
+            self.at += self.rest().iter().take_while(|&&byte| IN_WORD[usize::from(byte)]).count();
+            let rest @ [b'\\' | 0x80.., ..] = self.rest() else { return };
             if let Some(length) = word_character(rest) {
                 self.at += length;
             } else if let Some(length) = splice(rest).filter(|&length| word_character(&rest[length..]).is_some()) {
@@ -198,7 +207,7 @@ fn wide_space(text: &[u8]) -> Option<usize> {
 
 fn word_character(text: &[u8]) -> Option<usize> {
     match *text.first()? {
-        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => Some(1),
+        byte if IN_WORD[usize::from(byte)] => Some(1),
         0x80.. => first_character(text).filter(|c| c.is_alphanumeric()).map(char::len_utf8),
         _ => None,
     }

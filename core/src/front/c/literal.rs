@@ -5,7 +5,8 @@ use super::scalar::Scalar;
 /// A number's type and bits.
 pub fn number(spelling: &str) -> Option<(Scalar, u64)> {
     if spelling.contains(|c: char| c == '\'' || c.is_ascii_uppercase()) {
-        let plain: String = spelling.chars().filter(|&c| c != '\'').map(|c| c.to_ascii_lowercase()).collect();
+        let mut plain = spelling.to_ascii_lowercase();
+        plain.retain(|c| c != '\'');
         return number(&plain);
     }
     match spelling.as_bytes() {

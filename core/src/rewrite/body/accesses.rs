@@ -66,6 +66,8 @@ pub struct Accesses {
     /// For each instruction, and one past the last: how many of `all` lie before it.
     starts: Vec<u32>,
     by_slot: SecondaryMap<Slot, SmallVec<[Use; 2]>>,
+    /// Apart, so that finding what a read gets does not pass over all the other reads.
+    writes_by_slot: SecondaryMap<Slot, SmallVec<[Use; 1]>>,
     events: Vec<Event>,
     exits: Vec<Inst>,
 }
@@ -74,10 +76,14 @@ impl Accesses {
     pub fn new(body: &Body) -> Accesses {
         let mut found = Accesses::default();
         let mut constant = Vec::new();
+        found.by_slot.resize(body.function.slots.len());
+        found.writes_by_slot.resize(body.function.slots.len());
         let by_element = body.is_same_in_every_build();
-        for (id, inst) in body.insts(&body.all_insts()) {
+        let does_more_than_compute =
+            |inst: &InstData| matches!(inst.op, Op::Opaque(_)) || body.module.effects(inst.op) != Effects::NONE;
+        for (id, inst) in body.insts(&body.all_insts()).filter(|(_, inst)| does_more_than_compute(inst)) {
             found.starts.resize(id.as_u32() as usize + 1, found.all.len() as u32);
-            for Touch { place, writes } in body.aliases.touches(body.module, body.function, inst) {
+            for &Touch { place, writes } in &body.aliases.touches(body.module, body.function, inst) {
                 match place.root {
                     Some(root @ Root::Slot(slot)) if !body.aliases.has_escaped(root) => {
                         let exact = place.extent.filter(|it| body.function.def(it.base) == Def::Slot(slot));
@@ -86,6 +92,9 @@ impl Accesses {
                         let access = Use { inst: id, slot, writes, start, end };
                         found.all.push(access);
                         found.by_slot[slot].push(access);
+                        if writes {
+                            found.writes_by_slot[slot].push(access);
+                        }
                     }
                     _ if place.space == Space::Constant => {
                         constant.push(Event { inst: id, place: Place::EVERYTHING, writes })
@@ -143,9 +152,10 @@ impl Body<'_> {
 
     /// The writes whose value `read` may get, nearest first, leaving out those that come round a loop.
     pub fn reaching(&self, read: Use) -> impl Iterator<Item = &Use> {
-        let earlier = self.uses_of(read.slot, &(self.all_insts().start..read.inst)).iter().rev();
+        let before = self.all_insts().start..read.inst;
+        let earlier = within(&self.accesses.writes_by_slot[read.slot], &before, |it| it.inst).iter().rev();
         let mut settled = false;
-        earlier.filter(move |it| it.writes && it.overlaps(&read)).take_while(move |write| {
+        earlier.filter(move |it| it.overlaps(&read)).take_while(move |write| {
             !std::mem::replace(
                 &mut settled,
                 write.is_exact() && write.covers(&read) && self.precedes(write.inst, read.inst),

@@ -24,12 +24,15 @@ impl Body<'_> {
             if !self.function.insts.values().any(|inst| role(self.module, inst, &mut callees, 0).multiplies) {
                 return pairs;
             }
+            // The variables that have been given a product so far. The writes of others need no search.
+            let mut holders = EntitySet::new();
             for (id, inst) in self.insts(&self.all_insts()) {
-                let variables = self.uses(&just(id)).iter().filter(|it| !it.writes);
+                let uses = self.uses(&just(id));
+                let variables = uses.iter().filter(|it| !it.writes && holders.contains(it.slot));
                 let writes = variables.flat_map(|&read| self.reaching(read)).map(|it| &self.function.insts[it.inst]);
                 let stored = writes.flat_map(|store| store.args.iter().chain(&store.results));
                 let mut incoming: Products =
-                    inst.args.iter().chain(stored).flat_map(|&it| products[it].clone()).collect();
+                    inst.args.iter().chain(stored).flat_map(|&it| &products[it]).copied().collect();
                 incoming.sort_unstable();
                 incoming.dedup();
                 let role = role(self.module, inst, &mut callees, 0);
@@ -42,6 +45,9 @@ impl Body<'_> {
                 incoming.extend(role.multiplies.then_some(id));
                 if !incoming.is_empty() {
                     inst.results.iter().for_each(|&result| products[result] = incoming.clone());
+                }
+                if inst.args.iter().chain(&inst.results).any(|&value| !products[value].is_empty()) {
+                    holders.extend(uses.iter().filter(|it| it.writes).map(|it| it.slot));
                 }
             }
             pairs

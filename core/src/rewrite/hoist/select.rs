@@ -176,11 +176,20 @@ fn derived_from(body: &Body, name: &str) -> EntitySet<Value> {
     derived.extend(body.function.values.keys().filter(|&value| is_global(value)));
     let is_within =
         |read: &str| read.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
-    for (id, inst) in body.insts(&body.all_insts()).filter(|(_, inst)| may_be_address(body, inst)) {
+    // The variables that have been given such a value so far. The writes of others need no search.
+    let mut holders = EntitySet::new();
+    for (id, inst) in body.insts(&body.all_insts()) {
+        if matches!(inst.op, Op::Store(_)) && inst.args.iter().any(|&arg| derived.contains(arg)) {
+            holders.extend(body.uses(&just(id)).iter().map(|it| it.slot));
+        }
+        if !may_be_address(body, inst) {
+            continue;
+        }
+        let may_inherit = body.variable_read(id).is_none_or(|read| holders.contains(read.slot));
         let spelled = matches!(inst.op, Op::Load(_)) && body.sources.bytes(body.span_of(id)) == name.as_bytes();
         if spelled
             || name_of_read(body, id).is_some_and(|read| is_within(&read))
-            || passed_on(body, id).iter().any(|&value| derived.contains(value))
+            || may_inherit && passed_on(body, id).iter().any(|&value| derived.contains(value))
         {
             derived.extend(inst.results.iter().copied());
         }

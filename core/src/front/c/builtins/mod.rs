@@ -68,7 +68,7 @@ type Index = FxHashMap<Key, Vec<(&'static str, &'static str)>>;
 
 fn index(own: &[&'static str]) -> Index {
     const START: &str = "\n//: ";
-    const ABOUT_AS_MANY_KEYS: usize = 200;
+    const ABOUT_AS_MANY_KEYS: usize = 400;
     let mut index = Index::with_capacity_and_hasher(ABOUT_AS_MANY_KEYS, Default::default());
     let finder = memchr::memmem::Finder::new(START);
     for header in COMMON.iter().chain(own) {

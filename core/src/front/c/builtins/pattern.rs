@@ -57,13 +57,13 @@ pub fn choices<'n>(pattern: &str, name: &'n str) -> Option<Vec<&'n str>> {
     })
 }
 
-/// What patterns are filed under: the first letters of a name, after any underscores.
+/// What patterns are filed under: the first three letters of a name, after any underscores.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Key(u16);
+pub struct Key(u32);
 
 impl Key {
     fn is_full(self) -> bool {
-        self.0 > u8::MAX.into()
+        self.0 > u16::MAX.into()
     }
 
     fn extended(mut self, text: &[u8]) -> Key {
@@ -72,7 +72,7 @@ impl Key {
                 break;
             }
             if self.0 != 0 || byte != b'_' {
-                self.0 = self.0 << u8::BITS | u16::from(byte);
+                self.0 = self.0 << u8::BITS | u32::from(byte);
             }
         }
         self

@@ -46,8 +46,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn flagged(&mut self, op: Op, flags: Flags, args: &[Value], ty: Type) -> Value {
-        if let Some(constants) =
-            args.iter().map(|&arg| self.bits_of(arg)).collect::<Option<smallvec::SmallVec<[u64; 3]>>>()
+        if args.iter().all(|&arg| self.bits_of(arg).is_some())
+            && let constants =
+                args.iter().filter_map(|&arg| self.bits_of(arg)).collect::<smallvec::SmallVec<[u64; 3]>>()
             && let Some(&first) = args.first()
             && let Some(bits) = eval::single(op, self.type_in_ir(first), ty, &constants)
         {

@@ -189,10 +189,13 @@ impl<'a> Lowerer<'a> {
 
     fn note_mentions(&mut self, body: Tokens) {
         let Frame { builder, mentions, .. } = &mut *self.frame;
+        mentions.reserve(body.range().len() + 1);
         for pair in self.tokens[body.start as usize - 1..body.end as usize].windows(2) {
             let is_member = matches!(pair[0].text, sym::DOT | sym::ARROW);
             mentions.push(builder.outline.mentions.len() as u32);
-            builder.outline.mentions.extend((pair[1].is_name() && !is_member).then_some(pair[1].text));
+            if pair[1].is_name() && !is_member {
+                builder.outline.mentions.push(pair[1].text);
+            }
         }
         mentions.push(builder.outline.mentions.len() as u32);
         self.frame.body = body;

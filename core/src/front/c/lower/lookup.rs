@@ -243,6 +243,9 @@ impl<'a> Lowerer<'a> {
 
     /// Functions that belong with the classes of the arguments: their friends, and those of their namespaces.
     pub(super) fn associated(&mut self, word: Symbol, arguments: &[Operand<'a>], span: Span) -> Found<'a> {
+        if arguments.iter().all(|argument| matches!(argument.ty.kind, Kind::Scalar(_))) {
+            return Ok(None);
+        }
         let mut found = None;
         let mut types: smallvec::SmallVec<[Ty; 4]> = arguments.iter().map(|argument| argument.ty).collect();
         while let Some(ty) = types.pop() {

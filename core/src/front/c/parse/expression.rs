@@ -32,6 +32,11 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn assignment(&mut self) -> Fallible<'a, Expr<'a>> {
+        // A name or a number by itself is the commonest expression, and need not pass each kind of operator.
+        let ends = matches!(self.peek(1), sym::COMMA | sym::R_PAREN | sym::R_BRACKET | sym::SEMICOLON);
+        if ends && self.too_deep.is_none() && (self.token(0).is_name() || self.token(0).kind == Kind::Number) {
+            return self.primary();
+        }
         self.nested(|parser| {
             let (start, left) = (parser.at, parser.binary(1)?);
             let operator = parser.peek(0);

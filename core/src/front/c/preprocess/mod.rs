@@ -89,6 +89,12 @@ struct Meanings {
     sections_read: bool,
 }
 
+impl Meanings {
+    fn is_nothing(&self) -> bool {
+        self.sections_read && self.user.is_none() && self.builtin.is_none()
+    }
+}
+
 /// Text on its way through: the user's, or one built-in section.
 #[derive(Default)]
 struct Stream {
@@ -175,6 +181,7 @@ impl Preprocessor<'_> {
     fn open(&mut self, id: FileId) {
         let tokens = lex(self.sources[id].code(), id, &mut self.result.symbols);
         self.opened.insert(id);
+        self.names.resize(self.result.symbols.count());
         self.stream.output.reserve(tokens.len());
         self.stream.files.push(OpenFile { id, tokens, next: 0, conditionals: Vec::new() });
     }
@@ -182,6 +189,7 @@ impl Preprocessor<'_> {
     /// Reads to the end of the open files.
     fn run(&mut self) {
         while !self.stream.files.is_empty() {
+            self.copy_plain_tokens();
             let token = self.next_expanded();
             match token.text {
                 sym::END => self.close_file(),
@@ -189,6 +197,22 @@ impl Preprocessor<'_> {
                 _ => self.emit(token),
             }
         }
+    }
+
+    /// Most tokens mean nothing here, and go to the output a run at a time.
+    fn copy_plain_tokens(&mut self) {
+        let Stream { files, pending, output, no_contraction, .. } = &mut self.stream;
+        let is_idle = pending.is_empty() && !*no_contraction && !self.stopped;
+        let Some(file) = files.last_mut().filter(|_| is_idle) else { return };
+        let is_plain = |token: &&Token| match token.text {
+            sym::END | sym::HASH | sym::L_BRACE | sym::R_BRACE | sym::SHR => false,
+            sym::PRAGMA | sym::LINE | sym::FILE | sym::COUNTER => false,
+            name => token.kind != Kind::Word || self.names[name].is_nothing(),
+        };
+        let rest = &file.tokens[file.next..];
+        let count = rest.iter().take_while(is_plain).count();
+        output.extend_from_slice(&rest[..count]);
+        file.next += count;
     }
 
     fn close_file(&mut self) {
