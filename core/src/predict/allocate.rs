@@ -131,7 +131,7 @@ impl Webs<'_> {
         if narrow == wide || inner.width == 0 || !fits || inner.pieces.len() + outer.pieces.len() > LARGEST_WEB {
             return;
         }
-        let mut pieces = outer.pieces.clone();
+        let mut pieces = SmallVec::<[Piece; 2]>::from_slice(&outer.pieces);
         pieces.extend(inner.pieces.iter().map(|piece| Piece { lane: piece.lane + start, ..*piece }));
         pieces.sort();
         if pieces.windows(2).all(|pair| pair[0].lane != pair[1].lane || pair[0].end <= pair[1].start) {

@@ -247,8 +247,7 @@ fn masked_blocks(cfg: &Cfg, uniformity: &Uniformity) -> SecondaryMap<Block, bool
     let (dominators, after) = (Dominators::new(cfg), Dominators::new(&cfg.reversed()));
     let mut masked = SecondaryMap::new();
     for &block in &cfg.order {
-        let rejoins = std::iter::successors(dominators.parent(block), |&it| dominators.parent(it));
-        masked[block] = match rejoins.take_while(|&above| after.dominates(block, above)).last() {
+        masked[block] = match dominators.parent(block).filter(|&above| after.dominates(block, above)) {
             Some(above) => masked[above],
             None => cfg.predecessors(block).iter().any(|&from| masked[from] || uniformity.branch_diverges(from)),
         };

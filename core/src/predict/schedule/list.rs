@@ -177,6 +177,11 @@ pub fn order(
     Ordering { instrs, met_limit: scheduler.met_limit }
 }
 
+/// One number that sorts as the pair does, and is much quicker to compare.
+fn in_order(first: u32, second: u32) -> u64 {
+    u64::from(first) << u32::BITS | u64::from(second)
+}
+
 struct Scheduler {
     graph: Graph,
     tracker: Tracker,
@@ -211,20 +216,24 @@ impl Scheduler {
         }
         let (first, last) = (self.graph.is_latency_bound, self.is_short_of_time(left));
         let covered = self.placed_height.max(self.cycle);
-        let mut met_limit = false;
-        let rank = |&index: &usize| {
-            let node = self.candidates[index];
+        let (mut best, mut lowest) = (0, (u64::MAX, 0, 0, 0, Reverse(0)));
+        for (index, &node) in self.candidates.iter().enumerate() {
+            let (spilling, crowding) = self.limits.badness(self.tracker.after(node));
+            self.met_limit |= crowding > 0;
+            let badness = in_order(spilling as u32, crowding as u32);
+            if badness > lowest.0 {
+                continue;
+            }
             let data = &self.graph.nodes[node as usize];
-            let latency =
-                |matters: bool| if matters { (data.height.max(covered), Reverse(data.depth)) } else { (0, Reverse(0)) };
-            let badness = self.limits.badness(self.tracker.after(node));
-            met_limit |= badness.1 > 0;
+            let latency = |matters: bool| if matters { in_order(data.height.max(covered), !data.depth) } else { 0 };
             let stall = self.ready_at[node as usize].saturating_sub(self.cycle);
-            let cluster = (self.next_in_cluster != Some(node), self.followers[node as usize]);
-            (badness, latency(first), stall, cluster, latency(last), Reverse(node))
-        };
-        let best = (0..self.candidates.len()).min_by_key(rank).unwrap_or(0);
-        self.met_limit |= met_limit;
+            let breaks_cluster = u8::from(self.next_in_cluster != Some(node));
+            let cluster = u16::from_be_bytes([breaks_cluster, self.followers[node as usize]]);
+            let rank = (badness, latency(first), in_order(stall, cluster.into()), latency(last), Reverse(node));
+            if rank < lowest {
+                (best, lowest) = (index, rank);
+            }
+        }
         self.candidates.swap_remove(best)
     }
 
