@@ -11,7 +11,7 @@
 
 use std::ops::{AddAssign, SubAssign};
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{PrimaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -154,7 +154,7 @@ pub struct Flow {
     /// write, whichever way the wave falls through.
     pub ssa: bool,
     registers: PrimaryMap<Reg, Register>,
-    last_event: SecondaryMap<Reg, Option<u32>>,
+    last_event: PrimaryMap<Reg, Option<u32>>,
     events: Vec<Event>,
     blocks: Vec<FlowBlock>,
     steps: u32,
@@ -162,6 +162,7 @@ pub struct Flow {
 
 impl Flow {
     pub fn register(&mut self, class: Class, dwords: u32) -> Reg {
+        self.last_event.push(None);
         self.registers.push(Register { class, dwords })
     }
 

@@ -5,8 +5,8 @@
 //! a blend only where the memory is provably private, and where the target has no native form, or a
 //! what-if takes it away, a loop goes over the lanes.
 
-use std::collections::BTreeSet;
 use std::fmt;
+use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
 use serde::{Deserialize, Serialize};
@@ -269,11 +269,19 @@ fn spacing(pattern: &Pattern, bytes: u32, cache_lines: Option<[u32; 2]>) -> Spac
     }
 }
 
+/// The numbers that lie in any of the ranges.
+fn distinct(ranges: impl ExactSizeIterator<Item = Range<u64>>) -> Vec<u64> {
+    let mut all = Vec::with_capacity(ranges.len());
+    ranges.flatten().for_each(|number| all.push(number));
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
 /// Takes the lowest address to start a line.
 fn cache_lines(offsets: &[u64], bytes: u32, target: Target) -> [u32; 2] {
     let line = u64::from(target.gpu.cache_line);
-    let touched: BTreeSet<u64> =
-        offsets.iter().flat_map(|&at| at / line..=at.saturating_add(u64::from(bytes) - 1) / line).collect();
+    let touched = distinct(offsets.iter().map(|&at| at / line..at.saturating_add(u64::from(bytes) - 1) / line + 1));
     [touched.len() as u32, (offsets.len() as u32 * bytes).div_ceil(target.gpu.cache_line)]
 }
 
@@ -281,9 +289,9 @@ fn cache_lines(offsets: &[u64], bytes: u32, target: Target) -> [u32; 2] {
 fn bank_ways(offsets: &[u64], bytes: u32, target: Target) -> u32 {
     let (banks, words) = (u64::from(target.gpu.lds_banks), u64::from(bytes.div_ceil(4).min(4)));
     let ways = |lanes: &[u64]| {
-        let distinct: BTreeSet<u64> = lanes.iter().flat_map(|at| at / BANK_BYTES..at / BANK_BYTES + words).collect();
+        let touched = distinct(lanes.iter().map(|at| at / BANK_BYTES..at / BANK_BYTES + words));
         let mut load = vec![0; banks as usize];
-        distinct.into_iter().for_each(|word| load[(word % banks) as usize] += 1);
+        touched.into_iter().for_each(|word| load[(word % banks) as usize] += 1);
         load.into_iter().max().unwrap_or(1)
     };
     offsets.chunks((banks / words.next_power_of_two()) as usize).map(ways).max().unwrap_or(1)

@@ -20,7 +20,7 @@ impl Edit {
 
 /// `text` after `edits`, which come in file order. `None` where they overlap or lie outside it.
 pub fn apply(text: &[u8], edits: &[Edit]) -> Option<Vec<u8>> {
-    let mut result = Vec::with_capacity(text.len());
+    let mut result = Vec::with_capacity(text.len() + edits.iter().map(|edit| edit.text.len()).sum::<usize>());
     let mut copied = 0;
     for edit in edits {
         text.get(edit.range.clone())?;

@@ -76,6 +76,8 @@ impl Accesses {
     pub fn new(body: &Body) -> Accesses {
         let mut found = Accesses::default();
         let mut constant = Vec::new();
+        found.all.reserve(body.function.insts.len());
+        found.starts.reserve(body.function.insts.len() + 1);
         found.by_slot.resize(body.function.slots.len());
         found.writes_by_slot.resize(body.function.slots.len());
         let by_element = body.is_same_in_every_build();

@@ -167,6 +167,7 @@ impl<'a> Lowerer<'a> {
         self.frame.builder.function.inline = inlining(&instance.function, decl);
         self.rest_on(instance.basis);
         self.charge(tokens.range().len(), span)?;
+        self.frame.builder.reserve(tokens.range().len());
         self.note_mentions(tokens);
         self.receive_parameters(instance, decl)?;
         if let Some(returns) = instance.returns.get() {

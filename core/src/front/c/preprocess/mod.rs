@@ -182,7 +182,8 @@ impl Preprocessor<'_> {
         let tokens = lex(self.sources[id].code(), id, &mut self.result.symbols);
         self.opened.insert(id);
         self.names.resize(self.result.symbols.count());
-        self.stream.output.reserve(tokens.len());
+        // With room to spare for what macros, includes and the prelude add.
+        self.stream.output.reserve(tokens.len() + tokens.len() / 4);
         self.stream.files.push(OpenFile { id, tokens, next: 0, conditionals: Vec::new() });
     }
 
