@@ -81,7 +81,8 @@ pub fn duplicate(body: &mut Body, blocks: &[Block]) -> Vec<Block> {
         }
         for inst in &mut insts {
             let InstData { op, flags, args, results, origin } = &body.insts[*inst];
-            let args: Args = args.iter().map(|arg| *values.get(arg).unwrap_or(arg)).collect();
+            let mut args = Args::from_slice(args);
+            args.iter_mut().for_each(|arg| *arg = *values.get(arg).unwrap_or(arg));
             let types: SmallVec<[Type; 8]> = results.iter().map(|&result| body.ty(result)).collect();
             let (op, flags, origin) = (*op, *flags, *origin);
             let old = std::mem::replace(inst, body.add_inst(op, flags, &args, &types, origin));

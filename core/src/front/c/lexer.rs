@@ -214,7 +214,9 @@ fn word_character(text: &[u8]) -> Option<usize> {
 }
 
 fn punctuation(text: &[u8]) -> Option<(Symbol, usize)> {
-    Some(match text {
+    // Patterns on an array become one jump. On a slice, whose length they must test, they are tried in turn.
+    let byte = |at: usize| text.get(at).copied().unwrap_or(0);
+    Some(match [byte(0), byte(1), byte(2)] {
         [b'(', ..] => (sym::L_PAREN, 1),
         [b')', ..] => (sym::R_PAREN, 1),
         [b'[', ..] => (sym::L_BRACKET, 1),
@@ -227,7 +229,7 @@ fn punctuation(text: &[u8]) -> Option<(Symbol, usize)> {
         [b'~', ..] => (sym::TILDE, 1),
         [b':', b':', ..] => (sym::SCOPE, 2),
         [b':', ..] => (sym::COLON, 1),
-        [b'.', b'.', b'.', ..] => (sym::ELLIPSIS, 3),
+        [b'.', b'.', b'.'] => (sym::ELLIPSIS, 3),
         [b'.', b'0'..=b'9', ..] => return None,
         [b'.', ..] => (sym::DOT, 1),
         [b'#', b'#', ..] => (sym::PASTE, 2),
@@ -257,11 +259,11 @@ fn punctuation(text: &[u8]) -> Option<(Symbol, usize)> {
         [b'!', ..] => (sym::BANG, 1),
         [b'=', b'=', ..] => (sym::EQ, 2),
         [b'=', ..] => (sym::ASSIGN, 1),
-        [b'<', b'<', b'=', ..] => (sym::SHL_ASSIGN, 3),
+        [b'<', b'<', b'='] => (sym::SHL_ASSIGN, 3),
         [b'<', b'<', ..] => (sym::SHL, 2),
         [b'<', b'=', ..] => (sym::LE, 2),
         [b'<', ..] => (sym::LT, 1),
-        [b'>', b'>', b'=', ..] => (sym::SHR_ASSIGN, 3),
+        [b'>', b'>', b'='] => (sym::SHR_ASSIGN, 3),
         [b'>', b'>', ..] => (sym::SHR, 2),
         [b'>', b'=', ..] => (sym::GE, 2),
         [b'>', ..] => (sym::GT, 1),

@@ -203,7 +203,7 @@ impl Preprocessor<'_> {
     /// Most tokens mean nothing here, and go to the output a run at a time.
     fn copy_plain_tokens(&mut self) {
         let Stream { files, pending, output, no_contraction, .. } = &mut self.stream;
-        let is_idle = pending.is_empty() && !*no_contraction && !self.stopped;
+        let is_idle = pending.is_empty() && !self.stopped;
         let Some(file) = files.last_mut().filter(|_| is_idle) else { return };
         let is_plain = |token: &&Token| match token.text {
             sym::END | sym::HASH | sym::L_BRACE | sym::R_BRACE | sym::SHR => false,
@@ -212,7 +212,8 @@ impl Preprocessor<'_> {
         };
         let rest = &file.tokens[file.next..];
         let count = rest.iter().take_while(is_plain).count();
-        output.extend_from_slice(&rest[..count]);
+        let added = if *no_contraction { Token::NO_CONTRACTION } else { 0 };
+        output.extend(rest[..count].iter().map(|&token| Token { flags: token.flags | added, ..token }));
         file.next += count;
     }
 
