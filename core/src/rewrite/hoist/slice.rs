@@ -331,7 +331,10 @@ impl Search<'_> {
         let changes = |it: &&Use| {
             it.writes && it.overlaps(access) && !way.straight.contains(&it.inst) && !(access.writes && own(it.inst))
         };
-        let inner = item.part.span.contains(body.function.slots[access.slot].span);
+        // A declaration that leaves its loop no longer sets its variable afresh for each iteration.
+        let is_used_below = || !body.uses_of(access.slot, &(item.part.insts.end..body.all_insts().end)).is_empty();
+        let inner = item.part.span.contains(body.function.slots[access.slot].span)
+            && !(item.action == Action::Move && is_used_below());
         if let Some(write) = carried.filter(|_| !inner).find(changes) {
             let (name, line) = (body.slot_name(access.slot), body.line(body.span_of(write.inst)));
             return Err(body.refuse(
