@@ -33,7 +33,8 @@ use serde::{Deserialize, Serialize};
 pub use self::anchors::{Candidate, anchors};
 use self::select::Chosen;
 use super::body::{Body, Gap};
-use super::{Plan, Refusal, count, definitions, in_one_definition};
+use super::text::Lines;
+use super::{Plan, Refusal, count, definitions, in_one_definition, spell};
 use crate::report::{Analysis, Excerpt};
 use crate::source::{Edit, FileId};
 
@@ -150,7 +151,14 @@ fn plan_in(body: &Body, request: &Hoist, gap: Gap, chosen: &[Chosen]) -> Result<
         let batches = chosen.chunks(size.max(1) as usize).filter(|batch| batch.len() > 1);
         let hoisted = batches.map(|batch| {
             let gap = select::above(body, batch).ok_or_else(|| body.refuse(batch[0].span(body), "is in a macro"))?;
-            hoist_to(body, request, gap, batch, &mut names)
+            let mut hoisted = hoist_to(body, request, gap, batch, &mut names)?;
+            // Or the scheduler starts the batch during the work on the last one, until the registers are full.
+            if let Some(barrier) = spell::barrier(body).filter(|_| !hoisted.edits.is_empty()) {
+                let mut lines = Lines::new(body, &hoisted.gap);
+                lines.line(barrier);
+                hoisted.edits.insert(0, lines.finish());
+            }
+            Ok::<_, Refusal>(hoisted)
         });
         let edits = hoisted.map(|it| it.map(|hoisted| hoisted.edits)).collect::<Result<Vec<_>, _>>()?;
         return Ok(Plan::new(gap.span.file, edits.concat(), format!("issued {fetches} in batches of {size}")));

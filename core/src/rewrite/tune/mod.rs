@@ -22,7 +22,7 @@ pub use self::measure::Measure;
 use self::measure::Standing;
 use self::moves::{Cause, Move};
 pub use self::outcome::{Comparison, Step, Suggestion, Trial, Tuning};
-use super::Refusal;
+use super::{Refusal, Request};
 use crate::limits;
 use crate::remote::{Compiled, Program, Progress};
 use crate::report::Analysis;
@@ -30,7 +30,7 @@ use crate::source::{FileId, Severity};
 
 /// The compiles that each round may ask for, on a kernel of ordinary size. There are as many rounds.
 const COMPILES: [usize; 4] = [20, 14, 8, 6];
-const FEWEST_COMPILES: usize = 3;
+const FEWEST_COMPILES: usize = 4;
 /// The steps that a round prices with the model, on the largest kernels and on the smallest.
 const PRICINGS: [usize; 2] = [8, 90];
 
@@ -109,10 +109,10 @@ impl Tuner {
         })
     }
 
-    /// Does about as much work as one analysis of the input.
+    /// Does one piece of the work: it prices one move, or starts a round.
     pub fn advance(&mut self) -> Next {
         if let Some((from, analysis, step)) = self.pending.pop_front() {
-            self.price(from, &analysis, step);
+            self.price(from, analysis, step);
         } else if self.judge == Judge::Compiler && self.fresh < self.variants.len() {
             self.awaited = self.worth_compiling();
             self.fresh = self.variants.len();
@@ -204,19 +204,21 @@ impl Tuner {
         both.is_some_and(|(a, b)| a.iter().zip(b).all(|(a, b)| a.figures == b.figures))
     }
 
-    fn price(&mut self, from: usize, analysis: &Analysis, Move { request, cause }: Move) {
-        let Some(plan) = super::plan(analysis, &request).ok().filter(|plan| plan.file == FileId::MAIN) else { return };
-        let Some(text) = plan.apply(&analysis.sources).ok().map(Rc::<[u8]>::from) else { return };
-        let is_sound = |after: &Analysis| after.module.diagnostics.iter().all(|it| it.severity != Severity::Error);
-        if self.texts.insert(text.clone())
-            && let Some(after) = analysis.with_text(FileId::MAIN, text.to_vec()).ok().filter(is_sound)
-        {
-            let mut steps = self.variants[from].steps.clone();
-            steps.push((
-                Step { command: request.command(), request, summary: plan.summary, reason: cause.reason().to_owned() },
-                cause,
-            ));
-            let predicted = Measure::predicted(&after);
+    fn price(&mut self, from: usize, mut analysis: Rc<Analysis>, Move { stages, cause }: Move) {
+        let mut steps = self.variants[from].steps.clone();
+        for choices in stages {
+            let is_safe = |after: &Analysis| choices.len() == 1 || self.has_room(&Measure::predicted(after));
+            let take =
+                |request: &Request| Some((request.clone(), take_step(&analysis, request).filter(|it| is_safe(&it.1))?));
+            if let Some((request, (summary, after))) = choices.iter().find_map(take) {
+                let reason = cause.reason().to_owned();
+                steps.push((Step { command: request.command(), request, summary, reason }, cause));
+                analysis = Rc::new(after);
+            }
+        }
+        let text: Rc<[u8]> = analysis.sources[FileId::MAIN].text.as_ref().into();
+        if self.texts.insert(text.clone()) {
+            let predicted = Measure::predicted(&analysis);
             self.variants.push(Variant { steps, text, predicted, compiled: None, is_expanded: false });
         }
     }
@@ -235,4 +237,12 @@ impl Tuner {
         chosen.truncate(COMPILES[self.round.saturating_sub(1)].min(affordable));
         chosen
     }
+}
+
+/// What the step does and the input after it, where it changes the main file and leaves that readable.
+fn take_step(analysis: &Analysis, request: &Request) -> Option<(String, Analysis)> {
+    let plan =
+        super::plan(analysis, request).ok().filter(|plan| plan.file == FileId::MAIN && !plan.edits.is_empty())?;
+    let after = analysis.with_text(FileId::MAIN, plan.apply(&analysis.sources).ok()?).ok()?;
+    after.module.diagnostics.iter().all(|it| it.severity != Severity::Error).then_some((plan.summary, after))
 }

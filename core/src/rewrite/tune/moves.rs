@@ -12,9 +12,11 @@ use crate::target::Resource;
 
 /// A block with more groups of loads than this has them batched by handle, not paired one by one.
 const FEW_GROUPS: usize = 12;
+const FITTED_SIZES: [u32; 5] = [8, 6, 4, 3, 2];
+const BATCHED_HANDLES: usize = 32;
 const PLANS_FOR_A_MOVE: usize = 3;
 /// The most likely first.
-const BATCH_SIZES: [u32; 7] = [4, 8, 6, 12, 3, 16, 2];
+const BATCH_SIZES: [u32; 8] = [4, 8, 6, 5, 3, 12, 16, 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
@@ -64,7 +66,8 @@ impl Cause {
 }
 
 pub struct Move {
-    pub request: Request,
+    /// Made in turn, and priced as one. Of a stage with several requests, the first that leaves the waves safe is made.
+    pub stages: Vec<Vec<Request>>,
     pub cause: Cause,
 }
 
@@ -126,8 +129,8 @@ struct Loads {
 
 impl Moves<'_> {
     fn add(&mut self, request: Request, cause: Cause) {
-        if self.found.iter().all(|known| known.request != request) {
-            self.found.push(Move { request, cause });
+        if self.found.iter().all(|known| known.stages != [[request.clone()]]) {
+            self.found.push(Move { stages: vec![vec![request]], cause });
         }
     }
 
@@ -251,7 +254,7 @@ impl Moves<'_> {
         }
     }
 
-    /// Batches of the fetches through each of the handles that have most.
+    /// Batches of the fetches through the handles that have most.
     fn batches(&mut self, body: &Body) {
         let mut counts = std::collections::BTreeMap::<String, u32>::new();
         let fetches = hoist::fetches(body.analysis).into_iter();
@@ -263,12 +266,15 @@ impl Moves<'_> {
         }
         let mut handles: Vec<(String, u32)> = counts.into_iter().filter(|&(_, count)| count > 1).collect();
         handles.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        let alone = handles.iter().map(|(handle, count)| (vec![Fetches::Handle(handle.clone())], *count));
-        let together = alone.clone().reduce(|a, b| ([a.0, b.0].concat(), a.1 + b.1));
-        for (fetches, count) in alone.take(2).chain(together) {
-            for size in BATCH_SIZES.into_iter().filter(|&size| size < 2 * count) {
-                self.add(Request::Hoist(Hoist::new(Anchor::Batches(size), fetches.clone())), Cause::LongRun);
-            }
+        handles.truncate(BATCHED_HANDLES);
+        let all: Vec<Fetches> = handles.iter().map(|(handle, _)| Fetches::Handle(handle.clone())).collect();
+        let total: u32 = handles.iter().map(|&(_, count)| count).sum();
+        let batch = |size, fetches: &[Fetches]| Request::Hoist(Hoist::new(Anchor::Batches(size), fetches.to_vec()));
+        // Handles that follow one another each get the largest batch that their part of the kernel has room for.
+        let largest_first = |handle| FITTED_SIZES.map(|size| batch(size, handle)).to_vec();
+        self.found.push(Move { stages: all.chunks(1).map(largest_first).collect(), cause: Cause::LongRun });
+        for size in BATCH_SIZES.into_iter().filter(|&size| size < 2 * total) {
+            self.add(batch(size, &all), Cause::LongRun);
         }
     }
 

@@ -117,11 +117,7 @@ impl Tuner {
         let mut winners: Vec<usize> = (1..self.variants.len()).filter(|&index| self.is_winner(index)).collect();
         winners.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
         // By the model's word alone, one that leaves room for its error comes before one that does not.
-        let is_tight = |index: &usize| {
-            let mut pairs = self.variants[0].predicted.iter().zip(&self.variants[*index].predicted);
-            self.judge == Judge::Model && pairs.any(|(old, new)| !self.surely_fits(new, old.figures.waves_per_simd))
-        };
-        winners.sort_by_key(is_tight);
+        winners.sort_by_key(|&index| self.judge == Judge::Model && !self.has_room(&self.variants[index].predicted));
         let mut found: Vec<Suggestion> = Vec::new();
         for index in winners {
             let (variant, Some((before, after))) = (&self.variants[index], self.figures(0).zip(self.figures(index)))
@@ -172,6 +168,15 @@ impl Tuner {
     /// Whether the VGPRs allow `waves` even if the model is somewhat low.
     fn surely_fits(&self, measure: &Measure, waves: u32) -> bool {
         measure.demand * (100 + SURE_VGPRS_PERCENT) <= 100 * self.original.target.registers_for_waves(waves)
+    }
+
+    /// Whether every kernel surely keeps the waves that it had.
+    pub(super) fn has_room(&self, predicted: &[Measure]) -> bool {
+        self.variants[0]
+            .predicted
+            .iter()
+            .zip(predicted)
+            .all(|(old, new)| self.surely_fits(new, old.figures.waves_per_simd))
     }
 
     fn surely_gains(before: &Measure, after: &Measure) -> bool {
