@@ -175,3 +175,17 @@ fn a_counter_that_each_iteration_starts_afresh_stays_in_its_loop() {
     let refusal = plan(&analysis_with(text, Options::default()), &request).unwrap_err();
     assert!(refusal.message.contains("uses `turns`, which line 5 changes"), "{}", refusal.message);
 }
+
+#[test]
+fn a_statement_that_never_runs_is_not_brought_to_life() {
+    let text = "__global__ void k(int* out) {
+        int value = 0;
+        goto done;
+        value = 1;
+    done:
+        out[0] = value;
+    }";
+    let request = Request::Hoist(Hoist::new(Anchor::Line(2), vec![Fetches::Statement(4)]));
+    let refusal = plan(&analysis_with(text, Options::default()), &request).unwrap_err();
+    assert_eq!(refusal.message, "`value = 1;` on line 4 never runs where it is");
+}

@@ -21,6 +21,9 @@ pub struct Way {
 pub fn check_movable(body: &Body, gap: &Gap, part: &Part, asked: bool) -> Result<(), Refusal> {
     let crossed = gap.stmt..part.stmts.end.max(part.first());
     body.check_crossing(part, &crossed, gap.span.to(part.span))?;
+    if body.cfg.rank(body.statement(part.first()).entry).is_none() {
+        return Err(body.refuse(part.span, "never runs where it is"));
+    }
     if part.first() < gap.stmt {
         return Err(body.refuse(part.span, "holds the anchor"));
     }
