@@ -141,10 +141,10 @@ impl Search<'_> {
         Inputs::new(trial, self.runners.each_ref().map(|runner| runner.kernel), &self.runners[0].version.module)
     }
 
-    /// The second version may take a few times as long as the first.
+    /// The second version may take longer than the first.
     fn run_after(&mut self, trial: &Trial, inputs: &mut Inputs, before: &Outcome) -> Outcome {
         /// A select for each element, in place of an index, is the costliest rewrite.
-        const SLOWDOWN: u64 = 64;
+        const SLOWDOWN: u64 = 2 * limits::REGISTER_ARRAY_DWORDS as u64;
         self.runners[1].run(trial, inputs, (before.steps * SLOWDOWN + FIRST_STEPS).min(2 * limits::CHECK_STEPS))
     }
 

@@ -41,7 +41,10 @@ fn without_edition(key: &str) -> &str {
 
 fn unknown(name: &str, wanted: &str) -> String {
     let likeness = |spelling: &str| strsim::normalized_damerau_levenshtein(&key(spelling), wanted);
-    let nearest = spellings().map(|(_, spelling)| (likeness(spelling), spelling)).min_by(|a, b| b.0.total_cmp(&a.0));
+    // Of those as near, one that was only cut short is the likeliest.
+    let rank = |spelling: &str| !key(spelling).starts_with(wanted);
+    let scored = spellings().map(|(_, spelling)| (likeness(spelling), spelling));
+    let nearest = scored.min_by(|a, b| b.0.total_cmp(&a.0).then(rank(a.1).cmp(&rank(b.1))));
     match nearest.filter(|&(likeness, _)| likeness >= SUGGESTION_LIKENESS) {
         Some((_, spelling)) => format!("unknown target `{name}`; did you mean `{spelling}`?"),
         None => format!(
