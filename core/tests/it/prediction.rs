@@ -144,6 +144,12 @@ fn random_kernels_stay_within_their_budget_on_every_gpu() {
         let prediction = predict_with(gpu.name, (seed % 2 == 0).then_some(16), &random_kernel(seed, 60));
         let [low, high] = prediction.vgprs_range;
         assert!([1, low, prediction.vgprs, high, prediction.budget.registers].is_sorted(), "{}", gpu.name);
-        assert_eq!(prediction.spills.iter().map(|spill| spill.dwords).sum::<u32>(), prediction.vgpr_spills);
+        let listed: u32 = prediction.spills.iter().map(|spill| spill.dwords).sum();
+        if gpu.is_intel() {
+            // Its count is of GRFs at the peak, and the list is of a lane's dwords.
+            assert_eq!(listed > 0, prediction.vgpr_spills > 0, "{}", gpu.name);
+        } else {
+            assert_eq!(listed, prediction.vgpr_spills, "{}", gpu.name);
+        }
     }
 }
