@@ -10,6 +10,8 @@ test("a listing shows its map, its loop and what each wait covers", async ({ app
   const [kernel] = report(LISTING).kernels;
   await app.paste(LISTING);
   await expect(app.figure("VGPRs")).toHaveText(`${kernel.vgprs}`);
+  // The map follows the cursor, which pasting leaves at the end.
+  await app.page.keyboard.press("ControlOrMeta+Home");
   await app.tab("Assembly");
   const row = app.table("Register map").getByRole("row").filter({ hasText: "v_ashrrev_i32_e32 v1, 31, v0" });
   await expect(row.locator(".marks")).toHaveText("v^");

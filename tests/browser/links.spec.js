@@ -62,7 +62,8 @@ test("a bad link gets its own message, and leaves a page that works", async ({ a
   const good = linkTo(app, EXAMPLE);
   const links = {
     "cut short": good.slice(0, -40),
-    damaged: `${good.slice(0, -6)}AAAA${good.slice(-2)}`,
+    // In the checksum: damage to the end of the data itself can look like a cut.
+    damaged: `${good.slice(0, -3)}${good.at(-3) === "A" ? "B" : "A"}${good.slice(-2)}`,
     "newer wavefit": good.replace("#v1.", "#v2."),
     "more than 32 MiB": `${app.url}#v1.${deflateSync(Buffer.alloc(40 << 20, " ")).toString("base64url")}`,
   };
