@@ -25,3 +25,38 @@ using hipSurfaceObject_t = unsigned long long;
 #define __ballot(...) __ballot_sync(__activemask(), __VA_ARGS__)
 #define __all(...) __all_sync(__activemask(), __VA_ARGS__)
 #define __any(...) __any_sync(__activemask(), __VA_ARGS__)
+
+// HIP's vectors have arithmetic, and CUDA's do not. These are templates, so a kernel's own operators win.
+template <class _Vector> struct __wavefit_lane {};
+#define __WAVEFIT_VECTORS(name, lane)                                  \
+    template <> struct __wavefit_lane<name##2> { using type = lane; }; \
+    template <> struct __wavefit_lane<name##3> { using type = lane; }; \
+    template <> struct __wavefit_lane<name##4> { using type = lane; };
+__WAVEFIT_VECTORS(float, float)
+__WAVEFIT_VECTORS(double, double)
+__WAVEFIT_VECTORS(int, int)
+__WAVEFIT_VECTORS(uint, unsigned)
+
+#define __WAVEFIT_EACH(statement)                                                  \
+    _Pragma("unroll") for (unsigned i = 0; i < sizeof(_V) / sizeof(_L); i++) statement
+#define __WAVEFIT_OVER template <class _V, class _L = typename __wavefit_lane<_V>::type> __device__ inline
+#define __WAVEFIT_ARITHMETIC(op)                                                                   \
+    __WAVEFIT_OVER _V& operator op##=(_V& a, const _V& b) {                                        \
+        __WAVEFIT_EACH((&a.x)[i] op##= (&b.x)[i]);                                                 \
+        return a;                                                                                  \
+    }                                                                                              \
+    __WAVEFIT_OVER _V& operator op##=(_V& a, typename __wavefit_lane<_V>::type b) {                \
+        __WAVEFIT_EACH((&a.x)[i] op##= b);                                                         \
+        return a;                                                                                  \
+    }                                                                                              \
+    __WAVEFIT_OVER _V operator op(_V a, const _V& b) { return a op##= b; }                         \
+    __WAVEFIT_OVER _V operator op(_V a, typename __wavefit_lane<_V>::type b) { return a op##= b; } \
+    __WAVEFIT_OVER _V operator op(typename __wavefit_lane<_V>::type a, _V b) {                     \
+        __WAVEFIT_EACH((&b.x)[i] = a op (&b.x)[i]);                                                \
+        return b;                                                                                  \
+    }
+__WAVEFIT_ARITHMETIC(+)
+__WAVEFIT_ARITHMETIC(-)
+__WAVEFIT_ARITHMETIC(*)
+__WAVEFIT_ARITHMETIC(/)
+__WAVEFIT_OVER _V operator-(_V a) { return a *= -1; }

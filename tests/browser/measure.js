@@ -48,6 +48,20 @@ async function tasksDuring(browser, page, work) {
   };
 }
 
+/** The page's tasks while each of `frames` is scrolled near and far. */
+async function scroll(browser, app, frames) {
+  const tasks = await tasksDuring(browser, app.page, async () => {
+    for (const frame of frames) {
+      await frame.hover();
+      for (const pixels of [300, 300, 3000, 30_000, 300_000, -3000, -1e6]) {
+        await app.page.mouse.wheel(0, pixels);
+        await app.settle();
+      }
+    }
+  });
+  return tasks("CrRendererMain");
+}
+
 async function measureTyping(browser, app, name, text) {
   const { page } = app;
   await app.paste(text);
@@ -58,15 +72,7 @@ async function measureTyping(browser, app, name, text) {
     // The save that follows the last key.
     await page.waitForTimeout(1000);
   });
-  const scrolling = await tasksDuring(browser, page, async () => {
-    for (const frame of [page.locator(".editor"), app.table("Liveness").locator("..")]) {
-      await frame.hover();
-      for (const pixels of [300, 300, 3000, 30_000, 300_000, -3000, -1e6]) {
-        await page.mouse.wheel(0, pixels);
-        await app.settle();
-      }
-    }
-  });
+  const scrolling = await scroll(browser, app, [page.locator(".editor"), app.table("Liveness").locator("..")]);
   const perKey = (thread) => Math.round(typing(thread).reduce((sum, task) => sum + task, 0) / KEYSTROKES);
   return {
     kernel: name,
@@ -74,8 +80,17 @@ async function measureTyping(browser, app, name, text) {
     "worker CPU a key": perKey("DedicatedWorker thread"),
     "page CPU a key": perKey("CrRendererMain"),
     "longest task, typing": Math.round(Math.max(...typing("CrRendererMain"))),
-    "longest task, scrolling": Math.round(Math.max(...scrolling("CrRendererMain"))),
+    "longest task, scrolling": Math.round(Math.max(...scrolling)),
   };
+}
+
+/** The longest task while the register map of a 100,000-line listing is scrolled. */
+async function measureListing(browser, app) {
+  const lines = Array.from({ length: 100_000 }, (_, at) => `v_add_f32 v${at % 200}, v${(at + 7) % 200}, v0`);
+  await app.openFiles({ "kernel.hip": `${lines.join("\n")}\ns_endpgm\n` });
+  await app.tab("Assembly");
+  const frames = [app.page.locator(".editor"), app.table("Register map").locator("..")];
+  return Math.round(Math.max(...(await scroll(browser, app, frames))));
 }
 
 /** Of the process that holds both the page and its worker. */
@@ -111,6 +126,7 @@ for (const statements of [0, 200, 2000, 20_000]) {
 }
 console.log("Milliseconds:");
 console.table(rows);
+console.log("Longest task, scrolling a 100,000-line listing:", await measureListing(browser, await open()));
 if (process.argv.includes("--memory")) console.log("Resident MB:", await measureMemory(browser, await open()));
 await browser.close();
 site.stop();

@@ -131,8 +131,14 @@ fn summary(page: &Page, runner: &Runner, overview: &Overview) -> Html {
                     { format!("A prediction of what {compiler} will allocate: ") }
                     <a href={accuracy} target="_blank">{ "how close it gets" }</a>{ ". " }
                 }
-                for default in &kernel.defaults { { prose(default) }{ ". " } }
+                for default in &kernel.defaults { { prose(&sentence(default)) }{ " " } }
             </p>
         </>
     }
+}
+
+/// A clause from the core, with a capital and a full stop.
+fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
