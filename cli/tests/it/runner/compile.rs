@@ -106,7 +106,8 @@ fn a_cuda_file_with_host_code_compiles_for_nvidia() {
 #[test]
 fn hips_vector_arithmetic_compiles_for_nvidia() {
     needs!(cuda(), "CUDA");
-    let text = "__global__ void k(double3* v, float4* w) { v[0] += 2 * -v[1] / v[2]; w[0] = w[1] * 0.5f - w[2]; }";
+    let text = "#include <hip/hip_runtime.h>
+        __global__ void k(double3* v, float4* w) { v[0] += 2 * -v[1] / v[2]; w[0] = w[1] * 0.5f - w[2]; }";
     let compiled = Folder::with(&[("k.hip", text)]).run("compile k.hip --format json --target sm_90").json();
     assert_eq!(figures(&compiled, &["scratch_bytes"]), json!([0]));
 }
