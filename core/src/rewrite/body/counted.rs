@@ -69,8 +69,7 @@ impl Body<'_> {
             _ => stride.trim().strip_prefix(name)?.trim_start().strip_prefix("+=")?.trim().to_owned(),
         };
         let spelled = [start, bound, &stride];
-        if by < 1 || to < from + i64::from(!inclusive) || !spelled.iter().all(|text| self.is_constant_text(text, stmt))
-        {
+        if by < 1 || to < from + i64::from(!inclusive) || !spelled.iter().all(|text| self.is_constant_text(text)) {
             return None;
         }
 
@@ -86,15 +85,9 @@ impl Body<'_> {
         Some(Counted { stmt, counter, head, count, length: if literal { count.to_string() } else { length }, index })
     }
 
-    /// Whether the text can size an array: it reads no variable that is only constant in practice.
-    fn is_constant_text(&self, text: &str, stmt: Stmt) -> bool {
-        let is_variable = |word: &[u8]| {
-            let name = self.module.symbols.find(&String::from_utf8_lossy(word));
-            let declarer = name.and_then(|name| self.declarers(name, stmt).next());
-            declarer.is_some_and(|it| {
-                !words(self.sources.bytes(self.statement(it).span)).any(|word| word.starts_with(b"const"))
-            })
-        };
+    /// Whether the text can size an array. A true constant has no slot; a variable may only happen to be one.
+    fn is_constant_text(&self, text: &str) -> bool {
+        let is_variable = |word: &[u8]| self.function.slots.keys().any(|slot| self.slot_name(slot).as_bytes() == word);
         !text.contains("//") && !text.contains(',') && !words(text.as_bytes()).any(is_variable)
     }
 }

@@ -281,6 +281,15 @@ impl Search<'_> {
         }) {
             return Err(body.refuse(self.found.items[unseen].part.span, "is under another condition than its reader"));
         }
+        // At the anchor, the name would mean the copy's variable, and the original would miss the write.
+        let copies = || needs.iter().map(|&it| &self.found.items[it]).filter(|it| it.action == Action::Copy);
+        let is_copied = |slot: Slot| copies().any(|copy| copy.part.span.contains(body.function.slots[slot].span));
+        if let Some(write) =
+            body.uses(&part.insts).iter().find(|it| action == Action::Move && it.writes && is_copied(it.slot))
+        {
+            let name = body.slot_name(write.slot);
+            return Err(body.refuse(part.span, format_args!("sets `{name}`, which cannot leave its condition")));
+        }
         self.found.items[index].needs = needs;
         Ok(())
     }
