@@ -88,7 +88,7 @@ impl Body<'_> {
     /// Whether the text can size an array. A true constant has no slot; a variable may only happen to be one.
     fn is_constant_text(&self, text: &str) -> bool {
         let is_variable = |word: &[u8]| self.function.slots.keys().any(|slot| self.slot_name(slot).as_bytes() == word);
-        !text.contains("//") && !text.contains(',') && !words(text.as_bytes()).any(is_variable)
+        !["//", ",", "&&", "||"].iter().any(|mark| text.contains(mark)) && !words(text.as_bytes()).any(is_variable)
     }
 }
 
