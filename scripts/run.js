@@ -5,6 +5,7 @@
 //   npm run release             pack the command and the page into target/archive/
 //   npm run lint                formatting, lints and types, of Rust and of scripts
 //   npm run test:browser        the browser tests, on what is in dist/
+//   npm run bench               time every feature, and print the tables of docs/speed.md
 //   npm test                    all of the checks and tests
 //
 // `start` and `build` take `--quick` for a build that is not optimised. Other arguments go to Trunk
@@ -82,6 +83,17 @@ function browser(args) {
 }
 
 /**
+ * WAVEFIT names a command to time in place of this checkout's.
+ * @param {string[]} args
+ * @returns {void}
+ */
+function bench(args) {
+  if (!which("hyperfine")) fail("the benchmark needs hyperfine: install it, as with `cargo install hyperfine`");
+  if (!process.env.WAVEFIT) run(["cargo", "build", "--release", "--locked"], nativeRust());
+  run([process.execPath, "scripts/bench/main.js", ...args]);
+}
+
+/**
  * Runs tests that use ROCm's compiler where there is one, and says before and after where there is none.
  * @param {() => void} tests
  * @returns {void}
@@ -99,6 +111,7 @@ const tasks = {
   build: (args) => trunk("build", args),
   release,
   lint,
+  bench,
   browser: (args) => withRocm(() => browser(args)),
   test: (args) => {
     lint();

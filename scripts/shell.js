@@ -35,7 +35,7 @@ export function run([program = "", ...args], env = process.env) {
  * @returns {string}
  */
 export function output([program = "", ...args], env = process.env) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: "utf8" });
+  const { status, stdout } = spawnSync(program, args, { cwd: root, env, encoding: "utf8", maxBuffer: Infinity });
   return status === 0 ? stdout.trim() : "";
 }
 

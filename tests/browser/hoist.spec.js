@@ -1,4 +1,4 @@
-import { translatedKernel } from "./generate.js";
+import { translatedKernel } from "../../scripts/bench/translated.js";
 import { EXAMPLE, expect, lineOf, report, test, wavefit } from "./playground.js";
 
 const DEPTH = lineOf(EXAMPLE, "float z =");

@@ -1,5 +1,5 @@
 import { deflateSync } from "node:zlib";
-import { translatedKernel } from "./generate.js";
+import { translatedKernel } from "../../scripts/bench/translated.js";
 import { EXAMPLE, expect, lineOf, test, wavefit } from "./playground.js";
 
 const THEIRS = "__global__ void theirs(float* out) { out[threadIdx.x] = 1.0f; }\n";

@@ -4,7 +4,7 @@
 
 import { execFileSync } from "node:child_process";
 import { chromium } from "@playwright/test";
-import { translatedKernel } from "./generate.js";
+import { translatedKernel } from "../../scripts/bench/translated.js";
 import { EXAMPLE, Playground } from "./playground.js";
 import config from "./playwright.config.js";
 import { serve } from "./server.js";

@@ -1,0 +1,103 @@
+// The command line's half of the benchmark: every feature on small and large inputs, and growth with size.
+
+import { output } from "../shell.js";
+import { compileTime, cost, input, WAVEFIT } from "./command.js";
+import { amdgcnKernel, ptxKernel } from "./compiled.js";
+import { figure, table } from "./table.js";
+import { translatedKernel } from "./translated.js";
+import { crowdedKernel, HOIST, ordinaryKernel, SHAPES } from "./written.js";
+
+const [SMALL, MEDIUM, LARGE, HUGE] = [100, 2000, 20_000, 200_000];
+
+/** @param {number} count */
+const counted = (count) => count.toLocaleString("en");
+
+/** @param {number} seed */
+function analysis(seed) {
+  /** @type {[string, string, (statements: number) => string, number][]} Name, extension, text, most that is compiled. */
+  const languages = [
+    ["HIP", "hip", (size) => ordinaryKernel(size, seed, "hip"), MEDIUM],
+    ["Translated HIP", "hip", (size) => translatedKernel(size, seed).text, LARGE],
+    ["CUDA", "cu", (size) => ordinaryKernel(size, seed, "cu"), SMALL],
+    ["OpenCL C", "cl", (size) => ordinaryKernel(size, seed, "cl"), SMALL],
+    ["PTX", "ptx", (size) => ptxKernel(size, seed), 0],
+    ["AMDGCN", "s", (size) => amdgcnKernel(size, seed), 0],
+  ];
+  const row = table("Analysis", ["Language", "Statements", "`analyze`, ms", "MB", "Compiler, ms", "Sooner by"]);
+  for (const [name, extension, text, mostCompiled] of languages) {
+    for (const size of [SMALL, MEDIUM, LARGE]) {
+      const path = input(`kernel.${extension}`, text(size));
+      const { milliseconds, megabytes } = cost(["analyze", path]);
+      const compiler = size <= mostCompiled ? compileTime(path) : undefined;
+      const lead = compiler && compiler / milliseconds;
+      row([name, counted(size), figure(milliseconds), figure(megabytes), figure(compiler), figure(lead, "x")]);
+    }
+  }
+}
+
+/**
+ * The arguments of each command, for inputs of one size.
+ * @param {number} size
+ * @param {number} seed
+ * @returns {string[][]}
+ */
+function commands(size, seed) {
+  const { text, anchor, handle } = translatedKernel(size, seed);
+  const translated = input(`translated${size}.hip`, text);
+  const hoisted = input(`hoisted${size}.hip`, output([WAVEFIT, "hoist", translated, anchor, handle]));
+  const crowded = input(`crowded${size}.hip`, crowdedKernel(size, seed));
+  return [
+    ["hoist", translated, anchor, handle],
+    ["anchors", translated, handle],
+    ["sink", crowded, "bias"],
+    ["remat", crowded],
+    ["split", crowded],
+    ["split-loop", crowded],
+    ["blend", crowded],
+    ["cap", crowded, "--threads", "256"],
+    ["restrict", crowded, "wide"],
+    ["barrier", crowded, "6"],
+    ["pin", crowded, "6", "s0"],
+    ["tune", translated],
+    ["check", translated, hoisted],
+    ["link", translated],
+  ];
+}
+
+/** @param {number} seed */
+function features(seed) {
+  const sizes = [SMALL, MEDIUM, LARGE];
+  const row = table("Other commands", ["Command", ...sizes.map((size) => `${counted(size)} statements, ms`), "MB"]);
+  const bySize = sizes.map((size) => commands(size, seed));
+  for (const [index, [name]] of (bySize[0] ?? []).entries()) {
+    const costs = bySize.map((all) => cost(all[index] ?? []));
+    row([`\`${name}\``, ...costs.map((it) => figure(it.milliseconds)), figure(costs.at(-1)?.megabytes)]);
+  }
+}
+
+/** @param {number} seed */
+function growth(seed) {
+  /** @type {[string, (statements: number) => { text: string, anchor: string, handle: string }][]} */
+  const shapes = [["translated", (size) => translatedKernel(size, seed)]];
+  for (const [name, text] of Object.entries(SHAPES))
+    shapes.push([name, (size) => ({ text: text(size, seed), ...HOIST })]);
+  const title = `Growth from ${counted(LARGE)} to ${counted(HUGE)} statements`;
+  const row = table(title, ["Kernel", "Command", "ms", "Growth", "MB", "Growth"]);
+  for (const [name, kernel] of shapes) {
+    const [large, huge] = [LARGE, HUGE].map((size) => {
+      const { text, anchor, handle } = kernel(size);
+      const path = input("shape.hip", text);
+      const [analyze, hoist] = [cost(["analyze", path]), cost(["hoist", path, anchor, handle])];
+      return { analyze, hoist, anchors: cost(["anchors", path, handle]) };
+    });
+    for (const command of /** @type {const} */ (["analyze", "hoist", "anchors"])) {
+      const cells = (/** @type {"milliseconds" | "megabytes"} */ key) => {
+        const [from = Number.NaN, to = Number.NaN] = [large?.[command][key], huge?.[command][key]];
+        return [`${figure(from)} → ${figure(to)}`, figure(to / from, "x")];
+      };
+      row([name, `\`${command}\``, ...cells("milliseconds"), ...cells("megabytes")]);
+    }
+  }
+}
+
+export const NATIVE = { analysis, features, growth };
