@@ -47,7 +47,7 @@ enum Command {
     Hoist(hoist::Args),
     Anchors(anchors::Args),
     #[command(flatten)]
-    Step(steps::Command),
+    Step(steps::Step),
     Tune(tune::Args),
     Sweep(sweep::Args),
     Check(check::Args),

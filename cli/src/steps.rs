@@ -1,86 +1,21 @@
-//! The commands of the rewrites other than hoist. They share their arguments, and differ in their flags.
+//! The commands of the rewrites other than hoist, made from what each says of itself.
 
-use wavefit_core::rewrite::{
-    self, Barrier, Blend, Cap, Form, Pin, Remat, Request, Restrict, Selection, Sink, Split, SplitLoop,
-};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::{Arg, ArgAction, ArgMatches, Command, FromArgMatches, Subcommand};
+use wavefit_core::rewrite::{self, About, Control, Form, Request, Selection, Setting};
 
 use crate::args::{Format, FormatArg};
 use crate::failure::{Failure, Outcome};
 use crate::{input, output};
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Move definitions down to their first use
-    #[command(after_help = "With no line and no variable, it sinks the loads that are idle where pressure peaks.")]
-    Sink(Args),
-    /// Compute indices, addresses and cheap values again after a call or a peak of pressure
-    #[command(after_help = "A line is the one that the new code follows.")]
-    Remat {
-        /// The most operations for one value [default: 16]
-        #[arg(long, value_name = "N")]
-        operations: Option<u32>,
-        #[command(flatten)]
-        args: Args,
-    },
-    /// Copy the long-lived part out of a wide fetch, so that the rest can die
-    Split(Args),
-    /// Free the registers of the values that a loop does not use, or give it copies of those that spill
-    #[command(after_help = "A line is the one that the loop starts on.")]
-    SplitLoop {
-        /// What to do with the values
-        #[arg(long, value_enum, default_value = "park")]
-        form: FormArg,
-        #[command(flatten)]
-        args: Args,
-    },
-    /// Turn variable indices into a private array into selects, so that it leaves scratch
-    Blend(Args),
-    /// Set a kernel's launch bound, or the waves that it asks for
-    #[command(
-        after_help = "With neither flag: a bound for --workgroup where the kernel has none, else the next step up in waves."
-    )]
-    Cap {
-        /// The most threads that a workgroup will have; a larger launch then fails
-        #[arg(long, value_name = "N")]
-        threads: Option<u32>,
-        /// The waves that must fit on a SIMD, whatever spills
-        #[arg(long, value_name = "N")]
-        waves: Option<u32>,
-        /// On AMD, want no more waves than that, so that the scheduler spends the registers on latency
-        #[arg(long, requires = "waves")]
-        exactly: bool,
-        #[command(flatten)]
-        args: Args,
-    },
-    /// Promise that nothing aliases these pointer parameters
-    Restrict(Args),
-    /// Keep the compiler's scheduler from moving code across a line
-    Barrier {
-        /// The line starts a loop; put the barrier at the end of each iteration
-        #[arg(long)]
-        each_iteration: bool,
-        #[command(flatten)]
-        args: Args,
-    },
-    /// Make the compiler hold values in one register each at a line, as for those that a loop carries
-    #[command(after_help = "A line that starts a loop stands for the end of each iteration.")]
-    Pin(Args),
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum FormArg {
-    /// Park idle values in LDS where that costs no wave, else in private memory
-    Park,
-    /// Park them in LDS; needs a launch bound or --workgroup
-    Lds,
-    /// Park them in private memory
-    Private,
-    /// Give the loop copies of the spilled values that it uses, which LLVM undoes
-    Copy,
+pub struct Step {
+    /// With its settings, and still without its selection.
+    request: Request,
+    args: Args,
 }
 
 #[derive(clap::Args)]
-pub struct Args {
+struct Args {
     /// The source; - for standard input
     file: String,
     /// What to work on; without these, the rewrite chooses
@@ -98,6 +33,74 @@ pub struct Args {
     format: FormatArg,
 }
 
+fn request_named(name: &str) -> Option<Request> {
+    Request::all().into_iter().find(|request| request.about().name == name)
+}
+
+impl Subcommand for Step {
+    fn augment_subcommands(parent: Command) -> Command {
+        let command = |request: Request| Command::new(request.about().name).about(request.about().purpose);
+        parent.subcommands(Request::all().into_iter().map(|request| command(request).defer(add_arguments)))
+    }
+
+    fn augment_subcommands_for_update(parent: Command) -> Command {
+        Step::augment_subcommands(parent)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        request_named(name).is_some()
+    }
+}
+
+fn add_arguments(command: Command) -> Command {
+    let Some(mut request) = request_named(command.get_name()) else { return command };
+    let command = command.after_help(explanation(request.about())).args(request.settings().iter().map(flag));
+    <Args as clap::Args>::augment_args(command)
+}
+
+fn explanation(&About { name, line, variables, unaided, .. }: &About) -> String {
+    let notes = [("LINE", line), ("VARIABLE", variables), ("With neither", unaided)];
+    let notes = notes.iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| format!("{label}: {text}.\n"));
+    let examples =
+        format!("  wavefit {name} kernel.hip --list\n  wavefit {name} kernel.hip --target gfx90a -o new.hip");
+    format!("{}\nExamples:\n{examples}", notes.collect::<String>())
+}
+
+fn flag(Setting { flag, meaning, control }: &Setting) -> Arg {
+    let arg = Arg::new(flag).long(flag).help(meaning);
+    match control {
+        Control::Number(_, absent) => {
+            arg.value_name("N").value_parser(clap::value_parser!(u32)).help(format!("{meaning} [default: {absent}]"))
+        }
+        Control::Switch(_) => arg.action(ArgAction::SetTrue),
+        Control::Form(form) => {
+            let choices = Form::ALL.map(|form| PossibleValue::new(form.name()).help(form.meaning()));
+            arg.value_name("FORM").value_parser(PossibleValuesParser::new(choices)).default_value(form.name())
+        }
+    }
+}
+
+impl FromArgMatches for Step {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Step, clap::Error> {
+        let called = matches.subcommand().and_then(|(name, matches)| Some((request_named(name)?, matches)));
+        let (mut request, matches) = called.ok_or(clap::Error::new(clap::error::ErrorKind::MissingSubcommand))?;
+        for Setting { flag, control, .. } in request.settings() {
+            match control {
+                Control::Number(number, _) => *number = matches.get_one(flag).copied(),
+                Control::Switch(is_on) => *is_on = matches.get_flag(flag),
+                Control::Form(form) => {
+                    *form = matches.get_one::<String>(flag).and_then(|name| Form::named(name)).unwrap_or_default();
+                }
+            }
+        }
+        Ok(Step { request, args: Args::from_arg_matches(matches)? })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Step::from_arg_matches(matches).map(|step| *self = step)
+    }
+}
+
 impl Args {
     fn selection(&self) -> Outcome<Selection> {
         let (lines, variables): (Vec<String>, Vec<String>) =
@@ -113,45 +116,14 @@ impl Args {
     }
 }
 
-pub fn run(command: &Command) -> Outcome {
-    let (Command::Sink(args)
-    | Command::Remat { args, .. }
-    | Command::Split(args)
-    | Command::SplitLoop { args, .. }
-    | Command::Blend(args)
-    | Command::Cap { args, .. }
-    | Command::Restrict(args)
-    | Command::Barrier { args, .. }
-    | Command::Pin(args)) = command;
-    let selection = args.selection()?;
-    let request = match *command {
-        Command::Sink(_) => Request::Sink(Sink { selection }),
-        Command::Remat { operations, .. } => Request::Remat(Remat { selection, operations }),
-        Command::Split(_) => Request::Split(Split { selection }),
-        Command::SplitLoop { form, .. } => Request::SplitLoop(SplitLoop { selection, form: form.into() }),
-        Command::Blend(_) => Request::Blend(Blend { selection }),
-        Command::Cap { threads, waves, exactly, .. } => Request::Cap(Cap { selection, threads, waves, exactly }),
-        Command::Restrict(_) => Request::Restrict(Restrict { selection }),
-        Command::Barrier { each_iteration, .. } => Request::Barrier(Barrier { selection, each_iteration }),
-        Command::Pin(_) => Request::Pin(Pin { selection }),
-    };
+pub fn run(Step { request, args }: &Step) -> Outcome {
+    let request = request.with_selection(args.selection()?);
     match (args.list, args.format.format) {
         (true, _) => list(&request, args),
         (false, Format::Json) => {
             Err(Failure::Usage("a rewrite prints source; --format json goes with --list".to_owned()))
         }
         (false, Format::Text) => crate::rewrite::run(&args.file, &[request], &args.rewrite),
-    }
-}
-
-impl From<FormArg> for Form {
-    fn from(form: FormArg) -> Form {
-        match form {
-            FormArg::Park => Form::Park,
-            FormArg::Lds => Form::Lds,
-            FormArg::Private => Form::Private,
-            FormArg::Copy => Form::Copy,
-        }
     }
 }
 

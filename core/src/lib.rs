@@ -15,6 +15,7 @@ pub mod listing;
 pub mod opt;
 pub mod options;
 pub mod predict;
+pub mod prose;
 pub mod remote;
 pub mod report;
 pub mod rewrite;

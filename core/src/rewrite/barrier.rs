@@ -17,7 +17,7 @@ use super::body::Body;
 use super::profile::Profile;
 use super::site::Site;
 use super::survey::{Change, Rewrite, Selection, Survey};
-use super::{Refusal, Request, spell};
+use super::{About, Control, Refusal, Request, Setting, spell};
 
 /// The barrier follows the line. With none, it ends each iteration of the loop where pressure peaks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,20 +30,32 @@ pub struct Barrier {
 }
 
 impl Rewrite for Barrier {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "barrier",
+            purpose: "Keep the compiler's scheduler from moving code across a line",
+            line: "the one that the barrier follows",
+            variables: "",
+            unaided: "at the end of each iteration of the loop where pressure peaks",
+            steers_compiler: true,
+        }
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        let meaning = "The line starts a loop; put the barrier at the end of each iteration";
+        vec![Setting { flag: "each-iteration", meaning, control: Control::Switch(&mut self.each_iteration) }]
+    }
+
+    fn settled(&self) -> Option<Request> {
+        self.selection.line.is_none().then(|| Request::Barrier(Barrier { each_iteration: true, ..Barrier::default() }))
+    }
+
     fn lack(&self) -> &'static str {
         match self.selection.line {
             Some(_) if self.each_iteration => "no loop starts there",
             Some(_) => "no statement ends there",
             None => "pressure peaks in no loop; give the line that the barrier should follow",
         }
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Barrier(Barrier { selection, each_iteration: self.each_iteration || self.selection.line.is_none() })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {

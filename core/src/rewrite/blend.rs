@@ -24,10 +24,11 @@ use super::profile::Profile;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::{Around, Counter};
 use super::tokens::{Token, between_commas, tokens};
-use super::{Refusal, Request, count};
+use super::{About, Refusal};
 use crate::ir::*;
 use crate::limits;
 use crate::predict::Home;
+use crate::prose::count;
 use crate::source::{Edit, Span};
 
 /// With no variables, every array that an index keeps in scratch is blended.
@@ -38,16 +39,19 @@ pub struct Blend {
 }
 
 impl Rewrite for Blend {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "blend",
+            purpose: "Turn variable indices into a private array into selects, so that it leaves scratch",
+            line: "the declaration of the array",
+            variables: "an array",
+            unaided: "every array in scratch",
+            steers_compiler: false,
+        }
+    }
+
     fn lack(&self) -> &'static str {
         "no private array has an index that stays variable"
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Blend(Blend { selection })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {
@@ -123,7 +127,7 @@ impl Blender<'_> {
         if by_statement.is_empty() {
             return Err(body.refuse(array.span, "is not an array with an index that stays variable"));
         }
-        let accesses = count(by_statement.values().map(Vec::len).sum(), "access", "accesses");
+        let accesses = count(by_statement.values().map(Vec::len).sum::<usize>(), "access");
         let (mut above, mut below, mut touched) = (Vec::new(), Vec::new(), Vec::new());
         for (&stmt, found) in &by_statement {
             let statement =

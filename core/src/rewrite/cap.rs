@@ -17,7 +17,7 @@ use super::occurrences::replace;
 use super::profile::Profile;
 use super::signature::Signature;
 use super::survey::{Change, Rewrite, Selection, Survey};
-use super::{Refusal, Request, spell};
+use super::{About, Control, Refusal, Setting, spell};
 use crate::ir::Bounds;
 use crate::report::Estimate;
 use crate::source::{Edit, Span};
@@ -41,16 +41,39 @@ pub struct Cap {
 }
 
 impl Rewrite for Cap {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "cap",
+            purpose: "Set a kernel's launch bound, or the waves that it must reach whatever spills",
+            line: "",
+            variables: "",
+            unaided: "a bound for the given workgroup size where the kernel has none, or else the next step up in waves",
+            steers_compiler: true,
+        }
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        vec![
+            Setting {
+                flag: "threads",
+                meaning: "The most threads that a workgroup will have; a larger launch then fails",
+                control: Control::Number(&mut self.threads, "as it is"),
+            },
+            Setting {
+                flag: "waves",
+                meaning: "The waves that must fit on a SIMD, whatever spills",
+                control: Control::Number(&mut self.waves, "one step up"),
+            },
+            Setting {
+                flag: "exactly",
+                meaning: "On AMD, want no more waves than that, so that the scheduler spends the registers on latency",
+                control: Control::Switch(&mut self.exactly),
+            },
+        ]
+    }
+
     fn lack(&self) -> &'static str {
         "only a kernel can be capped"
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Cap(Cap { selection, ..self.clone() })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {

@@ -8,7 +8,6 @@ mod blend;
 mod body;
 mod build;
 mod cap;
-mod command;
 mod declaration;
 pub mod hoist;
 mod occurrences;
@@ -29,70 +28,23 @@ mod text;
 mod tokens;
 pub mod tune;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::barrier::Barrier;
 pub use self::blend::Blend;
 use self::body::Body;
 pub use self::cap::Cap;
 pub use self::pin::Pin;
 pub use self::remat::Remat;
+use self::request::Kind;
+pub use self::request::{About, Control, Request, Setting};
 pub use self::restrict::Restrict;
 pub use self::sink::Sink;
 pub use self::split::Split;
 pub use self::split_loop::{Form, SplitLoop};
-use self::survey::Rewrite;
 pub use self::survey::{Candidate, Selection};
 use crate::ir::FuncId;
 use crate::options::Language;
 use crate::report::Analysis;
 use crate::source::{self, Edit, FileId, Sources, Span};
-use crate::target::Target;
-
-/// Links store this type, so a variant keeps its name and meaning, and a new field has a default.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "rewrite", rename_all = "kebab-case")]
-pub enum Request {
-    Hoist(hoist::Hoist),
-    Sink(Sink),
-    Remat(Remat),
-    Split(Split),
-    SplitLoop(SplitLoop),
-    Blend(Blend),
-    Cap(Cap),
-    Restrict(Restrict),
-    Barrier(Barrier),
-    Pin(Pin),
-}
-
-impl Request {
-    /// The user's promise that nothing aliases these parameters.
-    pub fn restrict(parameters: &[String]) -> Request {
-        Request::Restrict(Restrict { selection: Selection { variables: parameters.to_vec(), ..Selection::default() } })
-    }
-
-    /// Whether it is spelled with inline asm or attributes that only AMD's and NVIDIA's compilers take.
-    fn is_beyond(&self, target: Target) -> bool {
-        use Request::*;
-        target.gpu.is_intel() && matches!(self, Remat(_) | Split(_) | SplitLoop(_) | Cap(_) | Barrier(_) | Pin(_))
-    }
-
-    /// Hoist is the one rewrite that makes no survey.
-    fn surveyed(&self) -> Result<&dyn Rewrite, &hoist::Hoist> {
-        Ok(match self {
-            Request::Hoist(hoist) => return Err(hoist),
-            Request::Sink(it) => it,
-            Request::Remat(it) => it,
-            Request::Split(it) => it,
-            Request::SplitLoop(it) => it,
-            Request::Blend(it) => it,
-            Request::Cap(it) => it,
-            Request::Restrict(it) => it,
-            Request::Barrier(it) => it,
-            Request::Pin(it) => it,
-        })
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plan {
@@ -140,21 +92,10 @@ pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
             "this text has {damage}; a rewrite needs it as it is compiled, without them"
         )));
     }
-    let plan = match request.surveyed() {
-        _ if analysis.module.language == Language::Amdgcn => Err(Refusal::new(
-            "this is an assembly listing, whose registers are allocated already; rewrites are for its source",
-        )),
-        Ok(_) if analysis.module.language == Language::Ptx => {
-            Err(Refusal::new("this rewrite works on HIP, CUDA and OpenCL source"))
-        }
-        _ if request.is_beyond(analysis.target) => {
-            Err(Refusal::new("this rewrite steers AMD's and NVIDIA's compilers, and has no spelling for Intel's"))
-        }
-        Ok(_) if matches!(request, Request::Restrict(it) if it.selection.variables.is_empty()) => Err(Refusal::new(
-            "name the parameters: that nothing aliases them is your promise, which wavefit cannot make",
-        )),
-        Ok(rewrite) => survey::plan(analysis, rewrite),
-        Err(request) => hoist::plan(analysis, request),
+    check_applies(analysis, request)?;
+    let plan = match request.kind() {
+        Kind::Hoist(hoist) => hoist::plan(analysis, hoist),
+        Kind::Surveyed(rewrite, selection) => survey::plan(analysis, rewrite, selection),
     }?;
     let plan = build::assert_build(analysis, plan)?;
     plan.apply(&analysis.sources).map(|_| plan)
@@ -163,9 +104,20 @@ pub fn plan(analysis: &Analysis, request: &Request) -> Result<Plan, Refusal> {
 /// Each change that `request` stands for, with the request for it alone; then all that it passes over.
 /// For a hoist, see [`hoist::anchors`].
 pub fn candidates(analysis: &Analysis, request: &Request) -> Vec<Candidate> {
-    let is_source = !matches!(analysis.module.language, Language::Ptx | Language::Amdgcn);
-    let applies = is_source && !request.is_beyond(analysis.target);
-    request.surveyed().ok().filter(|_| applies).map(|it| survey::candidates(analysis, it)).unwrap_or_default()
+    check_applies(analysis, request).map(|()| survey::candidates(analysis, request)).unwrap_or_default()
+}
+
+fn check_applies(analysis: &Analysis, request: &Request) -> Result<(), Refusal> {
+    Err(Refusal::new(match analysis.module.language {
+        Language::Amdgcn => {
+            "this is an assembly listing, whose registers are allocated already; rewrites are for its source"
+        }
+        Language::Ptx if request.as_hoist().is_none() => "this rewrite works on HIP, CUDA and OpenCL source",
+        _ if request.about().steers_compiler && analysis.target.gpu.is_intel() => {
+            "this rewrite steers AMD's and NVIDIA's compilers, and has no spelling for Intel's"
+        }
+        _ => return Ok(()),
+    }))
 }
 
 /// The user's functions that the chosen kernels reach, kernels first, each with all its instantiations.
@@ -206,21 +158,4 @@ fn in_one_definition(
         let names = format!("`{}` and `{}`", first.name, second.name);
         Err(Refusal::at(second.span, format!("this fits both {names}; choose a kernel, or give line numbers")))
     }))
-}
-
-/// "1 fetch", "3 fetches".
-fn count(number: usize, one: &str, many: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { many })
-}
-
-/// The first few items, and how many more there are.
-fn listed(items: &[String], separator: &str) -> String {
-    const SHOWN: usize = 6;
-    let shown = items[..items.len().min(SHOWN)].join(separator);
-    if items.len() > SHOWN { format!("{shown} and {} more", items.len() - SHOWN) } else { shown }
-}
-
-/// "`a`, `b`".
-fn quoted(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    listed(&names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect::<Vec<_>>(), ", ")
 }

@@ -5,6 +5,10 @@
 //! by side. A pin waits for any load that it names. It changes no value, but it would part a product
 //! from its add, so such a variable is passed over.
 //!
+//! So is any other float, where the kernel has something to fuse. LLVM packs floats in pairs for AMD's
+//! CDNA, starting from the values that a loop carries, and a packed product whose add is not packed is
+//! not fused. A pin changes where it starts, and so the rounding of sums that it never touches.
+//!
 //! ```text
 //! for (...) {               for (...) {
 //!     best = ...;      =>       best = ...;
@@ -21,30 +25,42 @@ use super::site::Site;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::Counter;
 use super::tokens::tokens;
-use super::{Refusal, Request, quoted, spell};
+use super::{About, Control, Refusal, Setting, spell};
 use crate::ir::{Shape, Type};
 use crate::limits;
+use crate::prose::quoted;
 use crate::source::Span;
 
 /// The line is one that the pins follow, or the start of a loop whose iterations they end; with none,
 /// the loop with the most pressure. With no variables, those that the loop carries are pinned.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Pin {
     #[serde(flatten)]
     pub selection: Selection,
+    /// Somebody has compared the compiler's fused operations with and without these pins.
+    pub floats: bool,
 }
 
 impl Rewrite for Pin {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "pin",
+            purpose: "Hold values in one register each at a line, as for those that a loop carries",
+            line: "the one that the pins follow; the start of a loop stands for the end of each iteration",
+            variables: "one to pin",
+            unaided: "what the heaviest loop carries",
+            steers_compiler: true,
+        }
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        let meaning = "Pin floats too: your promise that the compiler fuses the same products afterwards";
+        vec![Setting { flag: "floats", meaning, control: Control::Switch(&mut self.floats) }]
+    }
+
     fn lack(&self) -> &'static str {
         "no loop carries a value in vector registers; name a line and the variables to pin"
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Pin(Pin { selection })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {
@@ -74,11 +90,12 @@ impl Pin {
             })
         };
         let wanted = |it: &Variable| self.selection.names(it) || self.selection.variables.is_empty() && is_carried(it);
+        let may_pin_floats = self.floats || !body.analysis.target.gpu.is_amd() || !body.may_fuse_anywhere();
         let (mut names, mut pins) = (Vec::new(), Vec::new());
         for variable in body.variables().filter(|it| wanted(it) && body.is_visible(it, site.offset(body))) {
             let outcome = match fusing.contains(variable.slot) {
                 true => Err(refuse_product(body, &variable)),
-                false => pins_of(body, &variable, site),
+                false => pins_of(body, &variable, site, may_pin_floats),
             };
             if let Some(own) = survey.keep(outcome) {
                 names.push(variable.name.to_owned());
@@ -100,7 +117,12 @@ pub fn refuse_product(body: &Body, variable: &Variable) -> Refusal {
 }
 
 /// A pin for each scalar of the variable, with the loops that it needs.
-fn pins_of(body: &Body, variable: &Variable, site: &Site) -> Result<Vec<(Vec<Counter>, String)>, Refusal> {
+fn pins_of(
+    body: &Body,
+    variable: &Variable,
+    site: &Site,
+    may_pin_floats: bool,
+) -> Result<Vec<(Vec<Counter>, String)>, Refusal> {
     let declaration = Declaration::read(body, variable)?;
     if declaration.constant {
         return Err(body.refuse(variable.span, "is `const`; remat pins a copy of such a variable"));
@@ -122,6 +144,10 @@ fn pins_of(body: &Body, variable: &Variable, site: &Site) -> Result<Vec<(Vec<Cou
     let members = text.windows(2).filter(|pair| pair[0].text == ".").map(|pair| pair[1].text).collect();
     let mut walk = Walk { body, members, counters: Vec::new(), scalars: Vec::new() };
     walk.enter(variable.shape, variable.name, &declaration.lengths);
+    if !may_pin_floats && walk.scalars.iter().any(|&(_, _, ty)| ty == Type::F32) {
+        let reason = "holds floats, and a pin could change which products are fused, and so the rounding; `tune --compile` has the compiler count them";
+        return Err(body.refuse(variable.span, reason));
+    }
     let pin = |(counters, place, ty): (_, String, Type)| Some((counters, spell::pin(body, &place, ty)?));
     let pins: Vec<_> = walk.scalars.into_iter().filter_map(pin).collect();
     match pins.is_empty() {

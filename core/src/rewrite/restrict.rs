@@ -9,7 +9,7 @@ use super::body::{Body, Variable};
 use super::profile::Profile;
 use super::signature::Signature;
 use super::survey::{Change, Rewrite, Selection, Survey};
-use super::{Refusal, Request, spell};
+use super::{About, Refusal, spell};
 use crate::ir::{Shape, Type};
 use crate::source::Edit;
 
@@ -20,16 +20,24 @@ pub struct Restrict {
 }
 
 impl Rewrite for Restrict {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "restrict",
+            purpose: "Promise that nothing aliases these pointer parameters; if that is false, the kernel is wrong",
+            line: "",
+            variables: "a pointer parameter",
+            unaided: "it refuses, since the promise is yours",
+            steers_compiler: false,
+        }
+    }
+
+    fn check(&self) -> Result<(), Refusal> {
+        let refusal = "name the parameters: that nothing aliases them is your promise, which wavefit cannot make";
+        if self.selection.variables.is_empty() { Err(Refusal::new(refusal)) } else { Ok(()) }
+    }
+
     fn lack(&self) -> &'static str {
         "no kernel has such a pointer among its parameters"
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Restrict(Restrict { selection })
     }
 
     fn survey(&self, body: &Body, _: &Profile, survey: &mut Survey) {

@@ -21,8 +21,9 @@ use super::body::{Body, Destination, Event, Gap, Nature, Part, Variable, each};
 use super::profile::Profile;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::{Cut, Lines};
-use super::{Refusal, Request, count};
+use super::{About, Refusal};
 use crate::ir::*;
+use crate::prose::count;
 use crate::source::{Span, Symbol};
 
 /// Statements that may go along with a load, because they work on what it gives.
@@ -37,16 +38,19 @@ pub struct Sink {
 }
 
 impl Rewrite for Sink {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "sink",
+            purpose: "Move definitions down to their first use, which frees their registers and may cost a round trip",
+            line: "the statement to move",
+            variables: "one whose definition moves",
+            unaided: "the loads that are idle where pressure peaks",
+            steers_compiler: false,
+        }
+    }
+
     fn lack(&self) -> &'static str {
         "no load lies above the peak of pressure and waits there for its first use"
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Sink(Sink { selection })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {
@@ -171,7 +175,7 @@ fn sink(body: &Body, mut parts: Vec<Part>) -> Result<Change, Refusal> {
     let (cuts, mut lines) = (parts.iter().map(|part| Cut::new(body, part)).collect::<Vec<_>>(), Lines::new(body, &gap));
     cuts.iter().for_each(|cut| lines.paste(body, cut, Some(gap.scope) != body.statement(first.first()).parent));
     let edits = cuts.iter().map(Cut::removal).chain([lines.finish()]).collect();
-    let (moved, from, to) = (count(parts.len(), "statement", "statements"), body.line(first.span), body.line(gap.span));
+    let (moved, from, to) = (count(parts.len(), "statement"), body.line(first.span), body.line(gap.span));
     Ok(Change {
         by_line: parts.len() == 1,
         ..Change::at(first.span, edits, format!("sank {moved} from {from} to below {to}"))

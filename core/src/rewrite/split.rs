@@ -23,8 +23,9 @@ use super::occurrences::{self, Occurrence, replace};
 use super::profile::Profile;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::{Counter, Lines};
-use super::{Refusal, Request, quoted, spell};
+use super::{About, Refusal, spell};
 use crate::ir::*;
+use crate::prose::quoted;
 use crate::source::Span;
 
 /// A result is wide with more dwords than this, and parts die far apart with more operations between.
@@ -39,16 +40,19 @@ pub struct Split {
 }
 
 impl Rewrite for Split {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "split",
+            purpose: "Copy the long-lived part out of a wide fetch, so that the rest can die",
+            line: "the declaration of the result",
+            variables: "one that holds the result",
+            unaided: "every fetch that gains",
+            steers_compiler: true,
+        }
+    }
+
     fn lack(&self) -> &'static str {
         "no variable holds the result of a wide fetch"
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Split(Split { selection })
     }
 
     fn survey(&self, body: &Body, _: &Profile, survey: &mut Survey) {

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::body::{Body, Variable};
 use super::profile::Profile;
-use super::{Plan, Refusal, Request, definitions};
+use super::request::Kind;
+use super::{About, Plan, Refusal, Request, Setting, definitions};
+use crate::prose::{FEW, listed, quoted};
 use crate::report::{Analysis, Location};
 use crate::source::{Edit, FileId, Severity, Span};
 
@@ -96,12 +98,26 @@ impl Survey {
 }
 
 pub(super) trait Rewrite {
+    fn about(&self) -> &'static About;
+
     /// Completes "nothing to do: ...".
     fn lack(&self) -> &'static str;
-    fn selection(&self) -> &Selection;
-    /// The same request with another selection.
-    fn narrowed(&self, selection: Selection) -> Request;
+
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey);
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        Vec::new()
+    }
+
+    /// The request that its candidates start from, where giving this one a line would change its meaning.
+    fn settled(&self) -> Option<Request> {
+        None
+    }
+
+    /// Refuses a request that may list candidates, but not take them.
+    fn check(&self) -> Result<(), Refusal> {
+        Ok(())
+    }
 }
 
 /// Something that a rewrite looked at.
@@ -115,13 +131,15 @@ pub struct Candidate {
     pub request: Option<Request>,
 }
 
-pub(super) fn candidates(analysis: &Analysis, rewrite: &dyn Rewrite) -> Vec<Candidate> {
-    let Survey { changes, passed_over } = survey(analysis, rewrite);
+pub(super) fn candidates(analysis: &Analysis, request: &Request) -> Vec<Candidate> {
+    let Kind::Surveyed(rewrite, selection) = request.kind() else { return Vec::new() };
+    let Survey { changes, passed_over } = survey(analysis, rewrite, selection);
+    let request = rewrite.settled().unwrap_or_else(|| request.clone());
     let taken = changes.into_iter().map(|change| {
         let at = Location::of(&analysis.sources, change.span);
         let line = change.by_line.then_some(at.line);
         let selection = Selection { line, variables: change.variables, file: at.file.clone() };
-        Candidate { at, text: change.summary, request: Some(rewrite.narrowed(selection)) }
+        Candidate { at, text: change.summary, request: Some(request.with_selection(selection)) }
     });
     let left = passed_over.into_iter().map(|refusal| {
         let at = refusal.span.map(|span| Location::of(&analysis.sources, span)).unwrap_or_default();
@@ -131,11 +149,12 @@ pub(super) fn candidates(analysis: &Analysis, rewrite: &dyn Rewrite) -> Vec<Cand
 }
 
 /// Makes all the changes that go together. A variable that was asked for by name may not be passed over.
-pub(super) fn plan(analysis: &Analysis, rewrite: &dyn Rewrite) -> Result<Plan, Refusal> {
-    let Survey { changes, mut passed_over } = survey(analysis, rewrite);
-    let insists = !rewrite.selection().variables.is_empty();
+pub(super) fn plan(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selection) -> Result<Plan, Refusal> {
+    rewrite.check()?;
+    let Survey { changes, mut passed_over } = survey(analysis, rewrite, selection);
+    let insists = !selection.variables.is_empty();
     if changes.is_empty() || insists && !passed_over.is_empty() {
-        return Err(passed_over.into_iter().next().unwrap_or_else(|| nothing_to_do(analysis, rewrite)));
+        return Err(passed_over.into_iter().next().unwrap_or_else(|| nothing_to_do(analysis, rewrite, selection)));
     }
     let files = || changes.iter().map(|change| change.span.file);
     let file = files().find(|&file| file == FileId::MAIN).or(files().next()).unwrap_or_default();
@@ -149,30 +168,30 @@ pub(super) fn plan(analysis: &Analysis, rewrite: &dyn Rewrite) -> Result<Plan, R
             summaries.push(change.summary);
         }
     }
-    Ok(Plan { notes: passed_over, ..Plan::new(file, edits, super::listed(&summaries, "; ")) })
+    Ok(Plan { notes: passed_over, ..Plan::new(file, edits, listed(&summaries, "; ", FEW)) })
 }
 
-fn nothing_to_do(analysis: &Analysis, rewrite: &dyn Rewrite) -> Refusal {
-    let Selection { line, variables, .. } = rewrite.selection();
+fn nothing_to_do(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selection) -> Refusal {
+    let Selection { line, variables, .. } = selection;
     if let Some(error) = analysis.module.diagnostics.iter().find(|it| it.severity == Severity::Error) {
         return Refusal::at(error.span, format!("nothing to do; the input has an error: {}", error.message));
     }
-    let fits = |instances: &Vec<_>| rewrite.selection().fits(&Body::new(analysis, instances[0]));
+    let fits = |instances: &Vec<_>| selection.fits(&Body::new(analysis, instances[0]));
     let place = line.map(|line| format!(" on line {line}")).unwrap_or_default();
     Refusal::new(match definitions(analysis).iter().any(fits) {
         true => format!("nothing to do{place}: {}", rewrite.lack()),
         false if variables.is_empty() => format!("there is no kernel{place}, nor a function that one calls"),
-        false => format!("no kernel{place} has {}", super::quoted(variables)),
+        false => format!("no kernel{place} has {}", quoted(variables)),
     })
 }
 
 /// One text serves every instantiation of a template, so a change must come out the same in all.
-fn survey(analysis: &Analysis, rewrite: &dyn Rewrite) -> Survey {
+fn survey(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selection) -> Survey {
     let (profile, mut all) = (Profile::new(analysis), Survey::default());
     for instances in definitions(analysis) {
         let mut surveys = instances.iter().map(|&id| {
             let (body, mut survey) = (Body::new(analysis, id), Survey::default());
-            if rewrite.selection().fits(&body) {
+            if selection.fits(&body) {
                 rewrite.survey(&body, &profile, &mut survey);
             }
             survey

@@ -124,3 +124,12 @@ fn a_register_that_is_named_and_not_read_is_used_but_not_live() {
     let (kernel, listing) = kernel("v_pk_mul_f32 v[0:1], v[0:1], v[2:3] op_sel_hi:[1,0]\nds_write_b64 v0, v[0:1]");
     assert_eq!((kernel.vgprs, listing.live.vgprs), (4, 3));
 }
+
+#[test]
+fn a_packed_instruction_is_two_multiplies() {
+    let (_, listing) = kernel(
+        "k:\n\tv_pk_fma_f32 v[0:1], v[2:3], v[4:5], v[0:1]\n\tv_fma_f32 v0, v1, v2, v3\n\
+        \tv_pk_mul_f32 v[0:1], v[2:3], v[4:5]\n\ts_endpgm\n",
+    );
+    assert_eq!((listing.fused_multiplies, listing.unfused_multiplies), (3, 2));
+}

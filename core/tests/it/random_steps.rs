@@ -103,7 +103,7 @@ fn request(rng: &mut Rng, kind: &str, analysis: &Analysis, text: &str) -> Option
             Request::Barrier(Barrier { selection: Selection::line(repeated?), each_iteration: true })
         }
         "barrier" => Request::Barrier(Barrier { selection: Selection::line(any), each_iteration: false }),
-        _ => Request::Pin(Pin { selection: at(if rng.bool() { repeated } else { Some(any) }) }),
+        _ => Request::Pin(Pin { selection: at(if rng.bool() { repeated } else { Some(any) }), floats: true }),
     })
 }
 

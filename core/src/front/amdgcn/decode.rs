@@ -326,7 +326,8 @@ impl Decoder<'_, '_> {
 
     fn count_multiplies(&mut self) {
         let Some(is_fused) = self.opcode.multiply else { return };
-        let (unfused, fused) = (u8::from(!is_fused), u8::from(is_fused));
+        let products = if self.opcode.stem.starts_with("pk_") { 2 } else { 1 };
+        let (unfused, fused) = if is_fused { (0, products) } else { (products, 0) };
         match &mut self.out.action {
             Action::Multiply { unfused: first_unfused, fused: first_fused } => {
                 (*first_unfused, *first_fused) = (*first_unfused + unfused, *first_fused + fused);

@@ -62,9 +62,15 @@ impl Body<'_> {
             _ => None,
         })
     }
-}
 
-impl Body<'_> {
+    /// Whether the chosen kernels, with all that they call, have both products and adds that may be fused.
+    pub fn may_fuse_anywhere(&self) -> bool {
+        let mut callees = SecondaryMap::new();
+        let insts = self.analysis.reached().into_iter().flat_map(|id| self.module.functions[id].insts.values());
+        let all = insts.map(|inst| role(self.module, inst, &mut callees, 0)).fold(Role::default(), Role::or);
+        all.multiplies && all.adds
+    }
+
     /// The variables that may hold a product on its way to an add, round a loop or otherwise.
     pub fn fusing_variables(&self) -> EntitySet<Slot> {
         let mut callees = SecondaryMap::new();
@@ -91,6 +97,12 @@ struct Role {
     adds: bool,
 }
 
+impl Role {
+    fn or(self, other: Role) -> Role {
+        Role { multiplies: self.multiplies || other.multiplies, adds: self.adds || other.adds }
+    }
+}
+
 fn role(module: &Module, inst: &InstData, callees: &mut SecondaryMap<FuncId, Option<Role>>, depth: usize) -> Role {
     let both = Role { multiplies: true, adds: true };
     match inst.op {
@@ -100,8 +112,7 @@ fn role(module: &Module, inst: &InstData, callees: &mut SecondaryMap<FuncId, Opt
         Op::Call(callee) => callees[callee].unwrap_or_else(|| {
             callees[callee] = Some(both);
             let roles = module.functions[callee].insts.values().map(|inst| role(module, inst, callees, depth + 1));
-            let all = roles
-                .fold(Role::default(), |a, b| Role { multiplies: a.multiplies | b.multiplies, adds: a.adds | b.adds });
+            let all = roles.fold(Role::default(), Role::or);
             *callees[callee].insert(all)
         }),
         _ => Role::default(),

@@ -21,95 +21,26 @@ mod context;
 mod legality;
 mod progress;
 mod render;
+mod request;
 mod seeds;
 mod select;
 mod slice;
 pub mod survey;
 
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
 pub use self::anchors::{Candidate, anchors};
+pub(super) use self::request::ABOUT;
+pub use self::request::{Anchor, Fetches, Hoist};
 use self::select::Chosen;
 use super::body::{Body, Gap};
 use super::text::Lines;
-use super::{Plan, Refusal, count, definitions, in_one_definition, spell};
+use super::{Plan, Refusal, definitions, in_one_definition, spell};
+use crate::prose::count;
 use crate::report::{Analysis, Excerpt};
 use crate::source::{Edit, FileId};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Hoist {
-    pub anchor: Anchor,
-    pub fetches: Vec<Fetches>,
-    /// Move only this many of them, from the top.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub first: Option<u32>,
-    /// The user's promise that each address is valid even where its guard fails.
-    #[serde(default)]
-    pub speculate: bool,
-    /// The file that line numbers count in; the main one when absent.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Anchor {
-    /// After the statement that assigns it.
-    Variable(String),
-    /// After the statement on this line, or at the start of the block that opens on it.
-    Line(u32),
-    /// Several anchors: each run of this many fetches goes up to the first of them.
-    Batches(u32),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Fetches {
-    /// All that go through this handle or pointer, or a copy of it.
-    Handle(String),
-    /// Those on this line.
-    Line(u32),
-    /// The whole statement that starts on this line, whatever it does.
-    Statement(u32),
-}
-
-/// As on the command line: a variable, a line or `batch=N`.
-impl FromStr for Anchor {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Anchor, String> {
-        match text.strip_prefix("batch=") {
-            Some(size) => positive(size).map(Anchor::Batches),
-            None if text.starts_with(char::is_numeric) => positive(text).map(Anchor::Line),
-            None => Ok(Anchor::Variable(text.to_owned())),
-        }
-    }
-}
-
-/// As on the command line: a handle, a line or `statement=LINE`.
-impl FromStr for Fetches {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Fetches, String> {
-        match text.strip_prefix("statement=") {
-            Some(line) => positive(line).map(Fetches::Statement),
-            None if text.starts_with(char::is_numeric) => positive(text).map(Fetches::Line),
-            None => Ok(Fetches::Handle(text.to_owned())),
-        }
-    }
-}
-
-fn positive(text: &str) -> Result<u32, String> {
-    text.parse().ok().filter(|&number| number > 0).ok_or_else(|| format!("`{text}` is not a number from 1 up"))
-}
-
 impl Hoist {
-    pub fn new(anchor: Anchor, fetches: Vec<Fetches>) -> Hoist {
-        Hoist { anchor, fetches, first: None, speculate: false, file: None }
-    }
-
     /// Those of `chosen` that go up to `gap`.
     fn below<'c>(&self, body: &Body, gap: &Gap, chosen: &'c [Chosen]) -> &'c [Chosen] {
         let below = &chosen[chosen.partition_point(|it| it.stmt(body) < gap.stmt)..];
@@ -146,7 +77,7 @@ fn plan_in(body: &Body, request: &Hoist, gap: Gap, chosen: &[Chosen]) -> Result<
         ));
     }
     let mut names = Vec::new();
-    let fetches = count(chosen.len(), "fetch", "fetches");
+    let fetches = count(chosen.len(), "fetch");
     if let Anchor::Batches(size) = request.anchor {
         let batches = chosen.chunks(size.max(1) as usize).filter(|batch| batch.len() > 1);
         let hoisted = batches.map(|batch| {
@@ -166,11 +97,7 @@ fn plan_in(body: &Body, request: &Hoist, gap: Gap, chosen: &[Chosen]) -> Result<
     let Hoisted { gap, edits, statements } = hoist_to(body, request, gap, chosen, &mut names)?;
     let summary = match edits.is_empty() {
         true => format!("nothing to do: already hoisted to {}", body.line(gap.span)),
-        false => format!(
-            "hoisted {fetches} ({}) to below {}",
-            count(statements, "statement", "statements"),
-            body.line(gap.span)
-        ),
+        false => format!("hoisted {fetches} ({}) to below {}", count(statements, "statement"), body.line(gap.span)),
     };
     Ok(Plan::new(gap.span.file, edits, summary))
 }

@@ -24,10 +24,10 @@ use serde::{Deserialize, Serialize};
 
 use self::chains::Chains;
 use self::render::Renderer;
-use super::Request;
 use super::body::{Body, Gap};
 use super::profile::Profile;
 use super::survey::{Rewrite, Selection, Survey};
+use super::{About, Control, Setting};
 use crate::ir::*;
 use crate::limits;
 
@@ -43,16 +43,24 @@ pub struct Remat {
 }
 
 impl Rewrite for Remat {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "remat",
+            purpose: "Compute indices, addresses and cheap values again after a call or a peak, so that they need not stay live",
+            line: "the one that the new code follows",
+            variables: "one to compute again",
+            unaided: "after each call that stays a call, or else after the peak",
+            steers_compiler: true,
+        }
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        let control = Control::Number(&mut self.operations, "16");
+        vec![Setting { flag: "operations", meaning: "The most operations for one value", control }]
+    }
+
     fn lack(&self) -> &'static str {
         "no index or cheap value is live across a call or the peak of pressure"
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::Remat(Remat { selection, ..self.clone() })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {

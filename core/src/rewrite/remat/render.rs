@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use super::chains::{Recipe, Work};
 use crate::ir::*;
+use crate::prose::{FEW, listed, quoted};
 use crate::rewrite::body::{Body, Gap, Variable};
 use crate::rewrite::declaration::Declaration;
 use crate::rewrite::occurrences::{self, replace};
 use crate::rewrite::survey::Change;
 use crate::rewrite::text::Lines;
-use crate::rewrite::{Refusal, listed, quoted, spell};
+use crate::rewrite::{Refusal, spell};
 use crate::source::{self, Edit, Span};
 
 /// A variable that takes over from a `const` one, with the same value throughout.
@@ -142,7 +143,7 @@ impl<'a> Renderer<'a> {
         }
         self.edits.extend(renames.into_values());
         let summaries: Vec<String> = self.done.into_iter().map(|(_, summary)| summary).collect();
-        Some(Change { by_line: summaries.len() == 1, ..Change::at(span, self.edits, listed(&summaries, "; ")) })
+        Some(Change { by_line: summaries.len() == 1, ..Change::at(span, self.edits, listed(&summaries, "; ", FEW)) })
     }
 }
 

@@ -7,13 +7,14 @@
 //! ```
 
 use crate::ir::*;
+use crate::prose::quoted;
 use crate::rewrite::body::{Body, Destination, Jump, Variable};
 use crate::rewrite::declaration::{Declaration, check_one_entry};
 use crate::rewrite::pin::refuse_product;
 use crate::rewrite::profile::Profile;
 use crate::rewrite::survey::{Change, Selection, Survey};
 use crate::rewrite::text::{Around, Counter};
-use crate::rewrite::{Refusal, occurrences, quoted};
+use crate::rewrite::{Refusal, occurrences};
 
 /// IGC's thresholds: a value of up to so many dwords is copied only into a loop whose pressure is
 /// at most this percentage of the registers. In a fuller loop the copy would spill in turn.

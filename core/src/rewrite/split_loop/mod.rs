@@ -9,10 +9,10 @@ mod park;
 
 use serde::{Deserialize, Serialize};
 
-use super::Request;
 use super::body::Body;
 use super::profile::Profile;
 use super::survey::{Rewrite, Selection, Survey};
+use super::{About, Control, Setting};
 
 /// The line is that of the loop; with none, the loops that stay loops are tried from the heaviest down.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +26,6 @@ pub struct SplitLoop {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Form {
-    /// Park in LDS where that costs no wave, and otherwise in private memory.
     #[default]
     Park,
     Lds,
@@ -34,20 +33,48 @@ pub enum Form {
     Copy,
 }
 
+impl Form {
+    pub const ALL: [Form; 4] = [Form::Park, Form::Lds, Form::Private, Form::Copy];
+
+    pub fn name(self) -> &'static str {
+        ["park", "lds", "private", "copy"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Form> {
+        Form::ALL.into_iter().find(|form| form.name() == name)
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Form::Park => "Park in LDS if that costs no wave, else in private memory",
+            Form::Lds => "Park in LDS, which needs a bound or a workgroup size",
+            Form::Private => "Park in private memory",
+            Form::Copy => "Copy what spills, which LLVM undoes",
+        }
+    }
+}
+
 impl Rewrite for SplitLoop {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "split-loop",
+            purpose: "Park the values that a loop does not use in LDS or private memory, or give it copies of those that spill",
+            line: "the start of the loop",
+            variables: "one to park or copy",
+            unaided: "the heaviest loop that has such values",
+            steers_compiler: true,
+        }
+    }
+
+    fn settings(&mut self) -> Vec<Setting<'_>> {
+        vec![Setting { flag: "form", meaning: "What to do with the values", control: Control::Form(&mut self.form) }]
+    }
+
     fn lack(&self) -> &'static str {
         match self.form {
             Form::Copy => "no loop uses a value that spills",
             _ => "no loop has a value in vector registers that it does not use",
         }
-    }
-
-    fn selection(&self) -> &Selection {
-        &self.selection
-    }
-
-    fn narrowed(&self, selection: Selection) -> Request {
-        Request::SplitLoop(SplitLoop { selection, form: self.form })
     }
 
     fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {

@@ -13,6 +13,7 @@
 
 use super::{Form, SplitLoop};
 use crate::ir::*;
+use crate::prose::quoted;
 use crate::report::Estimate;
 use crate::rewrite::body::{Body, Variable};
 use crate::rewrite::declaration::{Declaration, check_one_entry, check_same_meaning};
@@ -20,7 +21,7 @@ use crate::rewrite::pin::refuse_product;
 use crate::rewrite::profile::Profile;
 use crate::rewrite::survey::{Change, Survey};
 use crate::rewrite::text::{Around, Counter};
-use crate::rewrite::{Cap, Refusal, cap, quoted, spell};
+use crate::rewrite::{Cap, Refusal, cap, spell};
 use crate::source::{Edit, Span};
 use crate::target::Usage;
 

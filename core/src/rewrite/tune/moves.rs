@@ -291,16 +291,15 @@ impl Moves<'_> {
         for stmt in loops {
             let selection = Selection::line(body.sources.line(body.statement(stmt).span));
             self.add(Request::Barrier(Barrier { selection: selection.clone(), each_iteration: true }), Cause::Overlap);
+            // Only a compiler judges these, and it counts the fused operations.
+            self.add(Request::Pin(Pin { selection: selection.clone(), floats: true }), Cause::Carried);
             if rolled.contains(&stmt) {
-                self.add(Request::Pin(Pin { selection: selection.clone() }), Cause::Carried);
                 self.add(Request::SplitLoop(SplitLoop { selection, form: Form::Park }), Cause::IdleValues);
                 let start = body.arms(stmt).first().and_then(|&inner| body.gap_at_start(inner));
                 [remat(body.gap_after(stmt)), remat(start)]
                     .into_iter()
                     .flatten()
                     .for_each(|it| self.add(it, Cause::Addresses));
-            } else {
-                self.add(Request::Pin(Pin { selection }), Cause::Carried);
             }
         }
     }

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Judge, Measure, Tuner};
 use crate::check::{self, KernelVerdict, Verdict};
+use crate::prose::count;
 use crate::report::Price;
-use crate::rewrite::{Request, count};
+use crate::rewrite::Request;
 use crate::target::Resource;
 
 /// Suggestions in the list.
@@ -44,7 +45,7 @@ pub struct Suggestion {
 impl Tuning {
     /// How much was tried, by which judge, and whether anything came of it.
     pub fn effort(&self) -> String {
-        let priced = count(self.trials.len() - 1, "variant", "variants");
+        let priced = count(self.trials.len() - 1, "variant");
         let compiled = self.trials[1..].iter().filter(|it| it.compiled.is_some() || it.rejected.is_some()).count();
         match (&self.compiler, self.suggestions.is_empty()) {
             (Some(compiler), false) => format!("priced {priced}, and compiled {compiled} with {compiler}"),
