@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { fail, firstOnPath, output, root, run, which } from "./shell.js";
 
 export const WASM = "wasm32-unknown-unknown";
+const CARGO_FUZZ = "0.13.2";
 const TRUNK = "0.21.14";
 /** The Rust that is taken from conda-forge where the machine's own cannot build for the browser. */
 const CONDA_RUST = "1.96.0";
@@ -97,6 +98,16 @@ export function installWasmTools() {
   // Trunk looks online for updates unless told twice, and takes only `true` for NO_COLOR.
   const colour = env.NO_COLOR ? { NO_COLOR: "true" } : {};
   return { ...env, ...colour, TRUNK_OFFLINE: "true", TRUNK_SKIP_VERSION_CHECK: "true" };
+}
+
+/**
+ * Installs cargo-fuzz, and gives the environment to run it in.
+ * @returns {NodeJS.ProcessEnv}
+ */
+export function installFuzzer() {
+  const env = firstOnPath(".tools/bin", process.env);
+  installCrate({ program: "cargo-fuzz", crate: "cargo-fuzz", version: CARGO_FUZZ }, env);
+  return env;
 }
 
 /**

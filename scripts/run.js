@@ -6,12 +6,14 @@
 //   npm run lint                formatting, lints and types, of Rust and of scripts
 //   npm run test:browser        the browser tests, on what is in dist/
 //   npm run bench               time every feature, and print the tables of docs/speed.md
+//   npm run fuzz                each fuzz target for a minute; or `-- TARGET... SECONDS`
 //   npm test                    all of the checks and tests
 //
 // `start` and `build` take `--quick` for a build that is not optimised. Other arguments go to Trunk
 // (`npm start -- --port 9000`) or to Playwright (`npm run test:browser -- links`).
 
 import { cpSync, rmSync } from "node:fs";
+import { fuzz } from "./fuzz.js";
 import { installBrowser, installPackages, installRocm, installWasmTools, WASM } from "./install.js";
 import { fail, firstOnPath, run, which } from "./shell.js";
 
@@ -111,6 +113,7 @@ const tasks = {
   build: (args) => trunk("build", args),
   release,
   lint,
+  fuzz,
   bench,
   browser: (args) => withRocm(() => browser(args)),
   test: (args) => {

@@ -1,0 +1,20 @@
+//! The small things that people paste or type: compilers' remarks, compile lines, lessons, sweeps and targets.
+
+#![no_main]
+
+use wavefit_core::course::Task;
+use wavefit_core::front::remarks;
+use wavefit_core::options::Options;
+use wavefit_core::rewrite::sweep::Axis;
+use wavefit_core::target::{GPUS, Target};
+use wavefit_core::workspace::read_compile_line;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let choice = wavefit_fuzz::choice(text.as_bytes());
+    for counts in remarks::read(text) {
+        Target::new(&GPUS[choice % GPUS.len()]).occupancy(counts.usage(1 + (choice >> 8) as u32 % 2048));
+        counts.source_name();
+    }
+    drop((read_compile_line(text, &mut Options::default()), text.parse::<Axis>(), Target::named(text)));
+    drop(Task::parse(text).map(|task| task.workspace()));
+});

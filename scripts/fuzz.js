@@ -1,0 +1,78 @@
+// Runs the targets in fuzz/ under cargo-fuzz, starting each from the project's own test inputs.
+// What they find, and the inputs that they keep, go to target/fuzz/.
+
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { inflateSync } from "node:zlib";
+import { installFuzzer } from "./install.js";
+import { fail, root, run } from "./shell.js";
+
+const USUAL_SECONDS = "60";
+/** Longer inputs are slower to run, and reach nothing new. */
+const MOST_BYTES = 3000;
+/** One input that takes longer, in a build with every check on, counts as a hang. */
+const HANG_SECONDS = 60;
+/** Declares the names that the bodies in tests/hoist/moves.txt use. */
+const HOIST_HEAD = `__global__ void k(float* out, const float* a, const int* __restrict__ b, int n,
+  hipTextureObject_t z, hipTextureObject_t t) { const int i = threadIdx.x;`;
+
+/**
+ * The texts of the project's test inputs and examples whose paths match.
+ * @param {RegExp} pattern
+ * @returns {string[]}
+ */
+function texts(pattern) {
+  const paths = ["tests", "www", "fuzz/seeds"].flatMap((folder) =>
+    readdirSync(join(root, folder), { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)),
+  );
+  return paths.filter((path) => pattern.test(path)).map((path) => readFileSync(join(root, path), "utf8"));
+}
+
+/**
+ * The kernels of the rewrites' cases, as they are before the rewrite.
+ * @returns {string[]}
+ */
+function rewriteCases() {
+  const before = (/** @type {string} */ diff) => diff.replace(/^[+!].*\n/gm, "").replace(/^-/gm, " ");
+  const kernels = texts(/rewrites\/.*\.diff$/).flatMap((text) => text.split(/^\/{4}.*\n/m));
+  const bodies = texts(/moves\.txt$/).flatMap((text) => text.split(/^===.*\n/m));
+  return [...kernels.map(before), ...bodies.map((body) => `${HOIST_HEAD}\n${before(body)}}\n`)];
+}
+
+/** @returns {string[]} */
+function links() {
+  const fragments = texts(/^tests\/links\//).flatMap((text) => text.match(/v\d+\.[\w-]{20,}/g) ?? []);
+  const json = (/** @type {string} */ link) => inflateSync(Buffer.from(link.split(".")[1] ?? "", "base64url"));
+  return [...fragments, ...fragments.map((link) => json(link).toString())];
+}
+
+/** @type {Record<string, () => string[]>} */
+const SEEDS = {
+  source: () => texts(/\.(hip|cu|cl)$/),
+  ptx: () => texts(/\.ptx$/),
+  amdgcn: () => texts(/\.s$/),
+  rewrite: rewriteCases,
+  link: links,
+  protocol: () => texts(/protocol\.txt$/).flatMap((text) => text.split("\n")),
+  pasted: () => [...texts(/\.lesson$/), ...texts(/pasted\.txt$/).flatMap((text) => text.split("\n"))],
+};
+
+/**
+ * @param {string[]} args names of targets, and the seconds for each
+ * @returns {void}
+ */
+export function fuzz(args) {
+  const seconds = args.find((arg) => Number(arg) > 0) ?? USUAL_SECONDS;
+  const named = args.filter((arg) => arg !== seconds);
+  // The core has no unsafe code, so it needs no sanitizer, and so no nightly Rust.
+  const flags = ["--sanitizer=none", "--debug-assertions", "--features=libfuzzer", "--codegen-units=16"];
+  const env = { ...installFuzzer(), CARGO_PROFILE_RELEASE_LTO: "off" };
+  for (const target of named.length > 0 ? named : Object.keys(SEEDS)) {
+    const seeds = SEEDS[target] ?? fail(`the fuzz targets are ${Object.keys(SEEDS).join(", ")}`);
+    const corpus = join(root, "target/fuzz", target);
+    mkdirSync(corpus, { recursive: true });
+    for (const [index, text] of seeds().entries()) writeFileSync(join(corpus, `seed-${index}`), text);
+    const limits = [`-max_total_time=${seconds}`, `-max_len=${MOST_BYTES}`, `-timeout=${HANG_SECONDS}`];
+    run(["cargo", "fuzz", "run", ...flags, target, corpus, "--", ...limits, `-artifact_prefix=${corpus}-`], env);
+  }
+}
