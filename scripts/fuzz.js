@@ -12,9 +12,6 @@ const USUAL_SECONDS = "60";
 const MOST_BYTES = 3000;
 /** One input that takes longer, in a build with every check on, counts as a hang. */
 const HANG_SECONDS = 60;
-/** Declares the names that the bodies in tests/hoist/moves.txt use. */
-const HOIST_HEAD = `__global__ void k(float* out, const float* a, const int* __restrict__ b, int n,
-  hipTextureObject_t z, hipTextureObject_t t) { const int i = threadIdx.x;`;
 
 /**
  * The texts of the project's test inputs and examples whose paths match.
@@ -35,8 +32,9 @@ function texts(pattern) {
 function rewriteCases() {
   const before = (/** @type {string} */ diff) => diff.replace(/^[+!].*\n/gm, "").replace(/^-/gm, " ");
   const kernels = texts(/rewrites\/.*\.diff$/).flatMap((text) => text.split(/^\/{4}.*\n/m));
+  const [head] = texts(/hoist\/head\.txt$/);
   const bodies = texts(/moves\.txt$/).flatMap((text) => text.split(/^===.*\n/m));
-  return [...kernels.map(before), ...bodies.map((body) => `${HOIST_HEAD}\n${before(body)}}\n`)];
+  return [...kernels.map(before), ...bodies.map((body) => `${head}${before(body)}}\n`)];
 }
 
 /** @returns {string[]} */

@@ -9,10 +9,7 @@ use wavefit_core::rewrite::{Request, plan};
 use crate::random_kernel::random_kernel;
 use crate::support::{analysis, cases};
 
-const HEAD: &str = "__device__ void put(float* to, float value) { *to = value; }
-__global__ void k(hipTextureObject_t z, hipTextureObject_t t, const float* __restrict__ a, const int* __restrict__ index, float* p, float* q, float* __restrict__ out, int n) {
-    int i = threadIdx.x;
-";
+const HEAD: &str = include_str!("../../../tests/hoist/head.txt");
 const BARRIER: &str = "__builtin_amdgcn_sched_barrier(0);";
 
 fn request(arguments: &str) -> Hoist {
