@@ -29,6 +29,9 @@ pub struct Args {
     /// Promise that each address is valid even where its guard fails
     #[arg(long)]
     speculate: bool,
+    /// The header that the lines count in
+    #[arg(long = "in", value_name = "FILE")]
+    header: Option<String>,
     /// First mark this parameter __restrict__: your promise that nothing aliases it
     #[arg(long, value_name = "PARAMETER", value_delimiter = ',')]
     restrict: Vec<String>,
@@ -54,7 +57,9 @@ pub fn run(args: &Args) -> Outcome {
         hoists.push(further(text).map_err(Failure::Usage)?);
     }
     let promise = (!args.restrict.is_empty()).then(|| Request::restrict(&args.restrict));
-    let hoists = hoists.into_iter().map(|hoist| Request::Hoist(Hoist { speculate: args.speculate, ..hoist }));
+    let hoists = hoists
+        .into_iter()
+        .map(|hoist| Request::Hoist(Hoist { speculate: args.speculate, file: args.header.clone(), ..hoist }));
     let requests: Vec<Request> = promise.into_iter().chain(hoists).collect();
     rewrite::run(&args.file, &requests, &args.rewrite)
 }

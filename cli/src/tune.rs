@@ -63,6 +63,9 @@ pub fn run(args: &Args) -> Outcome {
     output::say(match chosen {
         Some((rank, _)) => format!("the output has suggestion {rank}"),
         None if tuning.suggestions.is_empty() => "the output is the input, unchanged".to_owned(),
+        None if args.time && tuning.suggestions.iter().any(Suggestion::is_confirmed) => {
+            "none ran surely faster with the same outputs, so the output is the input".to_owned()
+        }
         None => "no suggestion is confirmed, so the output is the input; run their steps to take one".to_owned(),
     });
     rewrite::write(chosen.map_or(&analysis.sources[FileId::MAIN].text, |(_, it)| &it.text), &args.rewrite)

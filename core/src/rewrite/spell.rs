@@ -14,6 +14,8 @@ pub fn barrier(body: &Body) -> Option<&'static str> {
         Language::Ptx | Language::Amdgcn => None,
         _ if body.analysis.target.gpu.is_intel() => None,
         _ if body.analysis.target.gpu.is_amd() => Some("__builtin_amdgcn_sched_barrier(0);"),
+        // NVRTC knows only the first spelling, and strict C only the second.
+        _ if is_cpp(body) => Some(r#"asm volatile("" ::: "memory");"#),
         _ => Some(r#"__asm__ volatile("" ::: "memory");"#),
     }
 }
@@ -56,14 +58,10 @@ pub fn forget_memory(body: &Body) -> String {
     format!(r#"{} volatile("" ::: "memory");"#, asm(body))
 }
 
-/// Makes a private variable live in memory, by letting the compiler think that its address is kept.
+/// Makes a private variable live in memory on AMD, by letting the compiler think that its address is kept.
 pub fn keep_in_memory(body: &Body, name: &str) -> String {
-    let operand = match (body.analysis.target.gpu.is_amd(), is_cpp(body)) {
-        (true, true) => format!(r#""v"((__attribute__((address_space(5))) void*)&{name})"#),
-        (true, false) => format!(r#""v"(&{name})"#),
-        (false, _) => format!(r#""l"(&{name})"#),
-    };
-    format!(r#"{} volatile("" :: {operand} : "memory");"#, asm(body))
+    let cast = if is_cpp(body) { "(__attribute__((address_space(5))) void*)" } else { "" };
+    format!(r#"{} volatile("" :: "v"({cast}&{name}) : "memory");"#, asm(body))
 }
 
 /// The thread's place in its workgroup, whatever the workgroup's shape.

@@ -6,5 +6,6 @@
 mod compile;
 mod guards;
 mod serve;
+mod steps;
 mod support;
 mod time;

@@ -57,7 +57,12 @@ pub fn survey(body: &Body, profile: &Profile, request: &SplitLoop, stmt: Stmt, s
     let room = || Room::find(body, stmt, profile.estimate(body), dwords);
     let lds = match request.form {
         Form::Lds => room().map(Some),
-        Form::Park => Ok(room().ok().filter(|room| room.costs_no_wave && room.promise.is_empty())),
+        Form::Park | Form::Private if body.analysis.target.gpu.is_nvidia() => {
+            let refusal =
+                body.refuse(*span, "can only park in shared memory: ptxas would put private copies back in registers");
+            room().ok().filter(|room| request.form == Form::Park && room.is_free()).map(Some).ok_or(refusal)
+        }
+        Form::Park => Ok(room().ok().filter(Room::is_free)),
         Form::Private | Form::Copy => Ok(None),
     };
     survey.add(lds.and_then(|lds| park(body, stmt, &parked, lds)));
@@ -73,6 +78,10 @@ struct Room {
 }
 
 impl Room {
+    fn is_free(&self) -> bool {
+        self.costs_no_wave && self.promise.is_empty()
+    }
+
     fn find(body: &Body, stmt: Stmt, estimate: Option<&Estimate>, dwords: u32) -> Result<Room, Refusal> {
         let (name, target) = (body.function.span, body.analysis.target);
         let (kernel, estimate) = body

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{Judge, Measure, Tuner};
 use crate::check::{self, KernelVerdict, Verdict};
 use crate::prose::count;
-use crate::report::Price;
+use crate::report::{Figures, Price};
 use crate::rewrite::Request;
-use crate::target::Resource;
+use crate::target::{Resource, Target};
 
 /// Suggestions in the list.
 const FINALISTS: usize = 4;
@@ -107,7 +107,11 @@ impl Tuner {
         };
         Ok(Tuning {
             compiler: self.compiler.clone(),
-            limits: names.iter().zip(before).map(|(name, measure)| limit(name, measure)).collect(),
+            limits: names
+                .iter()
+                .zip(before)
+                .map(|(name, measure)| limit(name, measure, self.original.target))
+                .collect(),
             suggestions: self.finalists(&names),
             trials: self.variants.iter().map(trial).collect(),
         })
@@ -193,17 +197,16 @@ impl Tuner {
     }
 }
 
-fn limit(name: &str, measure: &Measure) -> String {
-    let (figures, waves) = (measure.figures, measure.figures.waves_per_simd);
+fn limit(name: &str, measure: &Measure, target: Target) -> String {
+    let Figures { vgprs, vgpr_spills, waves_per_simd, .. } = measure.figures;
+    let (waves, registers) = (count(waves_per_simd, target.gpu.vendor.wave()), Resource::Vgprs.label(target));
     let other = match measure.limiter {
-        _ if figures.vgpr_spills > 0 => {
-            return format!("`{name}` spills {} VGPRs at {waves} waves", figures.vgpr_spills);
-        }
-        Resource::Vgprs => return format!("`{name}` is held to {waves} waves by its {} VGPRs", figures.vgprs),
-        Resource::None => format!("it has all {waves} waves"),
-        Resource::Lds => format!("LDS holds it to {waves} waves"),
-        Resource::Sgprs => format!("SGPRs hold it to {waves} waves"),
-        Resource::Workgroup => format!("the size of its workgroup holds it to {waves} waves"),
+        _ if vgpr_spills > 0 => return format!("`{name}` spills {vgpr_spills} {registers} at {waves}"),
+        Resource::Vgprs => return format!("`{name}` is held to {waves} by its {vgprs} {registers}"),
+        Resource::None => format!("it has all {waves}"),
+        Resource::Lds => format!("{} holds it to {waves}", Resource::Lds.label(target)),
+        Resource::Sgprs => format!("SGPRs hold it to {waves}"),
+        Resource::Workgroup => format!("the size of its workgroup holds it to {waves}"),
     };
     format!("registers are not the limit of `{name}`: {other}")
 }
