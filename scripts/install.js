@@ -11,8 +11,25 @@ const TRUNK = "0.21.14";
 /** The Rust that is taken from conda-forge where the machine's own cannot build for the browser. */
 const CONDA_RUST = "1.96.0";
 const CONDA = ".tools/conda";
-const ROCM = ".tools/rocm";
-const HIP_RUNTIME = "hip-runtime-amd=6.3.3";
+
+/** @typedef {{ name: string, variable: string, usual: string, library: string, packages: string[] }} Toolkit */
+
+/** @type {Toolkit} */
+export const ROCM = {
+  name: "ROCm",
+  variable: "ROCM_PATH",
+  usual: "/opt/rocm",
+  library: "libhiprtc.so",
+  packages: ["hip-runtime-amd=6.3.3"],
+};
+/** @type {Toolkit} */
+export const CUDA = {
+  name: "CUDA",
+  variable: "CUDA_PATH",
+  usual: "/usr/local/cuda",
+  library: "libnvrtc.so.12",
+  packages: ["cuda-version=12.9", "cuda-nvrtc", "cuda-nvcc-tools", "cuda-cudart-dev", "cuda-crt-dev_linux-64"],
+};
 
 /**
  * @param {string} path
@@ -111,21 +128,23 @@ export function installFuzzer() {
 }
 
 /**
- * Points ROCM_PATH at a compiler for the runner's tests: the user's own, or one from conda-forge.
+ * Points the toolkit's variable at a compiler for the runner's tests: the user's own, or one from conda-forge.
+ * @param {Toolkit} toolkit
  * @returns {boolean} whether there is one
  */
-export function installRocm() {
-  const own = join(root, ROCM);
-  const hasHiprtc = (/** @type {string} */ folder) => existsSync(join(folder, "lib/libhiprtc.so"));
-  const found = () => [process.env.ROCM_PATH ?? "/opt/rocm", own].find(hasHiprtc);
+export function installToolkit({ name, variable, usual, library, packages }) {
+  const own = join(root, ".tools", name.toLowerCase());
+  const hasLibrary = (/** @type {string} */ folder) =>
+    ["lib", "lib64"].some((lib) => existsSync(join(folder, lib, library)));
+  const found = () => [process.env[variable] ?? usual, own].find(hasLibrary);
   if (!found() && process.platform === "linux" && process.arch === "x64" && which("micromamba")) {
-    console.error(`> micromamba create ${HIP_RUNTIME}`);
-    output(["micromamba", "create", "-qy", "-p", own, "--override-channels", "-c", "conda-forge", HIP_RUNTIME]);
+    console.error(`> micromamba create ${packages.join(" ")}`);
+    output(["micromamba", "create", "-qy", "-p", own, "--override-channels", "-c", "conda-forge", ...packages]);
   }
-  const rocm = found();
-  if (rocm) process.env.ROCM_PATH = rocm;
-  else delete process.env.ROCM_PATH;
-  return rocm !== undefined;
+  const folder = found();
+  if (folder) process.env[variable] = folder;
+  else delete process.env[variable];
+  return folder !== undefined;
 }
 
 /** @returns {string | undefined} */

@@ -14,15 +14,10 @@
 
 import { cpSync, rmSync } from "node:fs";
 import { fuzz } from "./fuzz.js";
-import { installBrowser, installPackages, installRocm, installWasmTools, WASM } from "./install.js";
+import { CUDA, installBrowser, installPackages, installToolkit, installWasmTools, ROCM, WASM } from "./install.js";
 import { fail, firstOnPath, run, which } from "./shell.js";
 
 const DENY_WARNINGS = ["--all-targets", "--locked", "--", "-D", "warnings"];
-const NO_ROCM = `
-${"!".repeat(100)}
-THE RUNNER'S COMPILES AND LAUNCHES ARE NOT TESTED: there is no ROCm here, and none could be installed.
-That takes Linux on x86-64, with micromamba or with ROCM_PATH set.
-${"!".repeat(100)}`;
 
 /**
  * The machine's own Rust where it has one, so that `target/` is shared with plain `cargo` commands.
@@ -96,15 +91,23 @@ function bench(args) {
 }
 
 /**
- * Runs tests that use ROCm's compiler where there is one, and says before and after where there is none.
+ * Runs tests that use the vendors' compilers where there are such, and says before and after which are missing.
+ * @param {import("./install.js").Toolkit[]} toolkits
  * @param {() => void} tests
  * @returns {void}
  */
-function withRocm(tests) {
-  const isMissing = !installRocm();
-  if (isMissing) console.error(NO_ROCM);
+function withToolkits(toolkits, tests) {
+  const missing = toolkits.filter((toolkit) => !installToolkit(toolkit));
+  const warn = () => {
+    for (const { name, variable } of missing) {
+      console.error(
+        `THE RUNNER IS NOT TESTED WITH ${name}: that takes Linux on x86-64, with micromamba or ${variable}.`,
+      );
+    }
+  };
+  warn();
   tests();
-  if (isMissing) console.error(NO_ROCM);
+  warn();
 }
 
 /** @type {Record<string, (args: string[]) => void>} */
@@ -115,10 +118,10 @@ const tasks = {
   lint,
   fuzz,
   bench,
-  browser: (args) => withRocm(() => browser(args)),
+  browser: (args) => withToolkits([ROCM], () => browser(args)),
   test: (args) => {
     lint();
-    withRocm(() => {
+    withToolkits([ROCM, CUDA], () => {
       run(["cargo", "test", "--locked"], nativeRust());
       trunk("build", []);
       browser(args);

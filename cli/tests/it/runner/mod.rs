@@ -1,6 +1,6 @@
 //! `compile`, `time` and `serve`, with real compilers and a stand-in for the GPU.
 //!
-//! A test whose compiler is not installed says so and passes. `npm test` installs ROCm's.
+//! A test whose compiler is not installed says so and passes. `npm test` installs ROCm's and CUDA's.
 #![cfg(target_os = "linux")]
 
 mod compile;
