@@ -89,6 +89,8 @@ pub const TEMPLATE_DEPTH: usize = 1024;
 pub const STACK_BYTES: usize = 768 << 10;
 /// Files that include each other.
 pub const INCLUDE_DEPTH: usize = 200;
+/// Tokens in one file, as it is written.
+pub const FILE_TOKENS: usize = 10_000_000;
 /// Tokens that macros and includes may bring in.
 pub const EXPANDED_TOKENS: usize = 16_000_000;
 /// Steps in instantiating templates and evaluating constants, about an instruction or a token each:
@@ -99,6 +101,8 @@ pub const FILE_STEPS: usize = 12_000_000;
 pub const KERNEL_INSTANCES: usize = 32;
 /// Instances of templates that call each other.
 pub const INSTANCE_CHAIN: usize = 1024;
+/// Bases of one class, direct or not, each counted as often as it is inherited.
+pub const BASE_CLASSES: usize = 2048;
 /// Bytes in one variable or type.
 pub const OBJECT_BYTES: u64 = 1 << 30;
 /// Elements in a vector type.

@@ -2,6 +2,7 @@
 
 mod check;
 mod commands;
+mod limits;
 mod link;
 mod rewrites;
 mod runner;

@@ -19,7 +19,10 @@ use crate::source::Sources;
 use crate::target::Target;
 
 pub fn read(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Module {
-    let mut text = preprocess::preprocess(sources, options, language, target);
+    let mut text = match preprocess::preprocess(sources, options, language, target) {
+        Ok(text) => text,
+        Err(refusal) => return Module { language, diagnostics: vec![refusal], ..Module::default() },
+    };
     bare::wrap(&mut text);
     let mut module = lower::lower(&text, lower::Setting { sources, options, language, target });
     text.diagnostics.append(&mut module.diagnostics);

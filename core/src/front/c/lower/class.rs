@@ -62,6 +62,9 @@ impl<'a> Lowerer<'a> {
                 return self.fail(decl.span, "a class cannot be its own base");
             }
         }
+        if ancestors(&types).nth(limits::BASE_CLASSES).is_some() {
+            return self.fail(decl.span, format!("this has more bases than the limit of {}", limits::BASE_CLASSES));
+        }
         class.bases.set(self.slice(&types));
         Ok(scope)
     }
@@ -142,4 +145,14 @@ pub fn field_names(variable: &VariableDecl) -> Vec<Symbol> {
         }
         (name, _) => Vec::from_iter(name),
     }
+}
+
+/// `bases` and all of theirs, each as often as it is inherited.
+fn ancestors<'a>(bases: &[Ty<'a>]) -> impl Iterator<Item = Ty<'a>> {
+    let mut pending = bases.to_vec();
+    std::iter::from_fn(move || {
+        let base = pending.pop()?;
+        pending.extend(base.class().iter().flat_map(|class| class.bases.get()));
+        Some(base)
+    })
 }

@@ -153,6 +153,9 @@ impl<'a> Lowerer<'a> {
         let (Some(Entity::Functions(first)), Some(Entity::Functions(second))) = (first, second) else {
             return first.or(second);
         };
+        if first.starts_with(second) {
+            return Some(Entity::Functions(first));
+        }
         let new = second.iter().filter(|function| !first.contains(function));
         Some(Entity::Functions(self.slice(&first.iter().chain(new).copied().collect::<smallvec::SmallVec<[_; 8]>>())))
     }

@@ -190,6 +190,7 @@ impl Preprocessor<'_> {
             }
             if pasting && has_left && produced {
                 let text = [self.spelling(output[start - 1]), self.spelling(output[start])].concat();
+                self.charge(text.len(), invocation.span);
                 let mut pasted = self.tokens_of(text.as_bytes(), invocation.span);
                 if pasted.len() == 1 {
                     pasted[0].flags = output[start - 1].flags & Token::SPACE_BEFORE;

@@ -20,6 +20,7 @@ use super::depth::Depth;
 use super::lexer::lex;
 use super::token::{self, Kind, Token, sym};
 use crate::ir::Directive;
+use crate::limits;
 use crate::options::{Language, Options};
 use crate::source::{Assumption, Diagnostic, FileId, Sources, Span, Symbol, Symbols};
 use crate::target::Target;
@@ -39,7 +40,13 @@ pub struct Preprocessed {
     pub assumptions: Vec<Assumption>,
 }
 
-pub fn preprocess(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Preprocessed {
+/// Fails where the text passes a limit, since half of a text would only give false errors.
+pub fn preprocess(
+    sources: &mut Sources,
+    options: &Options,
+    language: Language,
+    target: Target,
+) -> Result<Preprocessed, Diagnostic> {
     let mut preprocessor = Preprocessor {
         sources,
         options,
@@ -58,7 +65,10 @@ pub fn preprocess(sources: &mut Sources, options: &Options, language: Language, 
     };
     preprocessor.read_section(builtins::predefined(language, target, options).into());
     preprocessor.read_user_text();
-    preprocessor.result
+    match preprocessor.result.diagnostics.pop_if(|_| preprocessor.stopped) {
+        Some(refusal) => Err(refusal),
+        None => Ok(preprocessor.result),
+    }
 }
 
 struct Preprocessor<'s> {
@@ -180,6 +190,9 @@ impl Preprocessor<'_> {
 
     fn open(&mut self, id: FileId) {
         let tokens = lex(self.sources[id].code(), id, &mut self.result.symbols);
+        if let Some(token) = tokens.get(limits::FILE_TOKENS) {
+            self.stop(token.span, format!("this file has more tokens than the limit of {}", limits::FILE_TOKENS));
+        }
         self.opened.insert(id);
         self.names.resize(self.result.symbols.count());
         // With room to spare for what macros, includes and the prelude add.
@@ -307,7 +320,7 @@ impl Preprocessor<'_> {
 
     fn charge(&mut self, tokens: usize, span: Span) {
         self.work += tokens;
-        let limit = crate::limits::EXPANDED_TOKENS;
+        let limit = limits::EXPANDED_TOKENS;
         if self.work > limit {
             self.stop(span, format!("macros and includes expand to more than the limit of {limit} tokens"));
         }
