@@ -116,6 +116,14 @@ pub struct Judgement {
 pub struct Criterion {
     pub text: String,
     pub met: bool,
+    /// Why it is not met, where the text does not tell.
+    pub detail: String,
+}
+
+impl Criterion {
+    fn new(text: String, met: bool) -> Criterion {
+        Criterion { text, met, detail: String::new() }
+    }
 }
 
 impl Goal {
@@ -133,6 +141,12 @@ impl Goal {
 }
 
 impl Task {
+    /// With no prose and no goal yet.
+    pub fn new(file: File, options: Options) -> Task {
+        let [text, hint, tab] = Default::default();
+        Task { title: "A task".to_owned(), text, hint, file, options, tab, goal: Goal::default(), solution: None }
+    }
+
     /// Reads a lesson's file: the task as JSON, then sections headed `=== text`, `=== hint` and
     /// `=== kernel`. The kernel is a diff, whose `-` lines are the task and whose `+` lines solve it.
     pub fn parse(lesson: &str) -> Result<Task, String> {
@@ -181,16 +195,15 @@ impl Task {
     }
 
     pub fn judge(&self, files: &[File], answer: Option<u32>) -> Judgement {
-        let criteria = self.criteria(files, answer).unwrap_or_else(|text| vec![Criterion { text, met: false }]);
+        let criteria = self.criteria(files, answer).unwrap_or_else(|text| vec![Criterion::new(text, false)]);
         Judgement { passed: !criteria.is_empty() && criteria.iter().all(|it| it.met), criteria }
     }
 
     fn criteria(&self, files: &[File], answer: Option<u32>) -> Result<Vec<Criterion>, String> {
         let original = self.original()?;
         let given = heaviest(&original).ok_or("the task has no kernel")?;
-        let asked = |figure: Figure| Criterion {
-            text: format!("Give the number of {}", figure.label()),
-            met: answer == Some(figure.of(&given)),
+        let asked = |figure: Figure| {
+            Criterion::new(format!("Give the number of {}", figure.label()), answer == Some(figure.of(&given)))
         };
         let mut criteria: Vec<Criterion> = self.goal.answer.map(asked).into_iter().collect();
         if self.goal.bounds().next().is_none() {
@@ -203,12 +216,14 @@ impl Task {
         criteria.extend(self.goal.bounds().map(|(figure, bound)| {
             let now = figure.of(kernel);
             let (side, met) = if figure == Figure::Waves { ("least", now >= bound) } else { ("most", now <= bound) };
-            Criterion { text: format!("At {side} {bound} {} (now {now})", figure.label()), met }
+            Criterion::new(format!("At {side} {bound} {} (now {now})", figure.label()), met)
         }));
         let verdicts = check::kernels(&original, &attempt, check::Settings::default());
-        criteria.push(match verdicts.iter().find(|it| !it.verdict.is_same()) {
-            Some(fault) => Criterion { text: format!("The same results ({})", fault.verdict), met: false },
-            None => Criterion { text: "The same results".to_owned(), met: !verdicts.is_empty() },
+        let fault = verdicts.iter().find(|it| !it.verdict.is_same());
+        criteria.push(Criterion {
+            text: "The same results".to_owned(),
+            met: fault.is_none() && !verdicts.is_empty(),
+            detail: fault.map(|fault| fault.verdict.to_string()).unwrap_or_default(),
         });
         Ok(criteria)
     }

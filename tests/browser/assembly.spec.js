@@ -61,7 +61,9 @@ test("an edit shows its difference from a named baseline, which travels in the l
 test("PTX is predicted for its own target, and a pasted log fills the calculator", async ({ app }) => {
   await app.paste(PTX);
   await expect(app.figure("Registers")).toHaveText(`${report(PTX).kernels[0].vgprs}`);
+  await expect(app.page.getByRole("tab", { name: "Rewrite" })).toHaveCount(0);
   await app.tab("Calculator");
+  await app.panel.getByText("Fill them in").click();
   await app.page
     .getByRole("textbox", { name: "Compiler’s log" })
     .fill("ptxas info : Compiling entry function 'k' for 'sm_90'\nptxas info : Used 168 registers, 4096 bytes smem");

@@ -1,28 +1,80 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { root } from "../../scripts/shell.js";
-import { EXAMPLE, expect, lineOf, test } from "./playground.js";
+import { EXAMPLE, expect, lineOf, test, wavefit } from "./playground.js";
 
-const LESSONS = readdirSync(join(root, "www/lessons")).length;
+const FOLDER = join(root, "www/lessons");
+/** A lesson's first line holds its title and its goal. */
+const LESSONS = readdirSync(FOLDER).map((name) => JSON.parse(readFileSync(join(FOLDER, name), "utf8").split("\n")[0]));
 
 const lesson = (app) => app.page.getByRole("region", { name: "Lesson" });
 const status = (app) => lesson(app).getByRole("status").locator("strong");
 
-test("every lesson starts unsolved and its solution solves it, and progress is kept apart", async ({ app }) => {
-  await app.typeAtStart("// my own\n");
-  await app.button("Learn").click();
-  for (let number = 1; number <= LESSONS; number++) {
-    await expect(lesson(app).getByLabel("Task")).toHaveValue(`${number - 1}`);
+const sideways = (app) => app.page.locator(".cm-scroller").evaluate((it) => it.scrollWidth - it.clientWidth);
+const text = async (app) => (await app.workspace()).files[0].text;
+
+/** Whether the real compiler's figures meet a goal. Absent where they cannot tell. */
+function compilerMeets(source, goal) {
+  if (!process.env.ROCM_PATH || "answer" in goal || "max_gathers" in goal) return undefined;
+  const [kernel] = JSON.parse(wavefit(["compile", "-", "--target", "gfx1100", "--format", "json"], source)).kernels;
+  const meets = ([name, bound]) =>
+    name === "min_waves" ? kernel.waves_per_simd >= bound : kernel[name.slice(4)] <= bound;
+  return Object.entries(goal).every(meets);
+}
+
+for (const [index, { title, goal }] of LESSONS.entries()) {
+  test(`"${title}" fits the editor, and its solution solves it for the page and for the compiler`, async ({ app }) => {
+    await app.button("Learn").click();
+    await lesson(app).getByLabel("Task").selectOption(`${index}`);
+    await app.settle();
     await expect(status(app)).toHaveText("Your task");
     await expect(lesson(app)).not.toContainText("{");
+    await expect(app.page.locator(".findings.error")).toHaveCount(0);
+    expect(await sideways(app)).toBe(0);
+    expect(compilerMeets(await text(app), goal)).not.toBe(true);
+
     await app.button("Show the solution").click();
-    await expect(lesson(app).getByRole("status"), `lesson ${number}`).toHaveText(/^Solved/);
-    if (number < LESSONS) await app.button("Next").click();
+    await expect(status(app)).toHaveText("Solved");
+    expect(await sideways(app)).toBe(0);
+    expect(compilerMeets(await text(app), goal)).not.toBe(false);
+  });
+}
+
+test("the hints that name a rewrite solve their lessons", async ({ app }) => {
+  await app.button("Learn").click();
+  for (const [index, rewrite] of [
+    [0, "Sink"],
+    [7, "Remat"],
+    [8, "Split"],
+  ]) {
+    await lesson(app).getByLabel("Task").selectOption(`${index}`);
+    await app.tab("Rewrite");
+    await app.button(rewrite).click();
+    await app.settle();
+    await app.button("Apply").first().click();
+    await expect(status(app), rewrite).toHaveText("Solved");
   }
+  await lesson(app).getByLabel("Task").selectOption("4");
+  await app.hoist("speed", lineOf(await text(app), "owner[i]"));
+  await expect(lesson(app)).toContainText(`4 of ${LESSONS.length} solved`);
+});
+
+test("progress is kept apart from the user's own work, and is not replaced unasked", async ({ app }) => {
+  await app.typeAtStart("// my own\n");
+  await app.button("Learn").click();
+  await app.button("Show the solution").click();
+  await expect(status(app)).toHaveText("Solved");
+  await app.button("Next").click();
+  await app.typeAtStart("// half done\n");
+  // Playwright answers no to every question.
+  await app.button("Start again").click();
+  await app.button("Show the solution").click();
+  await app.settle();
+  await expect(app.editor).toContainText("// half done");
   await app.reload();
   const later = await app.page.context().newPage();
   await later.goto(`${app.url}#learn`);
-  await expect(later.getByRole("region", { name: "Lesson" })).toContainText(`${LESSONS} of ${LESSONS} solved`);
+  await expect(later.getByRole("region", { name: "Lesson" })).toContainText(`1 of ${LESSONS.length} solved`);
   await later.getByRole("button", { name: "Back to my work" }).click();
   await expect(later.getByRole("textbox", { name: "Source code" })).toContainText("// my own");
 });
@@ -34,11 +86,15 @@ test("a teacher's course travels as a link, and what is handed in is judged agai
     if (title !== markup) await app.button("Add a task").click();
     await lesson(app).getByLabel("Task title").fill(title);
     await lesson(app).getByLabel("What to read").fill(`${markup} makes {round_trips} trips.`);
+    await expect(lesson(app)).toContainText("a task with no goal cannot be solved");
     await lesson(app).getByLabel("Most round trips").fill("3");
   }
-  await app.button("Open as a student").click();
+  await expect(lesson(app)).toContainText("At most 3 round trips (now 4)");
+  await lesson(app).getByText("A hint and a solution").click();
+  await lesson(app).getByLabel("Hint").fill(markup);
+  await app.button("Send to students").click();
 
-  const student = await freshProfile(await app.link());
+  const student = await freshProfile(await app.copy("Copy link"));
   await expect(lesson(student)).toContainText(`${markup} makes 4 trips.`);
   await expect(student.page.locator("#injected")).toHaveCount(0);
   await student.hoist("colour", lineOf(EXAMPLE, "float z ="));
@@ -48,7 +104,8 @@ test("a teacher's course travels as a link, and what is handed in is judged agai
   await expect(lesson(student)).toContainText("✓ At most 3 round trips");
   await expect(lesson(student)).toContainText("✗ The same results");
 
-  const marker = await freshProfile(await student.link());
+  await student.button("Hand in").click();
+  const marker = await freshProfile(await student.copy("Copy link"));
   await expect(lesson(marker)).toContainText("1 of 2 solved");
   await expect(lesson(marker).getByRole("option")).toHaveText([`1. ${markup} ✓`, "2. Second"]);
   const code = (await lesson(app).textContent()).match(/course code \w+/)[0];
@@ -56,12 +113,17 @@ test("a teacher's course travels as a link, and what is handed in is judged agai
 });
 
 test("every example opens with figures and no error, and its rewrite passes the check", async ({ app }) => {
-  const menu = app.page.getByLabel("Examples");
-  for (const label of (await menu.getByRole("option").allTextContents()).slice(1)) {
-    await menu.selectOption({ label });
-    await app.settle();
-    await expect(app.figure("Trips"), label).toBeVisible();
-    await expect(app.page.locator(".findings.error, .step.failed"), label).toHaveCount(0);
-    if (label.includes(": ")) await expect(app.panel, label).toContainText("Checked: the same results");
+  const titles = (shelf) => app.page.getByRole("group", { name: shelf }).locator("strong").allTextContents();
+  await app.button("Examples").click();
+  const [languages, rewrites] = [await titles("Languages"), await titles("Rewrites")];
+  await app.page.keyboard.press("Escape");
+  await app.tab("Rewrite");
+  const offered = await app.section("Choose a step").locator("> .row button").allTextContents();
+  expect(rewrites.toSorted()).toEqual(["Hoist", ...offered].sort());
+  for (const title of [...languages, ...rewrites]) {
+    await app.example(title);
+    await expect(app.figure("Trips"), title).toBeVisible();
+    await expect(app.page.locator(".findings.error, .step.failed"), title).toHaveCount(0);
+    if (rewrites.includes(title)) await expect(app.panel, title).toContainText("Checked: the same results");
   }
 });

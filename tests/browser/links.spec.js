@@ -52,7 +52,7 @@ test("opening a link leaves the user's own work alone, and Back returns to it", 
 
 test("an example does not replace the user's own work", async ({ app }) => {
   await app.paste(THEIRS);
-  await app.page.getByLabel("Examples").selectOption("temporal_filter.hip");
+  await app.example("HIP");
   await expect(app.editor).toContainText("temporal_filter");
   await app.button("Back to my work").click();
   await expect(app.editor).toHaveText(THEIRS.trim());
@@ -91,6 +91,6 @@ test("the embed code opens a page that leads back to the whole one", async ({ ap
   const code = await app.sharing(() => app.copy("Copy embed code"));
   const embedded = await freshProfile(code.match(/src="(.*?)"/)[1]);
   await expect(embedded.editor).toHaveText(THEIRS.trim());
-  await expect(embedded.page.getByLabel("Examples")).toHaveCount(0);
+  await expect(embedded.button("Examples")).toHaveCount(0);
   await expect(embedded.page.getByRole("link", { name: "Open in wavefit" })).toHaveAttribute("href", app.page.url());
 });

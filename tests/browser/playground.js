@@ -95,6 +95,13 @@ export class Playground {
     await this.settle();
   }
 
+  /** Opens an example of the gallery, by its title. */
+  async example(title) {
+    await this.button("Examples").click();
+    await this.page.getByRole("dialog").getByText(title, { exact: true }).click();
+    await this.settle();
+  }
+
   /** Replaces the whole file, through the clipboard. */
   async paste(text) {
     await this.page.evaluate((pasted) => navigator.clipboard.writeText(pasted), text);

@@ -32,7 +32,7 @@ test("figures are marked stale while the worker is silent, and a hung one is rep
   await app.page.clock.install();
   await sabotage(app, "");
   await app.editor.press("Space");
-  await expect(app.headline.getByText("out of date")).toBeVisible();
+  await expect(app.page.getByText("out of date")).toBeVisible();
   await app.page.clock.runFor(31_000);
   await expect(app.page.getByRole("alert")).toContainText("no answer in 30 s");
   await app.editor.press("Space");

@@ -24,13 +24,14 @@ __global__ void k(float* out, const float* in, int n) {
 test("a step is previewed, applied as the command line does it, checked and undone", async ({ app }) => {
   await app.paste(CALLER);
   await app.tab("Rewrite");
+  await app.button("Remat").click();
   const steps = app.section("Choose a step");
   await expect(steps).toContainText("recomputed the addresses from i after line 5");
   await expect(steps).toContainText("Passed over: 2");
 
   await app.button("Preview").click();
   await expect(app.table("Preview").locator(".added").nth(1)).toContainText('asm volatile("" : "+v"(i2));');
-  await expect(steps).toContainText(/k, predicted: waves \d+ -> \d+/);
+  await expect(steps.locator('[data-change="VGPRs"] .value')).toHaveText(/^\d+ → \d+$/);
   await expect(steps).toContainText("Checked: the same results");
   await expect(app.page.getByRole("group", { name: "Steps" })).toHaveCount(0);
 
@@ -44,7 +45,7 @@ test("a step is previewed, applied as the command line does it, checked and undo
 test("a step that cannot be checked is not shown as a pass", async ({ app }) => {
   await app.paste("__device__ float far(float);\n__global__ void k(float* out) { out[0] = far(1); }\n");
   await app.tab("Rewrite");
-  await app.page.getByRole("combobox", { name: "Rewrite" }).selectOption("Cap");
+  await app.button("Cap").click();
   await app.page.getByRole("spinbutton", { name: "Threads" }).fill("64");
   await app.button("Preview").click();
   await expect(app.section("Choose a step")).toContainText("Not checked");
@@ -56,8 +57,8 @@ test("Suggest finds what the command line finds", async ({ app }) => {
   await app.tab("Rewrite");
   await app.button("Suggest").click();
   const best = app.section("Suggest").locator(".card").first();
-  await expect(best).toContainText("round trips 12 -> 1");
-  await expect(app.section("Suggest")).toContainText("registers are not the limit");
+  await expect(best.locator('[data-change="Trips"] .value')).toHaveText("12 → 1");
+  await expect(app.section("Suggest")).toContainText("Registers are not the limit");
   await best.getByRole("button", { name: "Apply" }).click();
   await expect(app.figure("Trips")).toHaveText("1");
   expect((await app.download(app.button("Download"))).text).toBe(wavefit(["tune", "-"], GUARDED));
@@ -76,8 +77,8 @@ test("a search can be cancelled", async ({ app }) => {
   await expect(app.page.getByRole("progressbar", { name: "Search" })).toBeVisible();
   await app.button("Cancel").click();
   // Its first round alone has some hundred steps to price.
-  await expect(app.section("Suggest")).toContainText(/priced \d{1,2} variant/);
-  await expect(app.button("Suggest")).toBeVisible();
+  await expect(app.section("Suggest")).toContainText(/Priced \d{1,2} variant/);
+  await expect(app.button("Suggest")).toBeEnabled();
 });
 
 test("a sweep sorts by a column, and leaves out what fails an assertion", async ({ app }) => {

@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { root } from "../../scripts/shell.js";
+import { inspect } from "./inspect.js";
 import { test as base, expect, lineOf, Playground, WAVEFIT, wavefit } from "./playground.js";
 
 const ROCM = process.env.ROCM_PATH;
@@ -80,7 +81,7 @@ function standInRocm(folder) {
 
 async function pasteLink(app, link) {
   await app.page.getByRole("button", { name: /^Runner: / }).click();
-  await app.page.getByRole("dialog").getByLabel("The link that it prints").fill(link);
+  await app.page.getByRole("dialog").getByLabel("the link that it prints").fill(link);
   await app.button("Close").click();
 }
 
@@ -112,6 +113,7 @@ test("the runner's link pairs, and the original and the hoisted kernel are compi
   const compiledVgprs = app.headline.locator('[data-figure="VGPRs"] .compiled');
   await expect(compiledVgprs).toHaveText(`${before.kernels[0].vgprs}compiled`);
   await expect(app.headline).toContainText(`Compiled by ${before.compiler}`);
+  await inspect(page, "runner-compiled");
 
   if (!HAS_GPU) {
     await app.button("Time").click();
@@ -179,6 +181,7 @@ test("two versions are timed, and an endless one can be cancelled", async ({ app
   await expect(timing).toContainText("On Stand-in GPU (gfx1100)");
   await expect(timing.getByRole("row", { name: "Rewritten" })).toContainText(/10\.\d+\sms/);
   await expect(timing.getByRole("img", { name: "Every run" })).toBeVisible();
+  await inspect(app.page, "runner-timed");
 
   await app.panel.getByLabel("Block x").fill("1000");
   await expect(timing).toContainText("a block has at most 1024 threads");
@@ -210,6 +213,7 @@ test("the page reconnects, and asks for the link of a new runner", async ({ app,
   const second = await serve(["--page", app.url], { port: first.port });
   await app.button("Runner: refused").click();
   await expect(app.page.getByRole("dialog")).toContainText("Use the link that it printed last.");
+  await inspect(app.page, "runner-refused");
   await app.button("Close").click();
   await pasteLink(app, second.link);
   await expect(app.button("Runner: connected")).toBeVisible();
@@ -226,5 +230,5 @@ test("the compiler judges the tuner's candidates", async ({ page, serve }) => {
   await app.button("Suggest with the compiler").click();
   const found = app.section("Suggest");
   await expect(found).toContainText(/compiled \d+ with hiprtc/);
-  await expect(found.locator(".card").first()).toContainText("round trips 3 -> 2");
+  await expect(found.locator('[data-change="Trips"] .value').first()).toHaveText("3 → 2");
 });

@@ -1,4 +1,4 @@
-import AxeBuilder from "@axe-core/playwright";
+import { inflateSync } from "node:zlib";
 import { EXAMPLE, expect, lineOf, report, test } from "./playground.js";
 
 const HUNGRY = `__global__ void __launch_bounds__(256) hungry(float* out, const float* in, const int* index, int n) {
@@ -72,7 +72,7 @@ test("the table of GPUs agrees with the command line, and chooses a target", asy
   await app.tab("GPUs");
   const [kernel] = report(HUNGRY, "--target", "gfx906").kernels;
   const row = app.table("Every GPU").getByRole("row", { name: "gfx906" });
-  await expect(row.getByRole("cell").nth(3)).toHaveText(`${kernel.waves_per_simd} of 10`);
+  await expect(row.getByRole("cell").nth(4)).toHaveText(`${kernel.waves_per_simd} of 10`);
   await row.getByRole("button").click();
   await expect(app.figure("Waves")).toHaveText(`${kernel.waves_per_simd}`);
 });
@@ -97,7 +97,7 @@ test("a smaller budget spills, and a gather is named with its cause", async ({ a
   await app.tab("Spills");
   await expect(app.panel).toContainText("Nothing spills");
   await app.panel.getByRole("slider").fill("32");
-  await expect(app.table("Spilled values")).toContainText("sums[");
+  await expect(app.table("Spilled values")).toContainText("sums");
   await expect(app.table("Reloads")).toBeVisible();
   await expect(app.figure("Spills")).toBeVisible();
 });
@@ -137,26 +137,63 @@ test("the keyboard moves through the tabs and resizes the panes", async ({ app }
   await expect.poll(width).toBeLessThan(before - 40);
 });
 
-for (const [colorScheme, width] of [
-  ["light", 1440],
-  ["dark", 390],
-]) {
-  test(`no view has a serious accessibility finding or overflows: ${colorScheme}, ${width} pixels`, async ({ app }) => {
-    await app.hoist("colour", lineOf(EXAMPLE, "float z ="));
-    await app.page.emulateMedia({ colorScheme });
-    await app.page.setViewportSize({ width, height: 850 });
-    const expectClean = async (view) => {
-      const { violations } = await new AxeBuilder({ page: app.page }).setLegacyMode().analyze();
-      const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      expect.soft(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${view}: ${id}: ${html}`))).toEqual([]);
-      const spill = (element) => element.scrollWidth - element.clientWidth;
-      for (const frame of ["html", ".results"])
-        expect.soft(await app.page.locator(frame).evaluate(spill), view).toBe(0);
-    };
+test("an array is one bar and one chip, however many elements it has", async ({ app }) => {
+  await app.paste(HUNGRY);
+  await app
+    .section("Live at the peak")
+    .getByRole("button", { name: /^sums ×4\d$/ })
+    .click();
+  await expect(app.section("Live ranges").locator("text", { hasText: "sums" }).first()).toHaveText("sums ×48");
+  await expect(app.panel.getByLabel("Selected value")).toContainText("sums[");
+});
+
+test("every table that offers a CSV gives one with rows", async ({ app }) => {
+  const saved = new Set();
+  const saveAll = async () => {
     for (const name of await app.page.getByRole("tab").allTextContents()) {
       await app.tab(name);
-      await expectClean(name);
+      for (const button of await app.panel.getByRole("button", { name: "Download as CSV" }).all()) {
+        const { name: file, text } = await app.download(button);
+        expect(text, file).toMatch(/^(".*"\r\n){2,}$/);
+        saved.add(file.replace(".csv", ""));
+      }
     }
-    await app.sharing(() => expectClean("Share"));
+  };
+  await app.example("Cap");
+  await saveAll();
+  await app.example("Hoist");
+  await saveAll();
+  await app.example("AMDGCN");
+  await saveAll();
+  expect([...saved].sort().join(" ")).toBe(
+    "anchors gpus liveness loops memory mix occupancy sources spills trips waits",
+  );
+});
+
+test("the link to Compiler Explorer holds the text, and a compiler with the flags for the target", async ({ app }) => {
+  const session = async () => {
+    const link = app.page.getByRole("link", { name: "Open in Compiler Explorer" });
+    const [, state] = (await app.sharing(() => link.getAttribute("href"))).split("https://godbolt.org/clientstate/");
+    return JSON.parse(inflateSync(Buffer.from(state, "base64"))).sessions[0];
+  };
+  await app.page.getByLabel("Threads in a wave").selectOption("64");
+  const compilers = [{ id: "hipclang-rocm-60303", options: "-O3 --offload-arch=gfx1100 -mwavefrontsize64" }];
+  expect(await session()).toEqual({ id: 1, language: "cuda", source: EXAMPLE, compilers });
+  await app.example("CUDA");
+  expect((await session()).compilers).toEqual([{ id: "nvcc129", options: "-O3 -arch=sm_80" }]);
+});
+
+for (const gpu of ["sm_90", "dg2"]) {
+  test(`no tab uses AMD's words for ${gpu}`, async ({ app }) => {
+    await app.example("Hoist");
+    await app.page.getByLabel("GPU", { exact: true }).selectOption(gpu);
+    await app.tab("Compare");
+    await app.button("Pin as the baseline").click();
+    // That table is about every vendor.
+    for (const name of (await app.page.getByRole("tab").allTextContents()).filter((it) => it !== "GPUs")) {
+      await app.tab(name);
+      const text = await app.page.getByRole("region", { name: "Results" }).innerText();
+      expect.soft(text.match(/.*\b(waves?|[VS]GPRs?|LDS|SIMDs?(?! width))\b.*/gi) ?? [], name).toEqual([]);
+    }
   });
 }

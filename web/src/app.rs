@@ -17,7 +17,7 @@ use crate::page::{Page, State};
 use crate::peaks::use_peak_key;
 use crate::place::{self, Place};
 use crate::runner::{self, RunnerProvider};
-use crate::shell::{DropZone, FileTabs, Headline, Notices, Panes, Steps, Toolbar};
+use crate::shell::{DropZone, FileTabs, Headline, Notices, Panes, Share, Steps, Toolbar};
 use crate::tabs::Tabs;
 
 const SAVE_DELAY_MS: u32 = 500;
@@ -34,8 +34,9 @@ pub fn App() -> Html {
     let page = Page::new(&state, Engine::clone(&engine));
     use_saving(&page);
     use_peak_key(&page);
+    let lesson = html! { <Lesson><Share in_lesson=true /></Lesson> };
     let source = html! {
-        <section class="source" aria-label="Source"><FileTabs /><Editor /><Steps /><Lesson /></section>
+        <section class="source" aria-label="Source"><FileTabs /><Editor /><Steps />{ lesson }</section>
     };
     let results = html! {
         <section class="results" aria-label="Results"><Headline /><Tabs /></section>

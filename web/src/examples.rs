@@ -1,67 +1,117 @@
-//! The Examples menu: a kernel in each language, and one for each rewrite. The first is what a new user sees.
+//! The gallery: a kernel in each language, and one for each rewrite. The first is what a new user sees.
 
 use wavefit_core::workspace::Workspace;
 
-use crate::learn;
+use crate::study;
 
 pub struct Example {
     /// Its name in an address, and its file's.
     pub file: &'static str,
     pub title: &'static str,
-    text: fn() -> String,
+    pub about: &'static str,
+    text: Text,
+    /// The GPU, where it is not the usual one.
+    target: Option<&'static str>,
+    tab: &'static str,
     /// A step to open with, as a link would hold its request.
     request: Option<&'static str>,
 }
 
-/// A file of www/examples.
-macro_rules! example {
-    ($file:literal, $title:literal) => {{
-        let text = || include_str!(concat!("../../www/examples/", $file)).to_owned();
-        Example { file: $file, title: $title, text, request: None }
-    }};
+enum Text {
+    Own(&'static str),
+    OfLesson(usize),
 }
 
-const fn rewrite(file: &'static str, title: &'static str, text: fn() -> String, request: &'static str) -> Example {
-    Example { file, title, text, request: Some(request) }
+/// The name and the text of a file of www/examples.
+macro_rules! source {
+    ($name:literal) => {
+        ($name, Text::Own(include_str!(concat!("../../www/examples/", $name))))
+    };
 }
+
+const fn kernel(
+    (file, text): (&'static str, Text),
+    title: &'static str,
+    tab: &'static str,
+    about: &'static str,
+) -> Example {
+    Example { file, title, about, text, target: None, tab, request: None }
+}
+
+const fn rewrite(
+    source: (&'static str, Text),
+    title: &'static str,
+    request: &'static str,
+    about: &'static str,
+) -> Example {
+    Example { request: Some(request), ..kernel(source, title, "output", about) }
+}
+
+const LANGUAGES: &[Example] = &[
+    kernel(source!("temporal_filter.hip"), "HIP", "liveness", "A temporal filter whose fetches wait for each other"),
+    Example {
+        target: Some("sm_80"),
+        ..kernel(source!("transpose.cu"), "CUDA", "memory", "A transpose with a bank conflict, on an A100")
+    },
+    Example {
+        target: Some("dg2"),
+        ..kernel(source!("bilateral.cl"), "OpenCL C", "occupancy", "A bilateral filter at each of Intel’s SIMD widths")
+    },
+    kernel(source!("reproject.ptx"), "PTX", "latency", "A reprojection, in NVIDIA’s virtual assembly"),
+    kernel(source!("spmv.s"), "AMDGCN", "assembly", "A sparse matrix times a vector, counted exactly"),
+];
 
 const HOIST: &str = r#"{"rewrite": "hoist", "anchor": {"variable": "body"}, "fetches": [{"handle": "speed"}]}"#;
 const PARK: &str = r#"{"rewrite": "split-loop", "form": "park"}"#;
 const CAP: &str = r#"{"rewrite": "cap", "threads": 256}"#;
+const RESTRICT: &str = r#"{"rewrite": "restrict", "variables": ["in", "out"]}"#;
 
-pub const EXAMPLES: &[Example] = &[
-    example!("temporal_filter.hip", "Temporal filter (HIP)"),
-    example!("transpose.cu", "Transpose (CUDA)"),
-    example!("bilateral.cl", "Bilateral filter (OpenCL)"),
-    example!("reproject.ptx", "Reprojection (PTX)"),
-    example!("spmv.s", "Sparse matrix times vector (AMDGCN)"),
-    rewrite("hoist.hip", "hoist: issue a load early", || learn::kernel(5), HOIST),
-    rewrite("sink.hip", "sink: load just before the use", || learn::kernel(1), r#"{"rewrite": "sink"}"#),
-    rewrite("remat.hip", "remat: recompute after a call", || learn::kernel(8), r#"{"rewrite": "remat"}"#),
-    rewrite("split.hip", "split: free part of a wide fetch", || learn::kernel(9), r#"{"rewrite": "split"}"#),
-    rewrite("park.hip", "split-loop: park what a loop does not use", || learn::kernel(3), PARK),
-    rewrite("cap.hip", "cap: a launch bound ends the spills", || learn::kernel(7), CAP),
-    Example {
-        request: Some(r#"{"rewrite": "blend"}"#),
-        ..example!("histogram.hip", "blend: take an array out of scratch")
-    },
+const REWRITES: &[Example] = &[
+    rewrite(("hoist.hip", Text::OfLesson(5)), "Hoist", HOIST, "Issue a load early, and save a wait"),
+    rewrite(("sink.hip", Text::OfLesson(1)), "Sink", r#"{"rewrite": "sink"}"#, "Load just before the use"),
+    rewrite(
+        ("remat.hip", Text::OfLesson(8)),
+        "Remat",
+        r#"{"rewrite": "remat"}"#,
+        "Compute addresses again after a call",
+    ),
+    rewrite(("split.hip", Text::OfLesson(9)), "Split", r#"{"rewrite": "split"}"#, "Free the dead part of a wide fetch"),
+    rewrite(("park.hip", Text::OfLesson(3)), "Split loop", PARK, "Park what a loop does not use"),
+    rewrite(source!("histogram.hip"), "Blend", r#"{"rewrite": "blend"}"#, "Take an array out of scratch"),
+    rewrite(("cap.hip", Text::OfLesson(7)), "Cap", CAP, "End the spills with a launch bound"),
+    rewrite(source!("barrier.hip"), "Barrier", r#"{"rewrite": "barrier"}"#, "Keep loads from starting too early"),
+    rewrite(source!("pin.hip"), "Pin", r#"{"rewrite": "pin"}"#, "Hold one copy of what a loop carries"),
+    rewrite(source!("restrict.hip"), "Restrict", RESTRICT, "Let loads pass the stores"),
+];
+
+/// Each with its title and its meaning.
+pub const SHELVES: [(&str, &str, &[Example]); 2] = [
+    ("Languages", "An example opens apart from your own work, and Back returns to that.", LANGUAGES),
+    ("Rewrites", "Each opens with its step taken: the figures before and after, the check, and the diff.", REWRITES),
 ];
 
 impl Example {
+    fn text(&self) -> String {
+        match self.text {
+            Text::Own(text) => text.to_owned(),
+            Text::OfLesson(lesson) => study::kernel(lesson),
+        }
+    }
+
     fn workspace(&self) -> Workspace {
-        let mut workspace = Workspace::new(self.file, &(self.text)());
+        let mut workspace = Workspace::new(self.file, &self.text());
+        (workspace.options.target, workspace.view.tab) = (self.target.map(str::to_owned), self.tab.to_owned());
         if let Some(request) = self.request {
             workspace.insert_step(0, serde_json::from_slice(request.as_bytes()).expect("a test opens every example"));
-            workspace.view.tab = "output".to_owned();
         }
         workspace
     }
 }
 
 pub fn first() -> Workspace {
-    Workspace::new("kernel.hip", &(EXAMPLES[0].text)())
+    Workspace::new("kernel.hip", &LANGUAGES[0].text())
 }
 
 pub fn named(file: &str) -> Option<Workspace> {
-    EXAMPLES.iter().find(|example| example.file == file).map(Example::workspace)
+    LANGUAGES.iter().chain(REWRITES).find(|example| example.file == file).map(Example::workspace)
 }

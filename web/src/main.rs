@@ -2,6 +2,7 @@
 //! core and answers the page's queries.
 
 mod app;
+mod arrays;
 mod browser;
 mod editor;
 mod engine;
@@ -12,10 +13,13 @@ mod overview;
 mod page;
 mod peaks;
 mod place;
+mod query;
 mod runner;
 mod shell;
+mod study;
 mod tabs;
 mod widgets;
+mod words;
 
 fn main() {
     if web_sys::window().is_some() {
@@ -25,7 +29,7 @@ fn main() {
     } else {
         let of_tabs = tabs::TABS.iter().map(|tab| tab.queries);
         engine::worker::serve(
-            [overview::QUERIES, editor::QUERIES, learn::QUERIES, peaks::QUERIES, runner::QUERIES]
+            [overview::QUERIES, editor::QUERIES, export::QUERIES, learn::QUERIES, peaks::QUERIES, runner::QUERIES]
                 .into_iter()
                 .chain(of_tabs)
                 .flatten()

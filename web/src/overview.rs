@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use wavefit_core::options::Language;
+use wavefit_core::options::{Language, Options};
 use wavefit_core::report::{Basis, KernelReport, Location, Message, Report};
 use wavefit_core::source::{Severity, Sources};
 use wavefit_core::target::{self, Resource, Target, Usage};
@@ -12,8 +12,10 @@ use wavefit_core::workspace::Step;
 use yew::html::ChildrenProps;
 use yew::prelude::*;
 
-use crate::engine::{Handler, Query, Session, handler, use_query};
+use crate::arrays;
+use crate::engine::{Handler, Query, Session, handler};
 use crate::page::use_page;
+use crate::query::use_query;
 
 pub const QUERIES: &[Handler] = &[handler::<Summarise>(), handler::<PlanSteps>()];
 
@@ -30,7 +32,8 @@ pub struct Overview {
     pub kernels: Vec<KernelName>,
     /// As [`brief`] leaves it.
     pub kernel: Option<KernelReport>,
-    pub live_at_peak: usize,
+    /// Values that are live at the peak and left out of its list.
+    pub more_at_peak: usize,
     /// Errors first.
     pub problems: Vec<Problem>,
     pub problem_count: usize,
@@ -58,7 +61,7 @@ impl Overview {
         self.kernel.as_ref().map_or(target, |kernel| kernel.target(target))
     }
 
-    /// What the target's vendor calls the vector registers. Intel's are not per lane, so its live values go by dwords.
+    /// What live values are counted in.
     pub fn vgprs(&self) -> &'static str {
         if self.target().gpu.is_intel() { "dwords" } else { Resource::Vgprs.label(self.target()) }
     }
@@ -72,10 +75,17 @@ impl Overview {
         self.basis() != Some(Basis::Exact)
     }
 
-    /// The register counts at which the kernel loses waves.
+    /// False for PTX too, which only a hoist can change.
+    pub fn is_c_like(&self) -> bool {
+        self.is_source() && self.language != Language::Ptx
+    }
+
+    /// The register counts at which the kernel loses waves. Intel's threads all have the same, so it has none.
     pub fn cliffs(&self) -> Vec<target::Step> {
-        let steps = |kernel: &KernelReport| self.target().steps(Usage { agprs: 0, ..kernel.usage() }).vgprs;
-        self.kernel.as_ref().map(steps).unwrap_or_default()
+        let Some(kernel) = self.kernel.as_ref().filter(|_| !self.target().gpu.is_intel()) else { return Vec::new() };
+        let mut steps = self.target().steps(Usage { agprs: 0, ..kernel.usage() }).vgprs;
+        steps.retain(|step| step.waves_per_simd > 0);
+        steps
     }
 
     pub fn errors(&self) -> usize {
@@ -93,7 +103,8 @@ impl Query for Summarise {
         let analysis = session.analysis()?;
         let Report { kernels, mut diagnostics, .. } = analysis.report();
         let subject = session.subject().ok();
-        let kernel = subject.as_ref().map(|subject| &subject.kernel().report);
+        let mut kernel = subject.map(|subject| brief(&subject.kernel().report, true));
+        let more_at_peak = kernel.as_mut().map_or(0, |kernel| arrays::fold(&mut kernel.peak.live, LIST_LIMIT));
         diagnostics.sort_by_key(|message| message.severity);
         let problem = |message| Problem { columns: columns(&analysis.sources, &message), message };
         Ok(Overview {
@@ -106,20 +117,22 @@ impl Query for Summarise {
                 .into_iter()
                 .map(|KernelReport { name, source_name, at, .. }| KernelName { name, source_name, at })
                 .collect(),
-            kernel: kernel.map(brief),
-            live_at_peak: kernel.map_or(0, |kernel| kernel.peak.live.len()),
+            kernel,
+            more_at_peak,
             problem_count: diagnostics.len(),
             problems: diagnostics.into_iter().take(LIST_LIMIT).map(problem).collect(),
         })
     }
 }
 
-/// A report without the details that tabs ask for themselves, and with its lists cut short.
-pub fn brief(report: &KernelReport) -> KernelReport {
+/// A report without the details that tabs ask for themselves.
+pub fn brief(report: &KernelReport, with_lists: bool) -> KernelReport {
     let mut report = report.clone();
     (report.chain, report.memory, report.scheduled, report.listing) = Default::default();
-    report.peak.live.truncate(LIST_LIMIT);
     report.assumptions.truncate(LIST_LIMIT);
+    if !with_lists {
+        (report.peak.live, report.assumptions) = Default::default();
+    }
     report
 }
 
@@ -156,6 +169,12 @@ pub struct Latest {
 }
 
 impl Latest {
+    /// The usual one until the first answer.
+    pub fn target(&self) -> Target {
+        let usual = || Target::from_options(&Options::default()).expect("the default options name a GPU");
+        self.overview.as_deref().map_or_else(usual, Overview::target)
+    }
+
     pub fn kernel(&self) -> Option<(&Overview, &KernelReport)> {
         let overview = self.overview.as_deref()?;
         Some((overview, overview.kernel.as_ref()?))

@@ -10,7 +10,8 @@ use wavefit_core::link;
 use wavefit_core::workspace::Workspace;
 
 use crate::browser::{self, Store};
-use crate::{examples, learn};
+use crate::examples;
+use crate::study::{self, Study};
 
 const OWN: &str = "own";
 const EXAMPLE: &str = "example=";
@@ -58,7 +59,9 @@ pub fn read() -> Opened {
     }
     let sent = || match fragment.strip_prefix(EXAMPLE) {
         Some(name) => examples::named(name).ok_or_else(|| "There is no example of that name.".to_owned()),
-        None => learn::workspace(&fragment).map_or_else(|| link::decode(&fragment).map_err(|it| it.to_string()), Ok),
+        None if fragment == study::LEARN => Ok(Study::default().into_workspace()),
+        None if fragment == study::TEACH => Ok(study::new_course(examples::first().files.swap_remove(0))),
+        None => link::decode(&fragment).map_err(|error| error.to_string()),
     };
     match saved(&browser::fingerprint(&fragment[..])).map_or_else(sent, Ok) {
         Ok(workspace) => Opened { workspace, place: visit(&fragment), warning: None },
@@ -93,7 +96,7 @@ impl Place {
             // An older copy would be taken for the newest.
             Store::Session.remove(key);
         }
-        if *self == Place::Own || learn::is_study(workspace) { Store::Local.set(key, &json) } else { for_tab }
+        if *self == Place::Own || study::is_study(workspace) { Store::Local.set(key, &json) } else { for_tab }
     }
 
     /// Drops the changes made on a visit.

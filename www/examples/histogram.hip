@@ -1,7 +1,9 @@
-// Each thread counts its samples into a few bins of its own.
-// The index is known only at run time, so the array cannot simply be registers.
+// Each thread counts its samples into a few bins of its own. The
+// index is known only at run time, so they cannot be registers.
 
-__global__ __launch_bounds__(256) void histogram(const float* samples, int count, float* out) {
+__global__ __launch_bounds__(256) void histogram(
+    const float* samples, int count, float* out)
+{
     const int i = blockIdx.x * 256 + threadIdx.x;
     float bins[40] = {};
     for (int k = 0; k < count; k++) {

@@ -16,7 +16,7 @@ function latest<T>(type: ReturnType<typeof StateEffect.define<T>>, initial: T): 
   });
 }
 
-const pressure = latest(setPressure, { lines: [], peak: 0, unit: "", stale: false });
+const pressure = latest(setPressure, { lines: [], peak: 0, units: ["", ""], stale: false });
 const overlay = latest(setOverlay, { marks: [], bars: [] });
 
 function element(className: string, text = ""): HTMLElement {
@@ -48,11 +48,12 @@ class PressureMarker extends GutterMarker {
 }
 
 function pressureMarker(state: EditorState, line: number): GutterMarker | null {
-  const { lines, peak, unit } = state.field(pressure);
+  const { lines, peak, units } = state.field(pressure);
   const figures = lines.find((it) => it.line === line);
   if (!figures) return null;
-  const scalars = figures.sgprs > 0 ? ` and ${figures.sgprs} SGPRs` : "";
-  return new PressureMarker(figures.vgprs, peak, `Line ${line}: ${figures.vgprs} ${unit}${scalars} hold live values`);
+  const scalars = figures.sgprs > 0 ? ` and ${figures.sgprs} ${units[1]}s` : "";
+  const title = `Line ${line}: ${figures.vgprs} ${units[0]}s${scalars} hold live values`;
+  return new PressureMarker(figures.vgprs, peak, title);
 }
 
 class BarsMarker extends GutterMarker {
@@ -77,7 +78,7 @@ class BarsMarker extends GutterMarker {
       cell.classList.toggle("first", run[0] === this.line);
       cell.classList.toggle("last", run[1] === this.line);
       cell.classList.toggle("selected", bar.selected);
-      cell.title = `${bar.name} (${bar.class.toUpperCase()})`;
+      cell.title = bar.name;
       cell.dataset.name = bar.name;
     }
     return row;

@@ -21,7 +21,7 @@ export interface Pressure {
   lines: { line: number; vgprs: number; sgprs: number }[];
   peak: number;
   /** What the target calls its vector registers. */
-  unit: string;
+  units: [vector: string, scalar: string];
   stale: boolean;
 }
 

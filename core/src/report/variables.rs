@@ -56,6 +56,11 @@ impl Table {
         Live { id: reg.as_u32(), name, class: register.class, dwords: register.dwords }
     }
 
+    /// The name and size alone, of an id that [`Table::longest`] gave.
+    pub fn value(&self, sources: &Sources, id: u32) -> Live {
+        self.live(sources, Reg::new(id as usize))
+    }
+
     /// The `count` registers that are live for the most steps, among those live in any of `steps`.
     pub fn longest(&self, steps: std::ops::Range<u32>, count: usize) -> Vec<u32> {
         let (mut length, mut found) = (SecondaryMap::<Reg, u32>::new(), Vec::new());

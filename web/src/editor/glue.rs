@@ -66,33 +66,7 @@ pub struct LinePressure {
 pub struct Pressure<'a> {
     pub lines: &'a [LinePressure],
     pub peak: u32,
-    pub unit: &'a str,
+    /// What the vector registers and the scalar ones are counted in.
+    pub units: [&'a str; 2],
     pub stale: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Tone {
-    Plain,
-    Good,
-    Warn,
-    Bad,
-}
-
-/// A tint on a line of the file on show, and a word at its end that says the same.
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Mark {
-    pub line: u32,
-    pub tone: Tone,
-    pub label: String,
-}
-
-/// A live range, drawn beside the code.
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Bar {
-    pub name: String,
-    /// As `widgets::class_name` gives it.
-    pub class: &'static str,
-    pub runs: Vec<[u32; 2]>,
-    pub selected: bool,
 }

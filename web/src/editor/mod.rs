@@ -7,54 +7,24 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
+use wavefit_core::analysis::liveness::Class;
 use wavefit_core::options::Language;
 use wavefit_core::report::{Line, Row};
 use wavefit_core::source::Severity;
 use yew::prelude::*;
 
-pub use glue::{Bar, Mark, Tone};
 use glue::{EditorEvent, LinePressure, Pressure, Problem};
 
-use crate::engine::{Handler, Query, Session, decode, encode, handler, use_query};
+use crate::engine::{Handler, Query, Session, decode, encode, handler};
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, State, use_page};
+use crate::query::use_query;
+use crate::words;
 
 pub const QUERIES: &[Handler] = &[handler::<Gutter>()];
 
 /// The gutter's figures come in runs of this many lines, so that a short scroll asks for none.
 const GUTTER_RUN: u32 = 200;
-
-/// What the open tab adds to the editor.
-#[derive(Clone, Default)]
-pub struct Overlay {
-    pub marks: Vec<Mark>,
-    pub bars: Vec<Bar>,
-    /// What a click in the pressure gutter does to the state, besides selecting the line.
-    pub on_gutter: Option<fn(&mut State, u32)>,
-}
-
-impl PartialEq for Overlay {
-    fn eq(&self, other: &Overlay) -> bool {
-        self.marks == other.marks && self.bars == other.bars && self.on_gutter.is_some() == other.on_gutter.is_some()
-    }
-}
-
-/// Shows `overlay` for as long as the calling component is there.
-#[hook]
-pub fn use_overlay(overlay: Overlay) {
-    let page = use_page();
-    use_effect_with(Rc::new(overlay), move |overlay| {
-        let (shown, own) = (overlay.clone(), overlay.clone());
-        page.update(|state| state.overlay = shown);
-        move || {
-            page.update(move |state| {
-                if Rc::ptr_eq(&state.overlay, &own) {
-                    state.overlay = Rc::default();
-                }
-            });
-        }
-    });
-}
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Gutter {
@@ -208,10 +178,10 @@ pub fn Editor() -> Html {
     let [first, last] = page.viewport.map(|line| line / GUTTER_RUN);
     let lines = [first.saturating_sub(1) * GUTTER_RUN, (last + 2) * GUTTER_RUN];
     let gutter = use_query(Some(Gutter { file: page.file().name.clone(), lines }));
-    let unit = overview.map_or("", |overview| overview.vgprs());
-    use_on_editor(&mounted, (key, gutter.value, latest.stale, unit), |editor, (_, figures, stale, unit)| {
+    let units = [Class::Vector, Class::Scalar].map(|class| words::unit(latest.target(), class));
+    use_on_editor(&mounted, (key, gutter.value, latest.stale, units), |editor, (_, figures, stale, units)| {
         let (peak, lines) = figures.as_deref().map_or((0, &[][..]), |(peak, lines)| (*peak, &lines[..]));
-        editor.set_pressure(encode(&Pressure { lines, peak, unit, stale: *stale }));
+        editor.set_pressure(encode(&Pressure { lines, peak, units: *units, stale: *stale }));
     });
     html! { <div class="editor" ref={host} /> }
 }

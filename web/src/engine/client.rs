@@ -42,14 +42,14 @@ pub enum Fault {
 }
 
 /// What an asker hears.
-pub(super) enum News {
+pub enum News {
     Progress(super::Progress),
     Done(Result<JsValue, String>),
 }
 
 type Asker = Weak<dyn Fn(News)>;
 
-pub(super) struct Question {
+pub struct Question {
     pub revision: u32,
     pub workspace: Rc<Workspace>,
     pub focus: Focus,
@@ -134,7 +134,7 @@ impl Engine {
         engine
     }
 
-    pub(super) fn ask(&self, question: Question) {
+    pub fn ask(&self, question: Question) {
         let mut queue = self.queue.borrow_mut();
         queue.waiting.push(question);
         queue.set_busy(true);

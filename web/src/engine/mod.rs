@@ -1,12 +1,11 @@
 //! How the page asks the core a question without waiting for it.
 //!
-//! A [`Query`] is a serde type whose `answer` runs in the worker. A component calls [`use_query`],
+//! A [`Query`] is a serde type whose `answer` runs in the worker. A component calls `query::use_query`,
 //! which asks again whenever the query or the workspace changes, and meanwhile keeps the last
 //! answer, marked as stale. The page and the worker run the same wasm module, so a query's type
 //! name is enough to find its handler.
 
 mod client;
-mod hook;
 mod session;
 pub mod worker;
 
@@ -15,8 +14,7 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 use wavefit_core::workspace::Workspace;
 
-pub use client::{Engine, Fault};
-pub use hook::{Answer, use_query};
+pub use client::{Engine, Fault, News, Question};
 pub use session::{Session, Subject};
 
 pub trait Query: Serialize + DeserializeOwned + PartialEq + 'static {

@@ -1,34 +1,29 @@
 //! The form in which a teacher writes a course. The editor, the options and the open tab are the task's own.
 
-use wavefit_core::course::{Course, Figure, Goal, Task};
-use wavefit_core::options::Options;
-use web_sys::HtmlTextAreaElement;
+use wavefit_core::course::{Figure, Task};
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::{Study, change, navigation, switch};
-use crate::page::Page;
-use crate::widgets::{Field, Select, labelled, number_field};
-use crate::{examples, place};
+use super::judging::{Judge, goal_box};
+use super::{StudyProps, change, course_code, for_students, navigation, switch};
+use crate::overview::use_overview;
+use crate::page::{Page, use_page};
+use crate::place;
+use crate::query::use_query;
+use crate::study::Study;
+use crate::widgets::{
+    button, button_if, disclosure, field_grid, fine_print, join, labelled, menu, notice, number_field, row, say,
+    text_area, text_field,
+};
 
 const QUESTIONS: [Figure; 6] =
     [Figure::Waves, Figure::Vgprs, Figure::Sgprs, Figure::Live, Figure::RoundTrips, Figure::LdsBytes];
-const NO_QUESTION: &str = "nothing";
+const MARKUP: &str =
+    "A blank line starts a paragraph. `{vgprs}`, `{waves}` and `{round_trips}` give the kernel’s figures.";
 
-fn new_task() -> Task {
-    Task {
-        title: "A task".to_owned(),
-        text: String::new(),
-        hint: String::new(),
-        file: examples::first().files.swap_remove(0),
-        options: Options::default(),
-        tab: String::new(),
-        goal: Goal::default(),
-        solution: None,
-    }
-}
-
-pub fn new_course() -> Course {
-    Course { title: "My course".to_owned(), tasks: vec![new_task()] }
+/// A new task on the same kernel.
+fn like(task: &Task) -> Task {
+    Task::new(task.file.clone(), task.options.clone())
 }
 
 fn setter<T: 'static>(page: &Page, part: fn(&mut Task) -> &mut T) -> Callback<T> {
@@ -40,52 +35,72 @@ fn setter<T: 'static>(page: &Page, part: fn(&mut Task) -> &mut T) -> Callback<T>
     })
 }
 
-pub(super) fn view(page: &Page, study: &Study) -> Html {
-    let task = study.task();
-    let line = |value: &str, on_change| html! { <Field value={value.to_owned()} {on_change} /> };
+#[component]
+pub(super) fn Teacher(StudyProps { study, share }: &StudyProps) -> Html {
+    let (page, target, mut study) = (use_page(), use_overview().target(), study.clone());
+    study.keep(&page.workspace);
+    let (course, task) = (study.course(), study.task());
+    // Without its prose, so that typing that does not judge it again.
+    let judged = Task { goal: task.goal, ..like(&task) };
+    let judgement = use_query(Some(Judge(judged, None)));
+    let outcome = judgement.show(|judgement| match judgement.criteria.len() {
+        0 => notice(
+            "warning",
+            "status",
+            "Set a limit or ask for a figure: a task with no goal cannot be solved.",
+            Html::default(),
+        ),
+        _ => goal_box(&task, judgement),
+    });
     let on_title = page.on(|state, title| change(state, |study| study.course_mut().title = title));
-    let on_text = |event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value();
-    let oninput = setter(page, |it| &mut it.text).reform(on_text);
-    let text = html! { <textarea rows="3" value={task.text.clone()} {oninput} /> };
-    let markup = "A blank line starts a paragraph. {vgprs}, {waves} and {round_trips} give the kernel’s figures.";
-    html! {
-        <>
-            <div class="row">{ navigation(page, study, |_| "") }</div>
-            <p class="fine-print">{ "Students start from the main file above, with this GPU, options and tab." }</p>
-            <div class="fields">
-                { labelled("Course title", "", line(&study.course().title, on_title)) }
-                { labelled("Task title", "", line(&task.title, setter(page, |it| &mut it.title))) }
-            </div>
-            { labelled("What to read", markup, text) }
-            { labelled("Hint", "", line(&task.hint, setter(page, |it| &mut it.hint))) }
-            { goal(page, &task) }
-            { actions(page, study) }
-        </>
-    }
+    let titles = vec![
+        labelled("Course title", "", text_field(&course.title, "", on_title)),
+        labelled("Task title", "", text_field(&task.title, "", setter(&page, |it| &mut it.title))),
+    ];
+    let on_solution =
+        setter(&page, |it| &mut it.solution).reform(|text: String| Some(text).filter(|it| !it.is_empty()));
+    let solution = text_area("code", task.solution.as_deref().unwrap_or_default(), on_solution);
+    let help = vec![
+        labelled("Hint", "", text_field(&task.hint, "", setter(&page, |it| &mut it.hint))),
+        labelled("Solution", "The whole file. Students can see it, and their work then says so.", solution),
+    ];
+    join(vec![
+        row(vec![navigation(&page, &study, &|_| "")]),
+        actions(&page, &study, share),
+        fine_print(&format!(
+            "Students start from the main file in the editor, with this GPU, options and tab. What they hand in \
+             should show the course code {}.",
+            course_code(&course)
+        )),
+        field_grid(false, titles),
+        labelled("What to read", MARKUP, text_area("", &task.text, setter(&page, |it| &mut it.text))),
+        goal(&page, target, &task),
+        outcome,
+        disclosure("", false, "A hint and a solution", join(help)),
+    ])
 }
 
-fn goal(page: &Page, task: &Task) -> Html {
+fn goal(page: &Page, target: Target, task: &Task) -> Html {
     let bound = |label, part: fn(&mut Task) -> &mut Option<u32>| {
-        labelled(label, "", number_field(*part(&mut task.clone()), 0..=u32::MAX, "any", setter(page, part)))
+        let field = number_field(*part(&mut task.clone()), 0..=u32::MAX, "any", setter(page, part));
+        labelled(&say(target, label), "", field)
     };
-    let names = std::iter::once(NO_QUESTION).chain(QUESTIONS.map(Figure::label));
-    let choices: Vec<_> = names.map(|name| (name.to_owned(), name.to_owned())).collect();
-    let named = |name: String| QUESTIONS.into_iter().find(|figure| figure.label() == name);
-    let on_change = setter(page, |it| &mut it.goal.answer).reform(named);
-    let value = task.goal.answer.map_or(NO_QUESTION, Figure::label);
-    html! {
-        <div class="fields compact">
-            { bound("Least waves", |it| &mut it.goal.min_waves) }
-            { bound("Most VGPRs", |it| &mut it.goal.max_vgprs) }
-            { bound("Most round trips", |it| &mut it.goal.max_round_trips) }
-            { bound("Most scratch", |it| &mut it.goal.max_scratch_bytes) }
-            { bound("Most gathers", |it| &mut it.goal.max_gathers) }
-            { labelled("Ask for", "", html! { <Select label="Ask for" {value} {choices} {on_change} /> }) }
-        </div>
-    }
+    let questions = || std::iter::once(None).chain(QUESTIONS.map(Some));
+    let names = questions().map(|figure| say(target, figure.map_or("nothing", Figure::label))).collect();
+    let on_change = setter(page, |it| &mut it.goal.answer).reform(move |index| questions().nth(index).flatten());
+    let chosen = questions().position(|figure| figure == task.goal.answer).unwrap_or(0);
+    let fields = vec![
+        bound("Least waves", |it| &mut it.goal.min_waves),
+        bound("Most VGPRs", |it| &mut it.goal.max_vgprs),
+        bound("Most round trips", |it| &mut it.goal.max_round_trips),
+        bound("Most scratch bytes", |it| &mut it.goal.max_scratch_bytes),
+        bound("Most gathers", |it| &mut it.goal.max_gathers),
+        labelled("Ask for", "", menu("Ask for", chosen, names, on_change)),
+    ];
+    field_grid(false, fields)
 }
 
-fn actions(page: &Page, study: &Study) -> Html {
+fn actions(page: &Page, study: &Study, share: &Html) -> Html {
     let action = |label: &str, enabled: bool, act: fn(&mut Vec<Task>, usize) -> usize| {
         let onclick = page.click(move |state| {
             switch(state, |study| {
@@ -93,10 +108,10 @@ fn actions(page: &Page, study: &Study) -> Html {
                 study.current = act(&mut study.course_mut().tasks, index);
             });
         });
-        html! { <button class="small" disabled={!enabled} {onclick}>{ label }</button> }
+        button_if(enabled, "small", label, onclick)
     };
     let add = |tasks: &mut Vec<Task>, index: usize| {
-        tasks.insert(index + 1, new_task());
+        tasks.insert(index + 1, like(&tasks[index]));
         index + 1
     };
     let move_up = |tasks: &mut Vec<Task>, index: usize| {
@@ -104,21 +119,19 @@ fn actions(page: &Page, study: &Study) -> Html {
         index - 1
     };
     let remove = |tasks: &mut Vec<Task>, index: usize| {
+        if !gloo::dialogs::confirm(&format!("Remove “{}” from the course?", tasks[index].title)) {
+            return index;
+        }
         tasks.remove(index);
         index.saturating_sub(1)
     };
-    let preview = page.click(|state| {
-        let Some(mut study) = Study::of(state) else { return };
-        study.keep(&state.workspace);
-        state.open(place::go_to_workspace(Study { course: study.course, ..Study::default() }.into_workspace()));
-    });
-    html! {
-        <div class="row">
-            { action("Add a task", true, add) }
-            { action("Move it up", study.current > 0, move_up) }
-            { action("Remove it", study.course().tasks.len() > 1, remove) }
-            <button class="small primary" onclick={preview}>{ "Open as a student" }</button>
-            <span class="fine-print">{ "Then Share gives the link to send." }</span>
-        </div>
-    }
+    let preview =
+        page.click(|state| for_students(state).into_iter().for_each(|it| state.open(place::go_to_workspace(it))));
+    row(vec![
+        action("Add a task", true, add),
+        action("Move it up", study.current > 0, move_up),
+        action("Remove it", study.course().tasks.len() > 1, remove),
+        button("small", "Open as a student", preview),
+        share.clone(),
+    ])
 }

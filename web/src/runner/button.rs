@@ -1,83 +1,60 @@
 //! The Runner button, and the panel that says how to start a runner or what the paired one has.
 
 use wavefit_core::remote::{Machine, Pairing};
-use web_sys::{HtmlDialogElement, HtmlInputElement};
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::{Link, Runner, pairing, use_runner};
 use crate::browser;
-use crate::widgets::{CopyButton, prose};
+use crate::widgets::*;
 
 #[component]
 pub fn RunnerButton() -> Html {
-    let (runner, node, is_open) = (use_runner(), use_node_ref(), use_state_eq(|| false));
-    use_effect_with((node.clone(), *is_open), |(node, _)| {
-        node.cast::<HtmlDialogElement>().map(|dialog| dialog.show_modal());
-    });
+    let (runner, is_open) = (use_runner(), use_state_eq(|| false));
     let (class, status) = match runner.link {
         Link::Unpaired => ("off", "not paired"),
         Link::Connecting | Link::Lost => ("waiting", "connecting"),
         Link::Ready(_) => ("on", "connected"),
         Link::Refused(_) => ("refused", "refused"),
     };
-    let (opener, closer, dialog) = (is_open.setter(), is_open.setter(), node.clone());
-    let close = move |_| dialog.cast::<HtmlDialogElement>().iter().for_each(HtmlDialogElement::close);
+    let (opener, label) = (is_open.setter(), format!("Runner: {status}"));
     html! {
         <>
-            <button aria-label={format!("Runner: {status}")} title={format!("Runner: {status}")} onclick={move |_| opener.set(true)}>
+            <button aria-label={label.clone()} title={label} onclick={move |_| opener.set(true)}>
                 { "Runner" }<span class={classes!("lamp", class)} />
             </button>
-            if *is_open {
-                <dialog ref={node} aria-label="Runner" onclose={move |_| closer.set(false)}>
-                    <div class="row"><h2>{ "Runner" }</h2><button class="quiet" onclick={close}>{ "Close" }</button></div>
-                    { connection(&runner) }
-                </dialog>
-            }
+            { dialog("Runner", &is_open, &|| connection(&runner)) }
         </>
     }
 }
 
 pub fn connection(runner: &Runner) -> Html {
-    let notice = |class: &'static str, text: &str| {
-        html! {
-            <div class={classes!("notice", class)} role="status"><p>{ prose(text) }</p>{ unpair_button() }</div>
-        }
-    };
     let trouble = match &runner.link {
         Link::Ready(machine) => return describe(machine),
         Link::Unpaired => Html::default(),
-        Link::Connecting => notice("", "Connecting…"),
-        Link::Lost => notice(
+        Link::Connecting => status("", "Connecting…"),
+        Link::Lost => status(
             "warning",
             "The runner does not answer; trying again. It may have stopped, or been started for another page.",
         ),
-        Link::Refused(message) => notice("error", message),
+        Link::Refused(message) => status("error", message),
     };
-    html! { <div class="stack">{ trouble }<Instructions /></div> }
+    element("div", "stack", html! { <>{ trouble }<Instructions /></> })
 }
 
-fn unpair_button() -> Html {
-    html! { <button class="small" onclick={|_| pairing::set(None)}>{ "Unpair" }</button> }
+fn status(tone: &'static str, text: &str) -> Html {
+    notice(tone, "status", text, button("small", "Unpair", Callback::from(|_| pairing::set(None))))
 }
 
 fn describe(machine: &Machine) -> Html {
-    let devices = machine.devices.iter().map(|device| format!("{} ({})", device.name, device.processor));
-    html! {
-        <div class="stack">
-            <div class="notice" role="status">
-                <p>{ "Connected. Your code goes to the runner only when you press Compile or Time." }</p>{ unpair_button() }
-            </div>
-            <dl class="facts">
-                <dt>{ "Compilers" }</dt>
-                <dd>{ if machine.compilers.is_empty() { "None were found.".into() } else { machine.compilers.join("; ") } }</dd>
-                <dt>{ "GPUs" }</dt>
-                <dd>
-                    for device in devices { <p>{ device }</p> }
-                    if machine.devices.is_empty() { { "None. " }{ prose(&machine.missing.join(" ")) } }
-                </dd>
-            </dl>
-        </div>
-    }
+    let compilers = if machine.compilers.is_empty() { "None were found.".into() } else { machine.compilers.join("; ") };
+    let devices = match &machine.devices[..] {
+        [] => prose(&format!("None. {}", machine.missing.join(" "))),
+        all => all.iter().map(|device| paragraph(&format!("{} ({})", device.name, device.processor))).collect(),
+    };
+    let facts = element("dl", "facts", join(vec![fact("Compilers", compilers.into()), fact("GPUs", devices)]));
+    let connected = status("", "Connected. Your code goes to the runner only when you press Compile or Time.");
+    element("div", "stack", join(vec![connected, facts]))
 }
 
 #[component]
@@ -95,23 +72,16 @@ fn Instructions() -> Html {
     };
     // Quoted for a shell, in which only a quote could end the quotes.
     let command = format!("wavefit serve --page '{}'", browser::base_url().replace('\'', "%27"));
-    html! {
-        <>
-            <p>
-                { "A runner on this machine turns predictions into the real compiler’s figures, and times kernels on its GPU. " }
-                { "The page works fully without one. " }<a href="docs/runner.html" target="_blank">{ "About the runner" }</a>
-            </p>
-            <div class="row">
-                <code class="command">{ &command }</code>
-                <CopyButton class="small" label="Copy" text={std::rc::Rc::from(command)} />
-            </div>
-            <label class="field">
-                <span>{ "The link that it prints" }</span>
-                <input type="text" placeholder="…#runner=…" autocomplete="off" spellcheck="false" {oninput} />
-                <small class={classes!(is_wrong.then_some("bad"))}>
-                    { if *is_wrong { "That is not a runner’s link." } else { "Pasting it here keeps what you are working on." } }
-                </small>
-            </label>
-        </>
-    }
+    let about = "A runner on this machine turns predictions into the real compiler’s figures, and times kernels on its \
+                 GPU. The page works fully without one. ";
+    let start = row(vec![element("code", "command", (&command).into()), copy_button("small", "Copy", command.into())]);
+    let field =
+        html! { <input type="text" placeholder="…#runner=…" autocomplete="off" spellcheck="false" {oninput} /> };
+    let outcome =
+        if *is_wrong { "✗ That is not a runner’s link." } else { "Pasting it here keeps what you are working on." };
+    join(vec![
+        html! { <p>{ about }<a href="docs/runner.html" target="_blank">{ "About the runner" }</a></p> },
+        element("div", "field", join(vec![element("span", "", "1. Start it in a terminal".into()), start])),
+        labelled("2. Paste the link that it prints", outcome, field),
+    ])
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use wavefit_core::remote::{Cause, Compiled, CompiledKernel, Failure, Message, Progress};
+use wavefit_core::remote::{Cause, Compiled, CompiledKernel, Failure, Message};
 use wavefit_core::report::{Basis, KernelReport, Location};
 use wavefit_core::source::Severity;
 use wavefit_core::workspace::Workspace;
@@ -11,7 +11,7 @@ use yew::prelude::*;
 use super::Runner;
 use crate::page::Page;
 use crate::place;
-use crate::widgets::{badge, count, line_link, prose};
+use crate::widgets::*;
 
 /// What the compiler made of `kernel` after `stage` steps, in the order of the headline's figures.
 pub fn compiled_values(runner: &Runner, page: &Page, stage: usize, kernel: &KernelReport) -> Option<[Option<u32>; 8]> {
@@ -40,27 +40,18 @@ pub fn compile_row(runner: &Runner, page: &Page, kernel: &KernelReport) -> Html 
         return Html::default();
     }
     let (handle, asked) = (runner.clone(), page.clone());
-    let compile = html! {
-        <button class="small" disabled={!runner.is_ready()} onclick={move |_| handle.compile(&asked)}>{ "Compile" }</button>
-    };
+    let compile = button_if(runner.is_ready(), "small", "Compile", Callback::from(move |_| handle.compile(&asked)));
     let content = match outcome {
         _ if !runner.jobs.is_empty() => progress_row(runner),
-        None => {
-            html! { <div class="row">{ compile }<span class="fine-print">{ "for the real compiler’s figures" }</span></div> }
+        None => row(vec![compile, fine_print("for the real compiler’s figures")]),
+        Some(Err(failure)) => join(vec![row(vec![compile]), failure_notice(page, Some(stage), failure)]),
+        Some(Ok(compiled)) => {
+            let by = format!("Compiled by {} in {} ms.", compiled.compiler, compiled.milliseconds);
+            let mut parts = vec![listing_button(page, stage, compiled), fine_print(&by)];
+            let is_missing = compiled_values(runner, page, stage, kernel).is_none();
+            parts.extend(is_missing.then(|| badge("assumed", "it made no such kernel")));
+            join(vec![row(parts), messages(page, Some(stage), &compiled.diagnostics)])
         }
-        Some(Err(failure)) => {
-            html! { <><div class="row">{ compile }</div>{ failure_notice(page, Some(stage), failure) }</> }
-        }
-        Some(Ok(compiled)) => html! {
-            <>
-                <div class="row">
-                    { listing_button(page, stage, compiled) }
-                    <span class="fine-print">{ format!("Compiled by {} in {} ms.", compiled.compiler, compiled.milliseconds) }</span>
-                    if compiled_values(runner, page, stage, kernel).is_none() { { badge("assumed", "it made no such kernel") } }
-                </div>
-                { messages(page, Some(stage), &compiled.diagnostics) }
-            </>
-        },
     };
     html! { <div class="stack" role="group" aria-label="Compile">{ content }</div> }
 }
@@ -79,24 +70,14 @@ fn listing_button(page: &Page, stage: usize, compiled: &Rc<Compiled>) -> Html {
         listing.view.kernel = state.view().kernel.clone();
         state.open(place::go_to_workspace(listing));
     });
-    html! { <button class="small" title="Opens in the assembly view. Back returns here." {onclick}>{ "Open the listing" }</button> }
+    button("small", "Open the listing", onclick)
 }
 
 /// The oldest job's progress, and Cancel.
 pub fn progress_row(runner: &Runner) -> Html {
-    let Some((_, Progress { stage, done, total })) = runner.jobs.values().next() else { return Html::default() };
+    let Some((_, progress)) = runner.jobs.values().next() else { return Html::default() };
     let handle = runner.clone();
-    html! {
-        <div class="row job">
-            <button class="small" onclick={move |_| handle.cancel()}>{ "Cancel" }</button>
-            <span role="status">{ stage }{ "…" }</span>
-            if *total > 0 {
-                <progress value={done.to_string()} max={total.to_string()} aria-label="Progress" />
-            } else {
-                <progress aria-label="Progress" />
-            }
-        </div>
-    }
+    cancellable("Progress", progress, Callback::from(move |_| handle.cancel()))
 }
 
 pub fn failure_notice(page: &Page, stage: Option<usize>, failure: &Failure) -> Html {
@@ -105,12 +86,7 @@ pub fn failure_notice(page: &Page, stage: Option<usize>, failure: &Failure) -> H
         Cause::Unavailable | Cause::Busy => "warning",
         Cause::Invalid | Cause::Compile | Cause::Device | Cause::Crashed | Cause::TimedOut => "error",
     };
-    html! {
-        <>
-            <div class={classes!("notice", class)} role="alert"><p>{ prose(&failure.message) }</p></div>
-            { messages(page, stage, &failure.diagnostics) }
-        </>
-    }
+    join(vec![notice(class, "alert", &failure.message, Html::default()), messages(page, stage, &failure.diagnostics)])
 }
 
 /// What the compiler said about the text after `stage` steps, if of one text. Lines are links while that is on show.
@@ -120,17 +96,18 @@ pub fn messages(page: &Page, stage: Option<usize>, messages: &[Message]) -> Html
         let is_ours = page.workspace.files.iter().any(|file| Some(&file.name) == message.file.as_ref());
         let place = match (message.place(), message.line) {
             (Some(place), Some(line)) if is_ours && stage == Some(page.view().stage) => {
-                line_link(page, place, &Location { file: message.file.clone(), line })
+                line_link(page, &place, &Location { file: message.file.clone(), line })
             }
-            (place, _) => html! { <span class="muted">{ place.unwrap_or_default() }</span> },
+            (place, _) => muted(&place.unwrap_or_default()),
         };
-        html! { <li>{ place }<p>{ &message.message }</p></li> }
+        element("li", "", join(vec![place, element("p", "", (&message.message).into())]))
     };
     let class = if worst == Severity::Warning { "warning" } else { "" };
-    html! {
-        <details class={classes!("findings", class)} open={worst == Severity::Error}>
-            <summary>{ format!("From the compile: {}", count(messages.len(), "message")) }</summary>
-            <ul tabindex="0">{ for messages.iter().map(item) }</ul>
-        </details>
-    }
+    let summary = format!("From the compile: {}", count(messages.len(), "message"));
+    disclosure(
+        class,
+        worst == Severity::Error,
+        &summary,
+        html! { <ul tabindex="0">{ for messages.iter().map(item) }</ul> },
+    )
 }

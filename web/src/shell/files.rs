@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::opening::open_button;
 use crate::page::{State, use_page};
+use crate::widgets::{badge, button};
 
 #[component]
 pub fn FileTabs() -> Html {
@@ -24,13 +25,11 @@ pub fn FileTabs() -> Html {
                 ondblclick={page.click(rename)}
             >
                 { &file.name }
-                if index == 0 && files.len() > 1 { <span class="badge">{ "main" }</span> }
+                if index == 0 && files.len() > 1 { { badge("", "main") } }
             </button>
         }
     };
-    let action = |label: &str, change: fn(&mut State)| {
-        html! { <button class="small quiet" onclick={page.click(change)}>{ label }</button> }
-    };
+    let action = |label: &str, change: fn(&mut State)| button("small quiet", label, page.click(change));
     html! {
         <div class="file-bar">
             <nav class="files" aria-label="Files">{ for files.iter().enumerate().map(tab) }</nav>

@@ -1,14 +1,15 @@
 //! What is wrong with the text, and what was assumed about it, each beside its fix.
 
-use wavefit_core::options::Options;
+use wavefit_core::options::{Options, WhatIf};
 use wavefit_core::report::Assumed;
 use wavefit_core::source::{Fix, Severity};
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
 use super::files::show_file;
 use crate::overview::{Overview, Problem};
 use crate::page::Page;
-use crate::widgets::{Field, count, line_link, prose};
+use crate::widgets::*;
 
 /// Holds the definitions that the user adds, and is read before the main file.
 const DEFINITIONS: &str = "definitions.h";
@@ -19,32 +20,21 @@ pub fn view(page: &Page, overview: &Overview) -> Html {
     let (wrong, notable) = overview.problems.split_at(errors);
     let has_notes = notable.iter().any(|it| it.message.severity == Severity::Note);
     let assumptions = overview.kernel.as_ref().map_or(&[][..], |kernel| &kernel.assumptions);
-    let problems = |list: &[Problem]| list.iter().map(|it| problem(page, it)).collect::<Html>();
-    html! {
-        <>
-            if errors > 0 {
-                <details class="findings error" open=true>
-                    <summary>{ count(errors, "error") }</summary><ul>{ problems(wrong) }</ul>
-                </details>
-            }
-            if !assumptions.is_empty() {
-                <details class="findings warning" open=true>
-                    <summary>{ "Assumed, for lack of the real thing" }</summary>
-                    <ul>{ for assumptions.iter().map(|it| assumption(page, it)) }</ul>
-                </details>
-            }
-            if !notable.is_empty() {
-                <details class="findings">
-                    <summary>{ count(others, if has_notes { "remark" } else { "warning" }) }</summary>
-                    <ul>{ problems(notable) }</ul>
-                </details>
-            }
-        </>
-    }
+    let problems = |list: &[Problem]| list.iter().map(|it| problem(page, it)).collect();
+    let list = |is_there: bool, tone: &'static str, summary: &str, items: Html| {
+        let list = || disclosure(tone, !tone.is_empty(), summary, element("ul", "", items));
+        is_there.then(list).unwrap_or_default()
+    };
+    let assumed = assumptions.iter().map(|it| assumption(page, it)).collect();
+    join(vec![
+        list(errors > 0, "error", &count(errors, "error"), problems(wrong)),
+        list(!assumptions.is_empty(), "warning", "Assumed, for lack of the real thing", assumed),
+        list(!notable.is_empty(), "", &count(others, if has_notes { "remark" } else { "warning" }), problems(notable)),
+    ])
 }
 
 /// Options that change the figures and are set out of sight, each with a way to drop it.
-pub fn options_in_force(page: &Page) -> Html {
+pub fn options_in_force(page: &Page, target: Target) -> Html {
     let options = &page.workspace.options;
     let chip = |text: Option<String>, clear: fn(&mut Options)| {
         let onclick = page.click(move |state| state.change_options(clear));
@@ -54,10 +44,15 @@ pub fn options_in_force(page: &Page) -> Html {
     let chips = [
         chip(options.kernel.as_ref().map(|name| format!("kernel {name}")), |it| it.kernel = None),
         chip(defines, |it| it.defines.clear()),
-        chip(options.workgroup.map(|threads| count(threads, "thread")), |it| it.workgroup = None),
-        chip(options.dynamic_lds.map(|bytes| format!("{bytes} bytes of dynamic LDS")), |it| it.dynamic_lds = None),
+        chip(options.workgroup.map(|threads| say(target, &count(threads, "thread"))), |it| it.workgroup = None),
+        chip(options.dynamic_lds.map(|bytes| say(target, &format!("{bytes} bytes of dynamic LDS"))), |it| {
+            it.dynamic_lds = None
+        }),
         chip(options.vgpr_budget.map(|budget| format!("a trial budget of {budget}")), |it| it.vgpr_budget = None),
         chip(options.fast_math.then(|| "fast maths".to_owned()), |it| it.fast_math = false),
+        chip((options.what_if != WhatIf::default()).then(|| "a what-if".to_owned()), |it| {
+            it.what_if = WhatIf::default()
+        }),
     ];
     html! {
         if chips.iter().any(Option::is_some) {
@@ -68,13 +63,13 @@ pub fn options_in_force(page: &Page) -> Html {
 
 fn problem(page: &Page, Problem { message, .. }: &Problem) -> Html {
     let kind = if message.severity == Severity::Warning { "warning: " } else { "" };
-    html! { <li><p>{ line_link(page, &message.at, &message.at) }{ ": " }{ kind }{ prose(&message.message) }</p></li> }
+    element("li", "", remark(page, &message.at, &format!("{kind}{}", message.message)))
 }
 
 fn assumption(page: &Page, assumed: &Assumed) -> Html {
     html! {
         <li key={assumed.message.clone() + &assumed.at.to_string()}>
-            <p>{ line_link(page, &assumed.at, &assumed.at) }{ ": " }{ prose(&assumed.message) }</p>
+            { remark(page, &assumed.at, &assumed.message) }
             { fix(page, assumed) }
         </li>
     }

@@ -2,6 +2,7 @@
 
 mod files;
 mod findings;
+mod gallery;
 mod headline;
 mod notices;
 mod opening;
@@ -11,9 +12,10 @@ mod steps;
 mod toolbar;
 
 pub use files::FileTabs;
-pub use headline::{Figure, Headline, all_figures, figures};
+pub use headline::Headline;
 pub use notices::Notices;
 pub use opening::DropZone;
 pub use panes::Panes;
+pub use share::Share;
 pub use steps::Steps;
 pub use toolbar::Toolbar;

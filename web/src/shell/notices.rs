@@ -5,32 +5,23 @@ use yew::prelude::*;
 use crate::engine::Fault;
 use crate::page::{Page, State, use_page};
 use crate::place::{self, Opened, Place};
-use crate::{browser, learn};
+use crate::widgets::{button, element, join, notice};
+use crate::{browser, study};
 
 const IN_THIS_TAB: &str = " Changes stay in this tab, apart from your own work.";
 
 #[component]
 pub fn Notices() -> Html {
     let page = use_page();
-    html! {
-        <div class="notices" role="region" aria-label="Notices">
-            if let (Place::Visit { is_example, .. }, false) = (&page.place, browser::is_embedded()) {
-                { visit(&page, *is_example) }
-            }
-            if let Some(warning) = &page.warning {
-                <div class="notice warning" role="alert">
-                    <p>{ warning }</p>
-                    <button class="small" onclick={page.click(|state| state.warning = None)}>{ "Dismiss" }</button>
-                </div>
-            }
-            if let Some(fault) = &page.fault {
-                <div class="notice error" role="alert">
-                    <p>{ describe(fault) }</p>
-                    <button class="small" onclick={page.click(State::analyse_again)}>{ "Try again" }</button>
-                </div>
-            }
-        </div>
-    }
+    let place = match page.place {
+        Place::Visit { is_example, .. } if !browser::is_embedded() => Some(visit(&page, is_example)),
+        _ => None,
+    };
+    let dismiss = button("small", "Dismiss", page.click(|state| state.warning = None));
+    let warning = page.warning.as_ref().map(|warning| notice("warning", "alert", warning, dismiss));
+    let retry = button("small", "Try again", page.click(State::analyse_again));
+    let fault = page.fault.as_ref().map(|fault| notice("error", "alert", &describe(fault), retry));
+    html! { <div class="notices" role="region" aria-label="Notices">{ place }{ warning }{ fault }</div> }
 }
 
 fn describe(fault: &Fault) -> String {
@@ -43,7 +34,7 @@ fn describe(fault: &Fault) -> String {
 }
 
 fn visit(page: &Page, is_example: bool) -> Html {
-    let is_study = learn::is_study(&page.workspace);
+    let is_study = study::is_study(&page.workspace);
     let (what, changes) = match (is_study, is_example) {
         (true, _) => ("A course.", " Progress is kept in this browser, apart from your own work."),
         (false, true) => ("An example.", IN_THIS_TAB),
@@ -61,14 +52,9 @@ fn visit(page: &Page, is_example: bool) -> Html {
             state.open(place::read());
         }
     });
-    html! {
-        <div class="notice">
-            <p><strong>{ what }</strong><span class="aside">{ changes }</span></p>
-            <button class="small" onclick={reset}>{ "Reset" }</button>
-            if !is_study { <button class="small" onclick={keep}>{ "Keep as mine" }</button> }
-            <button class="small" onclick={page.click(|state| state.open(place::go_to("")))}>
-                { "Back to my work" }
-            </button>
-        </div>
-    }
+    let text = join(vec![element("strong", "", what.into()), element("span", "aside", changes.into())]);
+    let mut parts = vec![element("p", "", text), button("small", "Reset", reset)];
+    parts.extend((!is_study).then(|| button("small", "Keep as mine", keep)));
+    parts.push(button("small", "Back to my work", page.click(|state| state.open(place::go_to("")))));
+    element("div", "notice", join(parts))
 }

@@ -4,6 +4,7 @@ use wavefit_core::workspace::{Outcome, Step};
 use yew::prelude::*;
 
 use crate::page::{Page, use_page};
+use crate::widgets::{badge, element, muted, toggle};
 
 #[component]
 pub fn Steps() -> Html {
@@ -13,18 +14,16 @@ pub fn Steps() -> Html {
     }
     html! {
         <div class="steps" role="group" aria-label="Steps">
-            <span class="muted">{ "Showing" }</span>
-            <span class="step">{ stage_button(&page, 0, "Source".to_owned(), None) }</span>
+            { muted("Showing") }
+            { element("span", "step", stage_button(&page, 0, "Source", None)) }
             { for page.workspace.steps.iter().enumerate().map(|(index, it)| step(&page, index, it)) }
-            if page.view().stage > 0 { <span class="badge">{ "read only" }</span> }
+            if page.view().stage > 0 { { badge("", "read only") } }
         </div>
     }
 }
 
-fn stage_button(page: &Page, stage: usize, label: String, title: Option<String>) -> Html {
-    let onclick = page.click(move |state| state.view_mut().stage = stage);
-    let pressed = (page.view().stage == stage).to_string();
-    html! { <button class="small" aria-pressed={pressed} {title} {onclick}>{ label }</button> }
+fn stage_button(page: &Page, stage: usize, label: &str, title: Option<String>) -> Html {
+    toggle(page.view().stage == stage, label, title, page.click(move |state| state.view_mut().stage = stage))
 }
 
 fn step(page: &Page, index: usize, step: &Step) -> Html {
@@ -39,7 +38,7 @@ fn step(page: &Page, index: usize, step: &Step) -> Html {
         <>
             <span class="muted" aria-hidden="true">{ "→" }</span>
             <span class={classes!("step", failed.then_some("failed"))}>
-                { stage_button(page, index + 1, label, title) }
+                { stage_button(page, index + 1, &label, title) }
                 <button
                     class="small quiet"
                     aria-label={format!("Undo step {}", index + 1)}

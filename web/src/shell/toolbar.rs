@@ -1,17 +1,17 @@
 //! The top bar: what to open, what to analyse it for, and sharing.
 
 use gloo::utils::{document_element, window};
-use wavefit_core::target::{GPUS, Gpu, Target};
+use wavefit_core::target::{GPUS, Gpu, Target, Vendor};
 use yew::prelude::*;
 
+use super::gallery::Gallery;
 use super::share::Share;
 use crate::browser::{self, Store};
-use crate::examples::EXAMPLES;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
 use crate::runner::RunnerButton;
-use crate::widgets::Select;
-use crate::{learn, place};
+use crate::widgets::{button, join, select};
+use crate::{place, study};
 
 const THEME: &str = "theme";
 
@@ -26,7 +26,7 @@ pub fn Toolbar() -> Html {
         <header class="toolbar">
             <h1><img src="icon.svg" alt="" width="24" height="24" />{ "wavefit" }</h1>
             <div class="choices">
-                if !embedded { { examples(&page) } }
+                if !embedded { <Gallery /> }
                 { targets(&page, target.or(chosen)) }
                 { for overview.map(|overview| kernels(&page, &overview)) }
             </div>
@@ -34,9 +34,7 @@ pub fn Toolbar() -> Html {
                 if embedded {
                     <a class="button quiet" href={own_page} target="_blank">{ "Open in wavefit" }</a>
                 } else {
-                    <button class="quiet" onclick={page.click(|state| state.open(place::go_to(learn::LEARN)))}>
-                        { "Learn" }
-                    </button>
+                    { button("quiet", "Learn", page.click(|state| state.open(place::go_to(study::LEARN)))) }
                     <a class="button quiet" href="docs/playground.html" target="_blank">{ "Help" }</a>
                 }
                 <ThemeButton />
@@ -47,47 +45,34 @@ pub fn Toolbar() -> Html {
     }
 }
 
-fn examples(page: &Page) -> Html {
-    let listed = EXAMPLES.iter().map(|example| (example.file.to_owned(), example.title.to_owned()));
-    let choices: Vec<_> = std::iter::once((String::new(), "Examples".to_owned())).chain(listed).collect();
-    let on_change = page.on(|state, file: String| state.open(place::go_to(&place::example_fragment(&file))));
-    html! { <Select label="Examples" value="" {choices} {on_change} /> }
-}
-
-/// Every GPU, for a [`Select`].
-fn target_choices() -> Vec<(String, String)> {
-    let text = |gpu: &Gpu| format!("{} · {}", gpu.name, gpu.products.first().unwrap_or(&gpu.architecture));
-    GPUS.iter().map(|gpu| (gpu.name.to_owned(), text(gpu))).collect()
+fn gpu_choice(gpu: &Gpu) -> [String; 3] {
+    let vendor = match gpu.vendor {
+        Vendor::Amd => "AMD",
+        Vendor::Nvidia => "NVIDIA",
+        Vendor::Intel => "Intel",
+    };
+    let product = gpu.products.first().unwrap_or(&gpu.architecture);
+    [vendor.to_owned(), gpu.name.to_owned(), format!("{} · {product}", gpu.name)]
 }
 
 fn targets(page: &Page, target: Option<Target>) -> Html {
     let on_gpu = page.on(|state, name: String| state.choose_gpu(&name));
     let on_wave = page.on(|state, wave: String| state.change_options(|options| options.wave = wave.parse().ok()));
     let sizes = target.map_or(&[][..], Target::wave_sizes);
-    let choice = |&wave: &u32| Some((wave.to_string(), Target { wave, ..target? }.wave_name()));
+    let choice = |&wave: &u32| Some([String::new(), wave.to_string(), Target { wave, ..target? }.wave_name()]);
     // Intel's compiler chooses a width for each kernel, unless it is told one.
     let is_free = target.is_some_and(|target| target.gpu.is_intel());
-    let automatic = is_free.then(|| (String::new(), "SIMD auto".to_owned()));
+    let automatic = is_free.then(|| ["", "", "SIMD auto"].map(str::to_owned));
     let waves: Vec<_> = automatic.into_iter().chain(sizes.iter().filter_map(choice)).collect();
     let wave = if is_free { page.workspace.options.wave } else { target.map(|target| target.wave) };
-    html! {
-        <>
-            <Select
-                label="GPU"
-                value={target.map_or("", |it| it.gpu.name)}
-                choices={target_choices()}
-                on_change={on_gpu}
-            />
-            if sizes.len() > 1 {
-                <Select
-                    label="Threads in a wave"
-                    value={wave.map(|wave| wave.to_string()).unwrap_or_default()}
-                    choices={waves}
-                    on_change={on_wave}
-                />
-            }
-        </>
-    }
+    let wave = wave.map(|wave| wave.to_string()).unwrap_or_default();
+    let mut menus =
+        vec![select("GPU", target.map_or("", |it| it.gpu.name), GPUS.iter().map(gpu_choice).collect(), on_gpu)];
+    menus.extend(
+        (sizes.len() > 1)
+            .then(|| select(if is_free { "SIMD width" } else { "Threads in a wave" }, &wave, waves, on_wave)),
+    );
+    join(menus)
 }
 
 fn kernels(page: &Page, overview: &Overview) -> Html {
@@ -97,8 +82,8 @@ fn kernels(page: &Page, overview: &Overview) -> Html {
         places.iter().filter(|(known, _)| *known == name).for_each(|(_, at)| state.reveal(at));
         state.view_mut().kernel = Some(name);
     });
-    let choices: Vec<_> = overview.kernels.iter().map(|it| (it.name.clone(), it.source_name.clone())).collect();
-    html! { <Select label="Kernel" value={kernel.name.clone()} {choices} {on_change} /> }
+    let choices = overview.kernels.iter().map(|it| [String::new(), it.name.clone(), it.source_name.clone()]);
+    select("Kernel", &kernel.name, choices.collect(), on_change)
 }
 
 /// Follows the system until it is pressed.

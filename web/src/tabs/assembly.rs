@@ -7,14 +7,17 @@ use wavefit_core::report::{KernelAnalysis, Line, Location};
 use wavefit_core::source::FileId;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::engine::{Query, Session, handler, use_query};
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::export::LongTable;
 use crate::page::{Page, use_page};
+use crate::query::use_query;
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "assembly",
     title: "Assembly",
+    group: Group::Inspect,
     applies: |overview| !overview.is_source(),
     view: || html!(<Assembly />),
     queries: &[handler::<Totals>(), handler::<MapWindow>(), handler::<RowOf>(), handler::<SourceWindow>()],
@@ -32,13 +35,14 @@ pub fn at(line: u32) -> Location {
 }
 
 /// A row that stands for a line, and selects it.
-pub fn line_row(page: &Page, line: u32, cells: Html) -> Html {
-    let class = classes!("clickable", page.is_selected(&at(line)).then_some("chosen"));
-    html! {
-        <tr {class} onclick={page.click(move |state| state.reveal(&at(line)))}>
-            <th scope="row" class="number">{ line_link(page, line, &at(line)) }</th>{ cells }
-        </tr>
-    }
+pub fn line_row(page: &Page, line: u32, title: String, cells: Vec<Html>) -> Html {
+    let (place, onclick) = (at(line), page.click(move |state| state.reveal(&at(line))));
+    clickable_row(
+        page.is_selected(&place),
+        Some(title),
+        onclick,
+        vec![row_head(line_link(page, &line, &place)), join(cells)],
+    )
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -115,28 +119,19 @@ fn Assembly() -> Html {
 
 fn registers(counts: &Counts) -> Html {
     let Counts { live, used, allocated, sgprs, .. } = *counts;
-    let row = |class, name, figures: [String; 3]| {
-        html! {
-            <tr>
-                <th scope="row">{ swatch(class) }{ " " }{ name }</th>
-                for figure in figures { <td class="number">{ figure }</td> }
-            </tr>
-        }
+    let row = |class, name: &str, live, used, allocated: Html| {
+        let name = row_head(join(vec![swatch(class), format!(" {name}").into()]));
+        table_row(false, vec![name, number(live), number(used), element("td", "number", allocated)])
     };
-    let texts = |figures: [u32; 3]| figures.map(|figure| figure.to_string());
-    let agprs = [live.agprs.to_string(), used.agprs.to_string(), "with the VGPRs".to_owned()];
-    let body = html! {
-        <>
-            { row(Class::Vector, "VGPRs", texts([live.vgprs, used.vgprs, allocated])) }
-            if used.agprs > 0 {
-                { row(Class::Accumulator, "AGPRs", agprs) }
-            }
-            { row(Class::Scalar, "SGPRs", texts([live.sgprs, used.sgprs, sgprs])) }
-        </>
-    };
+    let mut rows = vec![row(Class::Vector, "VGPRs", live.vgprs, used.vgprs, allocated.into())];
+    rows.extend(
+        (used.agprs > 0).then(|| row(Class::Accumulator, "AGPRs", live.agprs, used.agprs, "with the VGPRs".into())),
+    );
+    rows.push(row(Class::Scalar, "SGPRs", live.sgprs, used.sgprs, sgprs.into()));
+    let columns = [("File", ""), ("Live", "number"), ("Used", "number"), ("Allocated", "number")];
     let meaning = "Live: the most that hold a value at once. Used: the highest that the code names. Allocated: what a \
         wave takes, in whole granules and with the extras. Rewrites are for source, so a listing offers none.";
-    section("Registers", meaning, table("Registers", columns(&["File"], &["Live", "Used", "Allocated"]), body))
+    section("Registers", meaning, table("Registers", "", &columns, join(rows)))
 }
 
 #[derive(PartialEq, Properties)]
@@ -150,39 +145,30 @@ fn Map(&MapProps { used }: &MapProps) -> Html {
     let (window, selected) = (use_query(Some(MapWindow(*first))), use_query(page.view().line.map(RowOf)));
     let banks = [("v", "vgpr", used.vgprs), ("a", "agpr", used.agprs), ("s", "sgpr", used.sgprs)];
     let bank = if banks[*chosen].2 > 0 { *chosen } else { 0 };
-    let (prefix, class, size) = banks[bank];
+    let (prefix, _, size) = banks[bank];
     let choices = banks.iter().enumerate().filter(|(_, it)| it.2 > 0);
-    let choices: Vec<_> = choices.map(|(index, it)| (index.to_string(), it.1.to_uppercase() + "s")).collect();
-    let on_change = Callback::from(move |index: String| chosen.set(index.parse().unwrap_or(0)));
+    let choice = |(index, (_, class, _)): (usize, &(&str, &str, u32))| {
+        let chosen = chosen.setter();
+        toggle(index == bank, &(class.to_ascii_uppercase() + "s"), None, Callback::from(move |_| chosen.set(index)))
+    };
     let ruler: String =
         (0..size).step_by(RULER_STEP as usize).map(|at| format!("{prefix}{at:<0$}", RULER_STEP as usize - 1)).collect();
     let row = |row: &MapRow| {
         let title = row.source.as_ref().map_or_else(|| row.text.clone(), |source| format!("{} ({source})", row.text));
-        let cells = html! {
-            <>
-                <td class="number">{ [row.live.vgprs, row.live.agprs, row.live.sgprs][bank] }</td>
-                <td {title}><code class="instruction">{ &row.text }</code></td>
-                <td><code class={classes!("marks", class)}>{ &row.marks[bank] }</code></td>
-            </>
-        };
-        line_row(&page, row.line, cells)
+        let live = number([row.live.vgprs, row.live.agprs, row.live.sgprs][bank]);
+        let cells = vec![
+            live,
+            cell(element("code", "instruction", (&row.text).into())),
+            element("td", "marks", (&row.marks[bank]).into()),
+        ];
+        line_row(&page, row.line, title, cells)
     };
-    let head = html! {
-        <>{ columns(&[], &["Line", "Live"]) }<th>{ "Instruction" }</th><th><code class="marks">{ ruler }</code></th></>
-    };
-    let (on_scroll, reveal) = (Callback::from(move |row| first.set(row)), selected.value.as_deref().copied());
-    let content = html! {
-        if let Some(rows) = &window.value {
-            <VirtualTable label="Register map" class="map" {head} rows={rows.draw(row)} {on_scroll} {reveal} />
-        }
-    };
-    let select = html! { <Select label="Register file" value={bank.to_string()} {choices} {on_change} /> };
-    section_with(
-        "Register map",
-        "A column for each register: `^` written, `v` read, `x` both, `:` live.",
-        select,
-        content,
-    )
+    let columns = [("Line", ""), ("Live", "number"), ("Instruction", ""), (&ruler, "marks")];
+    let reveal = selected.value.as_deref().copied();
+    let content =
+        window.value.map(|rows| virtual_table("Register map", "map", &columns, rows.draw(row), &first, reveal));
+    let meaning = "A column for each register: `^` written, `v` read, `x` both, `:` live.";
+    section_with("Register map", meaning, choices.map(choice).collect(), content.unwrap_or_default())
 }
 
 #[derive(PartialEq, Properties)]
@@ -196,46 +182,24 @@ fn Sources(&SourcesProps { most }: &SourcesProps) -> Html {
     let window = use_query(Some(SourceWindow(*first)));
     let Some(rows) = window.value.filter(|rows| rows.total > 0) else { return Html::default() };
     let row = |it: &SourceLine| {
-        let cells = html! {
-            <>
-                <td>{ format!("{}:{}", it.file, it.line) }</td>
-                <td class="number">{ it.instructions }</td>
-                <td>{ meter(it.live.vgprs, most, it.live.vgprs == most) }{ it.live.vgprs }</td>
-            </>
-        };
-        line_row(&page, it.peak_line, cells)
+        let (source, live) = (format!("{}:{}", it.file, it.line), it.live.vgprs);
+        let live = cell(join(vec![meter(live, most, live == most), live.into()]));
+        line_row(&page, it.peak_line, source.clone(), vec![cell(source.into()), number(it.instructions), live])
     };
-    let head = html! {
-        <>
-            <th class="number narrow">{ "Line" }</th><th>{ "Source" }</th>
-            <th class="number medium">{ "Instructions" }</th><th class="medium">{ "VGPRs live" }</th>
-        </>
-    };
-    let on_scroll = Callback::from(move |row| first.set(row));
-    let content =
-        html! { <VirtualTable label="Source lines" class="short" {head} rows={rows.draw(row)} {on_scroll} /> };
-    section(
-        "Source lines",
-        "From `.loc`. Each leads to the instruction at which that line has the most VGPRs live.",
-        content,
-    )
+    let columns = [("Line", "narrow"), ("Source", ""), ("Size", "number narrow"), ("VGPRs live", "medium")];
+    let content = virtual_table("Source lines", "short", &columns, rows.draw(row), &first, None);
+    let meaning = "From `.loc`, with their size in instructions. Each leads to where it has the most VGPRs live.";
+    section_with("Source lines", meaning, LongTable::Sources.button(&page), content)
 }
 
 fn mix(shares: &[Share]) -> Html {
-    let total: u32 = shares.iter().map(|share| share.instructions).sum();
-    let row = |share: &Share| {
-        html! {
-            <tr>
-                <th scope="row">{ &share.kind }</th>
-                <td>{ meter(share.instructions, total, false) }</td><td class="number">{ share.instructions }</td>
-            </tr>
-        }
+    let (total, mut csv) = (shares.iter().map(|share| share.instructions).sum(), Csv::new(&["kind", "instructions"]));
+    let row = |&Share { ref kind, instructions }: &Share| {
+        csv.row(&[kind, &instructions]);
+        table_row(false, vec![row_head(kind.into()), cell(meter(instructions, total, false)), number(instructions)])
     };
-    let content =
-        table("Instruction mix", columns(&["Kind", "Share"], &["Instructions"]), shares.iter().map(row).collect());
-    section(
-        "Instruction mix",
-        &format!("{}, each counted once however often it runs.", count(total, "instruction")),
-        content,
-    )
+    let columns = [("Kind", ""), ("Share", ""), ("Instructions", "number")];
+    let content = table("Instruction mix", "", &columns, shares.iter().map(row).collect());
+    let meaning = format!("{}, each counted once however often it runs.", count(total, "instruction"));
+    section_with("Instruction mix", &meaning, csv.button("mix"), content)
 }

@@ -1,17 +1,23 @@
 //! Occupancy from numbers alone, with its arithmetic.
 
 use wavefit_core::front::remarks::{self, Counts};
-use wavefit_core::target::{Agprs, Gpu, Resource, Target, Usage};
+use wavefit_core::target::{Agprs, Gpu, Target, Usage};
 use web_sys::HtmlTextAreaElement;
 use yew::prelude::*;
 
-use super::Tab;
+use super::{Group, Tab};
 use crate::overview::use_overview;
 use crate::page::{State, use_page};
-use crate::widgets::{Select, empty, labelled, number_field, occupancy_view, section_with};
+use crate::widgets::*;
 
-pub const TAB: Tab =
-    Tab { id: "calculator", title: "Calculator", applies: |_| true, view: || html!(<Calculator />), queries: &[] };
+pub const TAB: Tab = Tab {
+    id: "calculator",
+    title: "Calculator",
+    group: Group::Inspect,
+    applies: |_| true,
+    view: || html!(<Calculator />),
+    queries: &[],
+};
 
 const SETTING: &str = "calculator";
 /// For when there is no kernel to start from.
@@ -34,30 +40,29 @@ fn Calculator() -> Html {
                 state.set_setting(SETTING, usage);
             }
         });
-        labelled(label, meaning, number_field(Some(*part(&mut usage.clone())), range, "", on_change))
+        labelled(
+            &say(target, label),
+            &say(target, meaning),
+            number_field(Some(*part(&mut usage.clone())), range, "", on_change),
+        )
     };
     let vector = 0..=target.addressable_vgprs();
-    let fields = html! {
-        <div class="fields compact">
-            { field(Resource::Vgprs.label(target), "Registers of a thread", vector.clone(), |it| &mut it.vgprs) }
-            if target.gpu.agprs != Agprs::None {
-                { field("AGPRs", "For the matrix cores", vector, |it| &mut it.agprs) }
-            }
-            if target.gpu.is_amd() { { field("SGPRs", "Of a wave, with VCC", 0..=128, |it| &mut it.sgprs) } }
-            { field(Resource::Lds.label(target), "Bytes of a workgroup", 0..=u32::MAX, |it| &mut it.lds_bytes) }
-            { field("Workgroup", "Threads in it", 1..=Target::MAX_WORKGROUP, |it| &mut it.workgroup) }
-        </div>
-    };
+    let owner = if target.gpu.is_intel() { "Registers of a wave" } else { "Registers of a thread" };
+    let mut fields = vec![field("VGPRs", owner, vector.clone(), |it| &mut it.vgprs)];
+    fields.extend(
+        (target.gpu.agprs != Agprs::None).then(|| field("AGPRs", "For the matrix cores", vector, |it| &mut it.agprs)),
+    );
+    fields.extend(target.gpu.is_amd().then(|| field("SGPRs", "Of a wave, with VCC", 0..=128, |it| &mut it.sgprs)));
+    fields.push(field("LDS", "Bytes of a workgroup", 0..=u32::MAX, |it| &mut it.lds_bytes));
+    fields.push(field("Workgroup", "Threads in it", 1..=Target::MAX_WORKGROUP, |it| &mut it.workgroup));
     let reset = page.click(|state| drop(state.view_mut().settings.remove(SETTING)));
-    let reset = html! { <button class="small" onclick={reset}>{ "Use the kernel’s figures" }</button> };
+    let reset = button_if(page.view().settings.contains_key(SETTING), "small", "Use the kernel’s figures", reset);
     let meaning = format!("Exact arithmetic for {}, from numbers alone. It needs no kernel.", target.gpu.name);
-    html! {
-        <>
-            { section_with("Occupancy calculator", &meaning, reset, fields) }
-            <Remarks workgroup={usage.workgroup} />
-            { occupancy_view(target, usage, &target.occupancy(usage)) }
-        </>
-    }
+    let content = join(vec![field_grid(true, fields), html! { <Remarks workgroup={usage.workgroup} /> }]);
+    join(vec![
+        section_with("Occupancy calculator", &meaning, reset, content),
+        occupancy_view(target, usage, &target.occupancy(usage)),
+    ])
 }
 
 #[derive(PartialEq, Properties)]
@@ -93,21 +98,19 @@ fn Remarks(&RemarksProps { workgroup }: &RemarksProps) -> Html {
         setter.set((!log.trim().is_empty()).then_some(kernels));
     };
     let all = kernels.to_vec();
-    let on_change = Callback::from(move |index: String| {
-        let picked = index.parse().ok().and_then(|index: usize| Some((index, all.get(index)?.clone())));
-        picked.into_iter().for_each(|picked| choose.emit(picked));
-    });
-    let choices: Vec<_> = kernels.iter().enumerate().map(|(index, it)| (index.to_string(), it.source_name())).collect();
-    let select = html! {
-        if !choices.is_empty() { <Select label="Kernel in the log" value={chosen.to_string()} {choices} {on_change} /> }
-    };
-    let content = html! {
-        <>
-            <textarea class="remarks" rows="2" aria-label="Compiler’s log" spellcheck="false" {oninput} />
-            if pasted.as_ref().is_some_and(Vec::is_empty) { { empty("There is no register count in this text.") } }
-        </>
-    };
-    let meaning = "Paste the remarks of `-Rpass-analysis=kernel-resource-usage` or the output of `ptxas -v`. \
+    let on_change = choose.reform(move |index: usize| (index, all[index].clone()));
+    let meaning = "The remarks of `-Rpass-analysis=kernel-resource-usage`, or the output of `ptxas -v`. \
         LLVM’s remarks name no GPU, so choose that in the toolbar.";
-    section_with("From a compiler’s log", meaning, select, content)
+    let log = html! { <textarea class="code" rows="3" spellcheck="false" {oninput} /> };
+    let found = match kernels {
+        [] if pasted.is_some() => empty("There is no register count in this text."),
+        [] => Html::default(),
+        _ => menu("Kernel in the log", *chosen, kernels.iter().map(Counts::source_name).collect(), on_change),
+    };
+    disclosure(
+        "",
+        false,
+        "Fill them in from a compiler’s log",
+        join(vec![labelled("Compiler’s log", meaning, log), found]),
+    )
 }

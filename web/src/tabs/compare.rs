@@ -7,18 +7,21 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::options::Options;
 use wavefit_core::report::compare::{Change, Comparison, Pair, Verdict};
 use wavefit_core::report::{Basis, Report};
+use wavefit_core::target::Target;
 use wavefit_core::workspace::{self, File};
 use yew::prelude::*;
 
-use super::Tab;
-use crate::engine::{Answer, Query, Session, handler, use_query};
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
 use crate::overview::use_overview;
 use crate::page::{Page, State, use_page};
+use crate::query::{Answer, use_query};
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "compare",
     title: "Compare",
+    group: Group::Tune,
     applies: |_| true,
     view: || html!(<Compare />),
     queries: &[handler::<Against>()],
@@ -138,7 +141,7 @@ fn tone(change: &Change) -> &'static str {
 /// Under the headline figures, whatever the tab: how they differ from the baseline's.
 #[component]
 pub fn BaselineRow() -> Html {
-    let page = use_page();
+    let (page, target) = (use_page(), use_overview().target());
     let versions = Versions::of(&page);
     let answer = use_comparison(&versions);
     let (Some(baseline), Some(Compared { pair: Some(pair), .. })) = (versions.baseline(), answer.value.as_deref())
@@ -148,42 +151,40 @@ pub fn BaselineRow() -> Html {
     let changed = pair.figures.iter().filter(|change| change.verdict != Verdict::Same).take(HEADLINE_CHANGES);
     let describe = |change: &Change| {
         let close = if change.verdict == Verdict::TooCloseToCall { " (too close to call)" } else { "" };
-        html! { <span class={tone(change)}>{ format!("{} {}{close}", change.figure, change.difference()) }</span> }
+        element("span", tone(change), format!("{} {}{close}", say(target, &change.figure), change.difference()).into())
     };
-    let changes: Vec<Html> = changed.map(describe).collect();
     let onclick = page.click(|state| state.view_mut().tab = TAB.id.to_owned());
-    html! {
-        <p class="baseline">
-            <button class="link" {onclick}>{ format!("Against {}:", baseline.name) }</button>
-            if changes.is_empty() { <span>{ "no figure differs" }</span> } else { { for changes } }
-        </p>
-    }
+    let mut parts = vec![button("link", &format!("Against {}:", baseline.name), onclick)];
+    parts.extend(changed.map(describe));
+    parts.extend((parts.len() == 1).then(|| muted("no figure differs")));
+    element("p", "baseline", join(parts))
 }
 
 #[component]
 fn Compare() -> Html {
-    let (page, has_kernel) = (use_page(), use_overview().kernel().is_some());
+    let (page, latest) = (use_page(), use_overview());
     let versions = Versions::of(&page);
     let answer = use_comparison(&versions);
     let pin = page
         .click(|state| Versions::change(state, |all, state| all.baseline = Some(all.save(state, state.view().stage))));
-    let pin = html! { <button class="small" disabled={!has_kernel} onclick={pin}>{ "Pin as the baseline" }</button> };
+    let pin = button_if(latest.kernel().is_some(), "small", "Pin as the baseline", pin);
+    let save = answer.fresh().and_then(|compared| compared.pair.as_ref()).map(|pair| {
+        let mut csv = Csv::new(&["figure", "baseline", "now"]);
+        pair.figures.iter().for_each(|change| csv.row(&[&change.figure, &change.before, &change.after]));
+        csv.button("comparison")
+    });
     let content = match versions.baseline() {
-        Some(baseline) => answer.show(|compared| side_by_side(&baseline.name, compared)),
+        Some(baseline) => answer.show(|compared| side_by_side(latest.target(), &baseline.name, compared)),
         None => empty(
             "Pin this text. Then edit it, choose another GPU, or paste another build or its assembly in its place.",
         ),
     };
     let meaning = "The kernel on show against a baseline. While one is pinned, the headline shows the difference too.";
-    html! {
-        <>
-            { section_with("Compare", meaning, pin, content) }
-            if !versions.saved.is_empty() { { list(&page, &versions) } }
-        </>
-    }
+    let comparison = section_with("Compare", meaning, join(vec![pin, save.unwrap_or_default()]), content);
+    join(vec![comparison, if versions.saved.is_empty() { Html::default() } else { list(&page, &versions) }])
 }
 
-fn side_by_side(baseline: &str, compared: &Compared) -> Html {
+fn side_by_side(target: Target, baseline: &str, compared: &Compared) -> Html {
     let Some(pair) = &compared.pair else { return empty("The baseline has no kernel of this name.") };
     let side = |index: usize, title: &str| {
         let basis = if pair.bases[index] == Basis::Exact { "exact" } else { "predicted" };
@@ -194,19 +195,19 @@ fn side_by_side(baseline: &str, compared: &Compared) -> Html {
         }
     };
     let row = |change: &Change| {
-        html! {
-            <tr class={classes!((change.verdict == Verdict::Same).then_some("muted"))}>
-                <th scope="row">{ &change.figure }</th>
-                <td class="number">{ change.before }</td><td class="number">{ change.after }</td>
-                <td class={classes!("number", tone(change))}>
-                    { change.difference() }{ " " }{ change.verdict.words() }
-                </td>
-            </tr>
-        }
+        let outcome =
+            element("span", tone(change), format!("{} {}", change.difference(), change.verdict.words()).into());
+        let name = row_head(say(target, &change.figure).into());
+        let cells = vec![name, number(change.before), number(change.after), element("td", "number", outcome)];
+        element("tr", if change.verdict == Verdict::Same { "muted" } else { "" }, join(cells))
     };
-    let head =
-        html! { <><th>{ "Figure" }</th>{ side(0, baseline) }{ side(1, "now") }<th class="number">{ "Change" }</th></> };
-    table("Comparison", head, pair.figures.iter().map(row).collect())
+    let head = vec![
+        element("th", "", "Figure".into()),
+        side(0, baseline),
+        side(1, "now"),
+        element("th", "number", "Change".into()),
+    ];
+    headed_table("Comparison", "comparison", join(head), pair.figures.iter().map(row).collect())
 }
 
 fn list(page: &Page, versions: &Versions) -> Html {
@@ -221,19 +222,16 @@ fn list(page: &Page, versions: &Versions) -> Html {
         });
         let pinned = versions.baseline == Some(index);
         let toggle = act(|all, _, index| all.baseline = Some(index).filter(|_| all.baseline != Some(index)));
-        html! {
-            <tr class={classes!(pinned.then_some("chosen"))}>
-                <td><Field label="Name of the version" value={version.name.clone()} on_change={rename} /></td>
-                <td class="number">
-                    <button class="small" onclick={toggle}>{ if pinned { "Unpin" } else { "Pin" } }</button>{ " " }
-                    <button class="small" onclick={act(Versions::open)}>{ "Open" }</button>{ " " }
-                    <button class="small" onclick={act(|all, _, index| all.remove(index))}>{ "Remove" }</button>
-                </td>
-            </tr>
-        }
+        let name = html! { <Field label="Name of the version" value={version.name.clone()} on_change={rename} /> };
+        let parts = vec![
+            name,
+            button("small", if pinned { "Unpin" } else { "Pin" }, toggle),
+            button("small", "Open", act(Versions::open)),
+            button("small", "Remove", act(|all, _, index| all.remove(index))),
+        ];
+        element("div", "row version", join(parts))
     };
-    let content =
-        table("Versions", columns(&["Name"], &["Actions"]), versions.saved.iter().enumerate().map(row).collect());
+    let content = versions.saved.iter().enumerate().map(row).collect();
     section(
         "Versions",
         "Each keeps its files and options, and travels in the link. Opening one saves the present text first.",

@@ -4,18 +4,21 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::report::assembly::{BlockReport, LoopReport, WaitReport};
 use yew::prelude::*;
 
-use super::Tab;
 use super::assembly::{at, line_row, listing_of};
-use crate::editor::{Mark, Overlay, Tone, use_overlay};
-use crate::engine::{Query, Session, handler, use_query};
-use crate::page::{Page, use_page};
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::export::LongTable;
+use crate::overview::use_overview;
+use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::query::use_query;
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "flow",
     title: "Flow",
+    group: Group::Inspect,
     applies: |overview| !overview.is_source(),
-    view: || html!(<><Graph /><Loops /><Waits /></>),
+    view: || html!(<Flow />),
     queries: &[handler::<BlocksNear>(), handler::<LoopWindow>(), handler::<WaitWindow>()],
 };
 
@@ -96,17 +99,22 @@ impl Query for WaitWindow {
 }
 
 #[component]
+fn Flow() -> Html {
+    dimmed(use_overview().stale, html!(<><Graph /><Loops /><Waits /></>))
+}
+
+#[component]
 fn Graph() -> Html {
     let page = use_page();
     let answer = use_query(Some(BlocksNear(page.view().line.unwrap_or(0))));
     let Some(blocks) = answer.value.clone() else { return answer.show(|_| Html::default()) };
     let step = |label: &'static str, line: Option<u32>| {
         let onclick = page.click(move |state| line.into_iter().for_each(|line| state.reveal(&at(line))));
-        html! { <button class="small" disabled={line.is_none()} {onclick}>{ label }</button> }
+        button_if(line.is_some(), "small", label, onclick)
     };
     let Rows { total, first, ref rows } = blocks.page;
     let actions =
-        html! { if total > PAGE { { step("Earlier", blocks.neighbours[0]) }{ step("Later", blocks.neighbours[1]) } } };
+        (total > PAGE).then(|| join(vec![step("Earlier", blocks.neighbours[0]), step("Later", blocks.neighbours[1])]));
     let meaning = format!(
         "Blocks {} to {} of {total}. Branches back are on the left, branches ahead on the right, and loops are set in.",
         first + 1,
@@ -114,7 +122,7 @@ fn Graph() -> Html {
     );
     let height = PITCH * rows.len() as f32;
     let draw = Callback::from(move |width| draw_graph(&page, &blocks, width));
-    html! { <Picture title="Control flow" {meaning} {height} {draw} {actions} /> }
+    picture("Control flow", &meaning, actions.unwrap_or_default(), height, draw)
 }
 
 fn draw_graph(page: &Page, blocks: &Blocks, width: f32) -> Html {
@@ -137,17 +145,17 @@ fn draw_graph(page: &Page, blocks: &Blocks, width: f32) -> Html {
     let block = |(index, block): (usize, &BlockReport)| {
         let ([top, bottom], x, y) = (block.lines, left(first + index), middle(first + index));
         let chosen = page.view().line.is_some_and(|line| (top..=bottom).contains(&line));
-        let class = classes!("block", (block.loop_depth > 0).then_some("looped"), chosen.then_some("chosen"));
+        let class = if block.loop_depth > 0 { "block looped" } else { "block" };
         let size = format!("{}, {}", count(block.instructions, "instruction"), count(block.live.vgprs, "VGPR"));
-        html! {
-            <g class="clickable" onclick={page.click(move |state| state.reveal(&at(top)))}>
-                { rect(class, [x, y - BOX / 2.0], [right - x, BOX]) }
-                { text_at("label", "start", [x + 8.0, y + 4.0], format!("{top}–{bottom}")) }
-                { text_at("", "end", [right - 8.0, y + 4.0], size) }
-            </g>
-        }
+        let lines = if top == bottom { top.to_string() } else { format!("{top}–{bottom}") };
+        let shapes = vec![
+            group(if chosen { "chosen" } else { "" }, rect(class, [x, y - BOX / 2.0], [right - x, BOX])),
+            text_at("label", "start", [x + 8.0, y + 4.0], &lines),
+            text_at("", "end", [right - 8.0, y + 4.0], &size),
+        ];
+        linked(format!("Lines {top} to {bottom}"), Some(page.click(move |state| state.reveal(&at(top)))), join(shapes))
     };
-    html! { <>{ for blocks.edges.iter().map(edge) }{ for rows.iter().enumerate().map(block) }</> }
+    blocks.edges.iter().map(edge).chain(rows.iter().enumerate().map(block)).collect()
 }
 
 #[component]
@@ -156,31 +164,25 @@ fn Loops() -> Html {
     let Some(rows) = use_query(Some(LoopWindow(*first))).value else { return Html::default() };
     let row = |it: &LoopReport| {
         let mix: Vec<String> = it.mix.iter().map(|share| format!("{} {}", share.instructions, share.kind)).collect();
-        let cells = html! {
-            <>
-                <td class="number">{ it.lines[1] }</td>
-                <td class="number">{ it.depth }</td>
-                <td class="number" title={mix.join(", ")}>{ it.instructions }</td>
-                <td class="number">{ it.live.vgprs }</td>
-                <td class={classes!((it.spills.total() > 0).then_some("worse"))} title={it.spills.to_string()}>
-                    { it.spills.to_string() }
-                </td>
-            </>
-        };
-        line_row(&page, it.lines[0], cells)
+        let mut cells = [it.lines[1], it.depth, it.instructions, it.live.vgprs].map(number).to_vec();
+        cells.push(element("td", if it.spills.total() > 0 { "worse" } else { "" }, it.spills.to_string().into()));
+        line_row(&page, it.lines[0], format!("{}. Spill traffic: {}", mix.join(", "), it.spills), cells)
     };
-    let head = html! {
-        <>
-            for name in ["From", "To", "Depth", "Size", "Live"] { <th class="number narrow">{ name }</th> }
-            <th>{ "Spill traffic" }</th>
-        </>
-    };
-    let on_scroll = Callback::from(move |row| first.set(row));
+    let figure = "number narrow";
+    let columns = [
+        ("From", "narrow"),
+        ("To", figure),
+        ("Depth", figure),
+        ("Size", figure),
+        ("VGPRs", figure),
+        ("Spill traffic", ""),
+    ];
     let content = match rows.total {
         0 => empty("This code has no loop."),
-        _ => html! { <VirtualTable label="Loops" class="short" {head} rows={rows.draw(row)} {on_scroll} /> },
+        _ => virtual_table("Loops", "short wide", &columns, rows.draw(row), &first, None),
     };
-    section("Loops", "Size counts instructions, and Live VGPRs. A spill inside a loop is paid on every turn.", content)
+    let meaning = "Their size is in instructions. A spill inside a loop is paid on every turn.";
+    section_with("Loops", meaning, LongTable::Loops.button(&page), content)
 }
 
 #[component]
@@ -193,30 +195,21 @@ fn Waits() -> Html {
     let Some((rows, _)) = answer.as_deref() else { return Html::default() };
     let row = |wait: &WaitReport| {
         let lines = wait.covers.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
-        let cells = html! {
-            <>
-                <td title={wait.text.clone()}><code>{ &wait.text }</code></td>
-                <td title={lines.clone()}>
-                    if lines.is_empty() { <span class="muted">{ "no load" }</span> } else { { lines } }
-                </td>
-                <td class="number">{ wait.leaves }</td>
-                <td class="number">{ for wait.trip }</td>
-            </>
-        };
-        line_row(&page, wait.line, cells)
+        let cells = vec![
+            cell(code(&wait.text)),
+            cell(if lines.is_empty() { muted("no load") } else { (&lines).into() }),
+            number(wait.leaves),
+            wait.trip.map_or_else(|| cell(Html::default()), number),
+        ];
+        line_row(&page, wait.line, format!("{}: {lines}", wait.text), cells)
     };
-    let head = html! {
-        <>
-            <th class="number narrow">{ "Line" }</th>{ columns(&["Wait", "Covers the loads on"], &[]) }
-            <th class="number narrow">{ "Left" }</th><th class="number narrow">{ "Trip" }</th>
-        </>
-    };
-    let on_scroll = Callback::from(move |row| first.set(row));
+    let figure = "number narrow";
+    let columns = [("Line", "narrow"), ("Wait", ""), ("Covers the loads on", ""), ("Left", figure), ("Trip", figure)];
     let content = match rows.total {
         0 => empty("This code never waits for a load."),
-        _ => html! { <VirtualTable label="Waits" {head} rows={rows.draw(row)} {on_scroll} /> },
+        _ => virtual_table("Waits", "wide", &columns, rows.draw(row), &first, None),
     };
     let meaning = "Choose a wait to see its loads marked. Left counts the loads still in flight. Waits that each \
         cover one load and leave none show loads that were serialised.";
-    section("Waits", meaning, content)
+    section_with("Waits", meaning, LongTable::Waits.button(&page), content)
 }

@@ -6,16 +6,17 @@ use wavefit_core::target::{GPUS, Gpu, Target};
 use wavefit_core::workspace::analyse;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::engine::{Query, Session, Subject, handler, use_query};
-use crate::export;
+use super::{Group, Tab};
+use crate::engine::{Query, Session, Subject, handler};
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
-use crate::widgets::{download_button, meter, section_with, table};
+use crate::query::use_query;
+use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "gpus",
     title: "GPUs",
+    group: Group::Inspect,
     applies: Overview::is_source,
     view: || html!(<Gpus />),
     queries: &[handler::<EveryGpu>()],
@@ -68,50 +69,63 @@ fn Gpus() -> Html {
     let (page, overview) = (use_page(), use_overview().overview);
     let current = overview.map(|overview| overview.target().gpu);
     use_query(Some(EveryGpu)).show(|fits| {
-        let cells = |(gpu, fit): (&Gpu, &Result<Fit, String>)| {
-            let fit = fit.as_ref().ok()?;
-            let [wave, vgprs, spills, waves, most] =
-                [fit.wave, fit.vgprs, fit.spills, fit.waves, gpu.max_waves].map(|it| it.to_string());
-            Some([gpu.name.to_owned(), gpu.products.join(", "), wave, vgprs, spills, waves, most, fit.limiter.clone()])
-        };
-        let columns =
-            ["GPU", "products", "wave size", "registers", "spills", "waves per SIMD", "most waves", "limited by"];
-        let csv = export::csv(columns, GPUS.iter().zip(fits).filter_map(cells));
-        let head = html! {
-            <>
-                <th>{ "GPU" }</th><th class="roomy">{ "Sold as" }</th><th class="number">{ "Registers" }</th>
-                <th class="number">{ "Spills" }</th><th>{ "Waves per SIMD" }</th><th>{ "Limited by" }</th>
-            </>
-        };
-        let rows = GPUS.iter().zip(fits).map(|(gpu, fit)| row(&page, gpu, fit, current == Some(gpu)));
-        section_with(
-            "On every GPU",
-            "Predicted for each in turn. Waves differ in width between GPUs, so this is no ranking of speed.",
-            download_button("CSV", Callback::from(move |_| export::save_csv("gpus", &csv))),
-            table("Every GPU", head, rows.collect()),
-        )
+        let mut csv = Csv::new(&[
+            "GPU",
+            "products",
+            "wave size",
+            "registers",
+            "spills",
+            "waves per SIMD",
+            "most waves",
+            "limited by",
+        ]);
+        for (gpu, fit) in GPUS.iter().zip(fits).filter_map(|(gpu, fit)| Some((gpu, fit.as_ref().ok()?))) {
+            let products = gpu.products.join(", ");
+            csv.row(&[
+                &gpu.name,
+                &products,
+                &fit.wave,
+                &fit.vgprs,
+                &fit.spills,
+                &fit.waves,
+                &gpu.max_waves,
+                &fit.limiter,
+            ]);
+        }
+        let columns = [
+            ("GPU", ""),
+            ("Sold as", "roomy"),
+            ("Lanes", "number roomy"),
+            ("Registers", "number"),
+            ("Spills", "number"),
+            ("Occupancy", ""),
+            ("Limited by", ""),
+        ];
+        let rows = GPUS.iter().zip(fits).map(|(gpu, fit)| gpu_row(&page, gpu, fit, current == Some(gpu)));
+        let meaning = "Predicted for each in turn. Occupancy counts AMD’s waves, NVIDIA’s warps or Intel’s threads, \
+                       which differ in their lanes, so this is no ranking of speed. Click a GPU to choose it.";
+        section_with("On every GPU", meaning, csv.button("gpus"), table("Every GPU", "", &columns, rows.collect()))
     })
 }
 
-fn row(page: &Page, gpu: &'static Gpu, fit: &Result<Fit, String>, is_current: bool) -> Html {
-    let onclick = page.click(|state| state.choose_gpu(gpu.name));
-    html! {
-        <tr class={classes!(is_current.then_some("chosen"))}>
-            <th scope="row"><button class="link" {onclick}>{ gpu.name }</button></th>
-            <td class="muted unbroken roomy">{ *gpu.products.first().unwrap_or(&gpu.architecture) }</td>
-            { match fit {
-                Ok(fit) => html! {
-                    <>
-                        <td class="number">{ fit.vgprs }</td>
-                        <td class="number">{ fit.spills }</td>
-                        <td class="unbroken">
-                            { meter(fit.waves, gpu.max_waves, false) }{ format!("{} of {}", fit.waves, gpu.max_waves) }
-                        </td>
-                        <td>{ &fit.limiter }if fit.has_errors { <span class="bad">{ " (has errors here)" }</span> }</td>
-                    </>
-                },
-                Err(message) => html! { <td colspan="4" class="muted">{ message }</td> },
-            } }
-        </tr>
+fn gpu_row(page: &Page, gpu: &'static Gpu, fit: &Result<Fit, String>, is_current: bool) -> Html {
+    let mut cells = vec![
+        row_head(button("link", gpu.name, page.click(|state| state.choose_gpu(gpu.name)))),
+        element("td", "muted unbroken roomy", gpu.products.first().unwrap_or(&gpu.architecture).into()),
+    ];
+    match fit {
+        Ok(fit) => {
+            let waves = format!("{} of {}", fit.waves, gpu.max_waves);
+            let errors = element("span", "bad", if fit.has_errors { " (has errors here)" } else { "" }.into());
+            cells.extend([
+                element("td", "number roomy", fit.wave.into()),
+                number(fit.vgprs),
+                number(fit.spills),
+                element("td", "unbroken", join(vec![meter(fit.waves, gpu.max_waves, false), waves.into()])),
+                cell(join(vec![(&fit.limiter).into(), errors])),
+            ]);
+        }
+        Err(message) => cells.push(html! { <td colspan="5" class="muted">{ message }</td> }),
     }
+    table_row(is_current, cells)
 }

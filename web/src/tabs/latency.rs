@@ -3,24 +3,29 @@
 use serde::{Deserialize, Serialize};
 use wavefit_core::report::Excerpt;
 use wavefit_core::report::pictures::Timeline;
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::editor::{Mark, Overlay, Tone, use_overlay};
-use crate::engine::{Query, Session, handler, use_query};
-use crate::page::{Page, use_page};
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::export::LongTable;
+use crate::overview::use_overview;
+use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::query::use_query;
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "latency",
     title: "Latency",
+    group: Group::Inspect,
     applies: |_| true,
     view: || html!(<Latency />),
     queries: &[handler::<Model>(), handler::<Chain>()],
 };
 
 const LANE_HEIGHT: f32 = 14.0;
-const LABEL_WIDTH: f32 = 56.0;
+const LABEL_WIDTH: f32 = 68.0;
+const LINE_LABEL_WIDTH: f32 = 46.0;
 /// The rows above the waves: the first wave's loads, and the SIMD.
 const TOP: f32 = 40.0;
 
@@ -57,7 +62,7 @@ impl Query for Chain {
 
 #[component]
 fn Latency() -> Html {
-    let (page, first) = (use_page(), use_state_eq(|| 0));
+    let (page, target, first) = (use_page(), use_overview().target(), use_state_eq(|| 0));
     let (model, chain) = (use_query(Some(Model)), use_query(Some(Chain { first: *first })));
     let trips = chain.value.iter().flat_map(|chain| &chain.rows).filter(|(_, load)| page.shows(&load.at));
     let mark =
@@ -68,42 +73,26 @@ fn Latency() -> Html {
             return empty("This kernel never waits for a load.");
         }
         let draw = |(trip, Excerpt { at, text }): &(usize, Excerpt)| {
-            html! { <tr><td>{ *trip }</td><td>{ line_link(&page, at, at) }</td><td><code>{ text }</code></td></tr> }
+            table_row(page.is_selected(at), vec![cell(trip.into()), cell(line_link(&page, at, at)), cell(code(text))])
         };
-        let head = html! {
-            <>
-                <th class="narrow">{ "Trip" }</th>
-                <th class="medium">{ "Where" }</th>
-                <th>{ "A load that it waits for" }</th>
-            </>
-        };
-        html! {
-            <VirtualTable
-                label="Round trips"
-                class="short"
-                {head}
-                rows={chain.draw(draw)}
-                on_scroll={move |row| first.set(row)}
-            />
-        }
+        let columns = [("Trip", "narrow"), ("Where", "medium"), ("A load that it waits for", "")];
+        virtual_table("Round trips", "short", &columns, chain.draw(draw), &first, None)
     });
     let meaning = "A load takes hundreds of cycles. Each of these is issued only after the one before it has come \
                    back, so their waits add up. Hoisting lets independent loads share a wait.";
-    html! {
-        <>
-            { section("Round trips to memory", meaning, list) }
-            { model.show(|(timeline, loads)| picture(&page, timeline, loads)) }
-        </>
-    }
+    join(vec![
+        section_with("Round trips to memory", meaning, LongTable::Trips.button(&page), list),
+        model.show(|(timeline, loads)| chart(&page, target, timeline, loads)),
+    ])
 }
 
-fn picture(page: &Page, timeline: &Timeline, loads: &[Excerpt]) -> Html {
+fn chart(page: &Page, target: Target, timeline: &Timeline, loads: &[Excerpt]) -> Html {
     if timeline.starts.is_empty() {
-        return empty("No wave fits, so there is nothing to draw.");
+        return empty(&say(target, "No wave fits, so there is nothing to draw."));
     }
     let meaning = format!(
         "A model, not a measurement: {} cycles for each wait (the lines), about {} of computing between them \
-         (the blocks), loops counted once. While one wave waits another computes, which \
+         (the boxes), loops counted once. While one wave waits another computes, which \
          keeps this SIMD busy {:.0}% of the time.",
         Timeline::LATENCY,
         timeline.work,
@@ -120,36 +109,27 @@ fn picture(page: &Page, timeline: &Timeline, loads: &[Excerpt]) -> Html {
             let y = TOP + LANE_HEIGHT * wave as f32;
             let waits =
                 starts[..starts.len() - 1].iter().map(|start| rect("faint", [x(start + work), y + 4.0], [wait, 2.0]));
-            html! {
-                <g class="vgpr">
-                    { text_at("", "start", [0.0, y + 9.0], format!("wave {}", wave + 1)) }
-                    { for waits }{ for starts.iter().map(|&start| block(start, y)) }
-                </g>
-            }
+            let name = text_at("", "start", [0.0, y + 9.0], &say(target, &format!("wave {}", wave + 1)));
+            group("vgpr", waits.chain(starts.iter().map(|&start| block(start, y))).chain([name]).collect())
         };
         let trip = |(start, Excerpt { at, text }): (&u32, &Excerpt)| {
-            let (left, target) = (x(start + work), at.clone());
-            html! {
-                <g class="linked" onclick={page.click(move |state| state.reveal(&target))}>
-                    <title>{ format!("{at}: {text}") }</title>
-                    if wait > 46.0 {
-                        { text_at("", "middle", [left + wait / 2.0, TOP - 1.0], format!("line {}", at.line)) }
-                    }
-                    { rect("spot", [left, TOP - 12.0], [wait, 12.0 + LANE_HEIGHT]) }
-                </g>
-            }
+            let (left, place) = (x(start + work), at.clone());
+            let mut shapes = vec![rect("spot", [left, TOP - 12.0], [wait, 12.0 + LANE_HEIGHT])];
+            let label = format!("line {}", at.line);
+            shapes.extend(
+                (wait > LINE_LABEL_WIDTH).then(|| text_at("", "middle", [left + wait / 2.0, TOP - 1.0], &label)),
+            );
+            linked(format!("{at}: {text}"), Some(page.click(move |state| state.reveal(&place))), join(shapes))
         };
-        html! {
-            <>
-                { text_at("label", "start", [0.0, 13.0], "SIMD") }
-                <g class="neutral">{ rect("faint", [LABEL_WIDTH, 4.0], [width - LABEL_WIDTH, LANE_HEIGHT - 4.0]) }</g>
-                <g class="scheduled">{ for timeline.starts.iter().flatten().map(|&start| block(start, 4.0)) }</g>
-                { for timeline.starts.iter().enumerate().map(lane) }
-                { for timeline.starts[0].iter().zip(&loads).map(trip) }
-                { text_at("", "start", [LABEL_WIDTH, height - 4.0], 0) }
-                { text_at("", "end", [width, height - 4.0], format!("{} cycles", timeline.end())) }
-            </>
-        }
+        join(vec![
+            text_at("label", "start", [0.0, 13.0], &say(target, "SIMD")),
+            group("neutral", rect("faint", [LABEL_WIDTH, 4.0], [width - LABEL_WIDTH, LANE_HEIGHT - 4.0])),
+            group("scheduled", timeline.starts.iter().flatten().map(|&start| block(start, 4.0)).collect()),
+            timeline.starts.iter().enumerate().map(lane).collect(),
+            timeline.starts[0].iter().zip(&loads).map(trip).collect(),
+            text_at("", "start", [LABEL_WIDTH, height - 4.0], &0),
+            text_at("", "end", [width, height - 4.0], &format!("{} cycles", timeline.end())),
+        ])
     });
-    html! { <Picture title="How waves hide the waits" {meaning} {height} {draw} /> }
+    picture(&say(target, "How waves hide the waits"), &say(target, &meaning), Html::default(), height, draw)
 }

@@ -1,24 +1,29 @@
 //! The pressure curves, who is live at the peak, and the table of what each line does to it.
 
 use serde::{Deserialize, Serialize};
+use wavefit_core::analysis::liveness::Class;
 use wavefit_core::report::pictures::Curve;
 use wavefit_core::report::{Line, Live, MakeUp, Row, RowDetail};
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::engine::{Query, Session, handler, use_query};
-use crate::export;
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::export::LongTable;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
 use crate::peaks::next_peak;
+use crate::query::use_query;
 use crate::widgets::*;
+use crate::{arrays, words};
 
 pub const TAB: Tab = Tab {
     id: "liveness",
     title: "Liveness",
+    group: Group::Inspect,
     applies: |_| true,
     view: || html!(<Liveness />),
-    queries: &[handler::<Curves>(), handler::<TableRows>(), handler::<Selected>(), handler::<TableCsv>()],
+    queries: &[handler::<Curves>(), handler::<TableRows>(), handler::<Selected>()],
 };
 
 /// Names in one cell of the table, and in one list of the selected line.
@@ -51,22 +56,18 @@ struct TableRows {
     first: usize,
 }
 
-/// A row, and how long its three lists were before they were cut short.
+/// A row, and how many values were left out of each of its three lists.
 #[derive(Serialize, Deserialize)]
 struct Detail {
     row: RowDetail,
-    counts: [usize; 3],
+    left_out: [usize; 3],
 }
 
 fn details(session: &mut Session, rows: &[Row], names: usize) -> Result<Vec<Detail>, String> {
     let subject = session.subject()?;
     let cut = |mut row: RowDetail| {
-        let counts = [&mut row.born, &mut row.dies, &mut row.stays].map(|list| {
-            let count = list.len();
-            list.truncate(names);
-            count
-        });
-        Detail { row, counts }
+        let left_out = [&mut row.born, &mut row.dies, &mut row.stays].map(|list| arrays::fold(list, names));
+        Detail { row, left_out }
     };
     Ok(subject.kernel().table.details(&subject.analysis.sources, rows).into_iter().map(cut).collect())
 }
@@ -100,34 +101,6 @@ impl Query for Selected {
     }
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
-struct TableCsv;
-
-impl Query for TableCsv {
-    type Answer = String;
-
-    fn answer(self, session: &mut Session) -> Result<String, String> {
-        /// Rows whose lists of names are in memory at once.
-        const BATCH: usize = 1024;
-        let subject = session.subject()?;
-        let (table, sources) = (&subject.kernel().table, &subject.analysis.sources);
-        let cells = |RowDetail { at, demand, born, dies, stays, .. }| {
-            let [line, vgprs, agprs, sgprs] =
-                [at.line, demand.vgprs, demand.agprs, demand.sgprs].map(|it| it.to_string());
-            [at.file.unwrap_or_default(), line, vgprs, agprs, sgprs, names(&born), names(&dies), names(&stays)]
-        };
-        let rows = table.rows.chunks(BATCH).enumerate().flat_map(|(batch, rows)| {
-            session.progress(batch * BATCH, table.rows.len());
-            table.details(sources, rows)
-        });
-        Ok(export::csv(["header", "line", "VGPRs", "AGPRs", "SGPRs", "born", "dies", "stays live"], rows.map(cells)))
-    }
-}
-
-fn names(values: &[Live]) -> String {
-    values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", ")
-}
-
 #[component]
 fn Liveness() -> Html {
     let (page, overview, first) = (use_page(), use_overview().overview, use_state_eq(|| 0));
@@ -136,28 +109,16 @@ fn Liveness() -> Html {
     let selected = use_query(page.view().line.map(|line| Selected { file: page.file().name.clone(), line }));
     let Some(overview) = overview.filter(|it| it.kernel.is_some()) else { return empty(NO_KERNEL) };
     let selected = selected.value.as_deref().and_then(Option::as_ref);
-    let on_scroll = Callback::from(move |row| first.set(row));
-    let handle = page.clone();
-    let save = Callback::from(move |_| handle.ask(TableCsv, |_, csv| export::save_csv("liveness", &csv)));
-    let by_line = html! {
-        <>
-            { rows.show(|rows| line_table(&page, &overview, rows, selected.map(|it| it.0), on_scroll)) }
-            { for selected.map(|(_, detail)| line_card(&page, detail)) }
-        </>
-    };
-    html! {
-        <>
-            { curves.show(|pressure| html! {
-                <>{ chart(&page, &overview, pressure) }{ peak(&page, &overview, pressure) }</>
-            }) }
-            { section_with(
-                "Line by line",
-                "A value is born where it is computed and dies where it is last read. In between it holds a register.",
-                download_button("CSV", save),
-                by_line,
-            ) }
-        </>
-    }
+    let by_line = join(vec![
+        rows.show(|rows| line_table(&page, &overview, rows, selected.map(|it| it.0), &first)),
+        selected.map(|(_, detail)| line_card(&page, overview.target(), detail)).unwrap_or_default(),
+    ]);
+    let meaning =
+        "A value is born where it is computed and dies where it is last read. In between it holds a register.";
+    join(vec![
+        curves.show(|pressure| join(vec![chart(&page, &overview, pressure), peak(&page, &overview, pressure)])),
+        section_with("Line by line", meaning, LongTable::Liveness.button(&page), by_line),
+    ])
 }
 
 fn chart(page: &Page, overview: &Overview, pressure: &Pressure) -> Html {
@@ -175,46 +136,43 @@ fn chart(page: &Page, overview: &Overview, pressure: &Pressure) -> Html {
         <button class="small" onclick={move |_| next_peak(&handle, true)}>{ "Next peak" }<kbd>{ "F8" }</kbd></button>
     };
     let series = std::iter::once(written).chain(scheduled).collect();
-    pressure_chart(page, ("Register pressure", meaning), overview.vgprs(), series, &overview.cliffs(), next)
+    pressure_chart(page, overview, ["Register pressure", meaning], series, next)
 }
 
 fn peak(page: &Page, overview: &Overview, pressure: &Pressure) -> Html {
     let Some(peak) = overview.kernel.as_ref().map(|kernel| &kernel.peak) else { return Html::default() };
-    let content = html! {
-        <>
-            { chips(page, &peak.live, overview.live_at_peak, &peak.at) }
-            { for pressure.make_up.iter().map(|parts| make_up(page, parts)) }
-        </>
-    };
-    let meaning =
-        "A square takes a register in every thread (VGPR). A ring is the same for all, and takes one a wave (SGPR).";
-    section_with("Live at the peak", meaning, line_link(page, &peak.at, &peak.at), content)
+    let target = overview.target();
+    let content = join(vec![
+        chips(page, target, &peak.live, overview.more_at_peak, &peak.at),
+        pressure.make_up.as_ref().map(|parts| make_up(page, target, parts)).unwrap_or_default(),
+    ]);
+    let [vector, scalar] = [Class::Vector, Class::Scalar].map(|class| words::unit(target, class));
+    let meaning = format!("A square is one {vector} in every thread. A ring is one {scalar} for the whole wave.");
+    section_with("Live at the peak", &say(target, &meaning), line_link(page, &peak.at, &peak.at), content)
 }
 
-fn make_up(page: &Page, &MakeUp { ref at, data, addresses, in_flight, temporaries, gaps }: &MakeUp) -> Html {
+fn make_up(page: &Page, target: Target, parts: &MakeUp) -> Html {
+    let &MakeUp { ref at, data, addresses, in_flight, temporaries, gaps } = parts;
     let parts = [
-        (data, "data"),
-        (addresses, "addresses"),
-        (in_flight, "loads in flight"),
-        (temporaries, "temporaries"),
-        (gaps, "gaps"),
+        (data, "data", "values that are waiting to be used"),
+        (addresses, "addresses", "where loads and stores will go"),
+        (in_flight, "loads in flight", "kept for results that have not arrived"),
+        (temporaries, "temporaries", "steps in the middle of a sum"),
+        (gaps, "gaps", "empty, but lost to the compiler’s rules"),
     ];
-    let total = parts.iter().map(|(count, _)| count).sum();
-    let part = |&(count, name): &(u32, &str)| {
-        html! {
-            <span>{ meter(count, total, false) }<strong>{ count }</strong>{ " " }{ name }</span>
-        }
+    let total = parts.iter().map(|(size, ..)| size).sum();
+    let part = |&(size, name, meaning): &(u32, &str, &str)| {
+        join(vec![
+            meter(size, total, false),
+            element("strong", "", size.into()),
+            element("span", "", name.into()),
+            muted(meaning),
+        ])
     };
-    html! {
-        <div class="card stack">
-            <p>
-                { format!("As scheduled, the peak is {total} registers, on ") }
-                { line_link(page, at, at) }
-                { ". They hold:" }
-            </p>
-            <div class="parts">{ for parts.iter().filter(|(count, _)| *count > 0).map(part) }</div>
-        </div>
-    }
+    let peak = format!("As scheduled, the peak is {}, on ", count(total, words::unit(target, Class::Vector)));
+    let heading = element("p", "", join(vec![peak.into(), line_link(page, at, at), ":".into()]));
+    let parts = element("div", "parts", parts.iter().filter(|(size, ..)| *size > 0).map(part).collect());
+    element("div", "card stack", join(vec![heading, parts]))
 }
 
 fn line_table(
@@ -222,46 +180,40 @@ fn line_table(
     overview: &Overview,
     rows: &Rows<Detail>,
     reveal: Option<usize>,
-    on_scroll: Callback<usize>,
+    first: &UseStateHandle<usize>,
 ) -> Html {
     let peak = overview.kernel.as_ref().map_or(0, |kernel| kernel.peak.demand.vgprs + kernel.peak.demand.agprs);
-    let draw = |Detail { row, counts }: &Detail| {
+    let names =
+        |values: &[Live]| cell(code(&values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", ")));
+    let draw = |Detail { row, .. }: &Detail| {
         let (at, height) = (row.at.clone(), row.demand.vgprs + row.demand.agprs);
-        let list = |values: &[Live]| html! { <code>{ names(values) }</code> };
-        let class = classes!("clickable", page.is_selected(&at).then_some("chosen"));
         let label = at.file.as_ref().map_or(at.line.to_string(), |file| format!("{} {file}", at.line));
-        html! {
-            <tr {class} onclick={page.click(move |state| state.reveal(&at))}>
-                <th scope="row" title={row.at.to_string()}>{ line_link(page, label, &row.at) }</th>
-                <td>{ meter(height, peak, height == peak) }{ height }if height == peak { { " ▲" } }</td>
-                <td>{ row.demand.sgprs }</td>
-                <td>{ list(&row.born) }</td>
-                <td>{ list(&row.dies) }</td>
-                <td><span class="muted">{ counts[2] }{ " " }</span>{ list(&row.stays) }</td>
-            </tr>
-        }
+        let figure = format!("{height}{}", if height == peak { " ▲" } else { "" });
+        let cells = vec![
+            row_head(line_link(page, &label, &at)),
+            cell(join(vec![meter(height, peak, height == peak), figure.into()])),
+            cell(row.demand.sgprs.into()),
+            names(&row.born),
+            names(&row.dies),
+            names(&row.stays),
+        ];
+        let (is_chosen, title) = (page.is_selected(&at), at.file.is_some().then(|| at.to_string()));
+        clickable_row(is_chosen, title, page.click(move |state| state.reveal(&at)), cells)
     };
-    let head = html! {
-        <>
-            <th class="narrow">{ "Line" }</th>
-            <th class="medium">{ overview.vgprs() }</th>
-            <th class="narrow">{ "SGPRs" }</th>
-            <th>{ "Born" }</th><th>{ "Dies" }</th><th>{ "Stays live" }</th>
-        </>
-    };
-    html! { <VirtualTable label="Liveness" class="wide" {head} rows={rows.draw(draw)} {reveal} {on_scroll} /> }
+    let (vector, scalar) =
+        (words::capitalised(overview.vgprs()), if overview.target().gpu.is_amd() { "SGPRs" } else { "Uniform" });
+    let columns =
+        [("Line", "narrow"), (&vector, "medium"), (scalar, "narrow"), ("Born", ""), ("Dies", ""), ("Stays live", "")];
+    virtual_table("Liveness", "wide", &columns, rows.draw(draw), first, reveal)
 }
 
-fn line_card(page: &Page, Detail { row, counts }: &Detail) -> Html {
-    let list = |title: &str, values: &[Live], count: usize| {
-        html! { <><dt>{ title }</dt><dd>{ chips(page, values, count, &row.at) }</dd></> }
-    };
-    html! {
-        <dl class="card facts">
-            { list(&format!("Born on {}", row.at), &row.born, counts[0]) }
-            { list("Dies there", &row.dies, counts[1]) }
-            { list("Stays live", &row.stays, counts[2]) }
-            if !row.unread.is_empty() { { list("Never read", &row.unread, row.unread.len()) } }
-        </dl>
-    }
+fn line_card(page: &Page, target: Target, Detail { row, left_out }: &Detail) -> Html {
+    let list = |title: &str, values: &[Live], left_out| fact(title, chips(page, target, values, left_out, &row.at));
+    let mut lists = vec![
+        list(&format!("Born on {}", row.at), &row.born, left_out[0]),
+        list("Dies there", &row.dies, left_out[1]),
+        list("Stays live", &row.stays, left_out[2]),
+    ];
+    lists.extend((!row.unread.is_empty()).then(|| list("Never read", &row.unread, 0)));
+    element("dl", "card facts", join(lists))
 }

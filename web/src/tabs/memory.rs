@@ -4,22 +4,24 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::options::WhatIf;
 use wavefit_core::predict::memory::Form;
 use wavefit_core::report::MemoryAccess;
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::editor::{Mark, Overlay, Tone, use_overlay};
-use crate::engine::{Query, Session, handler, use_query};
-use crate::export;
-use crate::overview::Overview;
-use crate::page::{Page, use_page};
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::export::LongTable;
+use crate::overview::{Overview, use_overview};
+use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::query::use_query;
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "memory",
     title: "Memory",
+    group: Group::Inspect,
     applies: Overview::is_source,
     view: || html!(<Memory />),
-    queries: &[handler::<Accesses>(), handler::<AccessesCsv>()],
+    queries: &[handler::<Accesses>()],
 };
 
 /// Accesses on one page of the table, whose rows wrap and so differ in height.
@@ -48,103 +50,66 @@ impl Query for Accesses {
     }
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
-struct AccessesCsv;
-
-impl Query for AccessesCsv {
-    type Answer = String;
-
-    fn answer(self, session: &mut Session) -> Result<String, String> {
-        let cells = |it: &MemoryAccess| {
-            let (at, text) = (it.excerpt.at.to_string(), it.excerpt.text.clone());
-            [
-                at,
-                text,
-                it.operation.to_string(),
-                it.form.to_string(),
-                it.bytes.to_string(),
-                it.copies.to_string(),
-                it.note.clone(),
-            ]
-        };
-        let head = ["where", "code", "operation", "form", "bytes a thread", "copies", "why"];
-        Ok(export::csv(head, session.subject()?.kernel().report.memory.iter().map(cells)))
-    }
+/// Its form, or what is wrong with it.
+fn form(access: &MemoryAccess) -> String {
+    if access.bank_ways.is_some_and(|ways| ways > 1) { "bank conflict".to_owned() } else { access.form.to_string() }
 }
 
 #[component]
 fn Memory() -> Html {
     let (page, first, only_costly) = (use_page(), use_state_eq(|| 0), use_state_eq(|| false));
+    let target = use_overview().target();
     let accesses = use_query(Some(Accesses { first: *first, only_costly: *only_costly }));
     let costly = accesses.value.iter().flat_map(|it| &it.rows).filter(|it| is_costly(it) && page.shows(&it.excerpt.at));
-    let marks = costly.map(|it| Mark { line: it.excerpt.at.line, tone: Tone::Warn, label: it.form.to_string() });
+    let marks = costly.map(|it| Mark { line: it.excerpt.at.line, tone: Tone::Warn, label: form(it) });
     use_overlay(Overlay { marks: marks.collect(), ..Overlay::default() });
-    let (handle, filter) = (page.clone(), only_costly.setter());
-    let actions = html! {
-        <>
-            <label class="fine-print">
-                { tick_box(*only_costly, false, Callback::from(move |on| filter.set(on))) }{ "Only the costly" }
-            </label>
-            { download_button(
-                "CSV", Callback::from(move |_| handle.ask(AccessesCsv, |_, csv| export::save_csv("memory", &csv))),
-            ) }
-        </>
-    };
+    let filter = only_costly.setter();
+    let filter = tick_box(*only_costly, false, Callback::from(move |on| filter.set(on)));
+    let filter = element("label", "fine-print", join(vec![filter, "Only the costly".into()]));
     let list = accesses.show(|accesses| {
-        let head = columns(&["Line", "Access", "Form"], &[]);
-        match &accesses.rows[..] {
-            [] => empty("There are no such accesses in this kernel."),
-            rows => html! {
-                <>
-                    { table("Memory accesses", head, rows.iter().map(|it| row(&page, it)).collect()) }
-                    { pager(accesses, &first) }
-                </>
-            },
+        let rows = accesses.rows.iter().map(|it| access_row(&page, target, it)).collect();
+        match accesses.total {
+            0 => empty("There are no such accesses in this kernel."),
+            _ => join(vec![
+                table("Memory accesses", "", &[("Line", ""), ("Access", ""), ("Form", "")], rows),
+                pager(accesses, &first),
+            ]),
         }
     });
     let meaning =
-        "A wave’s threads access memory together. It is cheapest when neighbouring threads touch neighbouring bytes.";
-    html! { <>{ section_with("Memory accesses", meaning, actions, list) }{ what_if(&page) }</> }
+        "A wave’s threads, or lanes, access memory together. It is cheapest when neighbours touch neighbouring bytes.";
+    let actions = join(vec![filter, LongTable::Memory.button(&page)]);
+    join(vec![section_with("Memory accesses", &say(target, meaning), actions, list), what_if(&page)])
 }
 
-fn row(page: &Page, access: &MemoryAccess) -> Html {
+fn access_row(page: &Page, target: Target, access: &MemoryAccess) -> Html {
     let (at, masked) = (&access.excerpt.at, if access.masked { "masked " } else { "" });
-    let (class, sign) = if is_costly(access) { ("assumed", "▲ ") } else { ("", "") };
+    let (tone, sign) = if is_costly(access) { ("assumed", "▲ ") } else { ("", "") };
     let copies = if access.copies > 1 { format!(", {} times over", access.copies) } else { String::new() };
-    html! {
-        <tr class={classes!(page.is_selected(at).then_some("chosen"))}>
-            <td title={at.to_string()}>{ line_link(page, at.line, at) }</td>
-            <td class="wrapped">
-                <code>{ &access.excerpt.text }</code>
-                <p class="fine-print">
-                    { format!("{masked}{} of {}{copies}: ", access.operation, count(access.bytes, "byte")) }
-                    { prose(&access.note) }
-                </p>
-            </td>
-            <td>{ badge(class, &format!("{sign}{}", access.form)) }</td>
-        </tr>
-    }
+    let about = format!("{masked}{} of {}{copies}: {}", access.operation, count(access.bytes, "byte"), access.note);
+    let place = at.file.as_ref().map_or(at.line.to_string(), |file| format!("{} {file}", at.line));
+    let cells = vec![
+        cell(line_link(page, &place, at)),
+        element("td", "wrapped", join(vec![code(&access.excerpt.text), fine_print(&about)])),
+        cell(badge(tone, &say(target, &format!("{sign}{}", form(access))))),
+    ];
+    table_row(page.is_selected(at), cells)
 }
 
 fn pager(rows: &Rows<MemoryAccess>, first: &UseStateHandle<usize>) -> Html {
-    let end = rows.first + rows.rows.len();
-    let button = |label: &str, to: Option<usize>| {
-        let first = first.setter();
-        html! {
-            <button class="small" disabled={to.is_none()} onclick={move |_| first.set(to.unwrap_or(0))}>
-                { label }
-            </button>
-        }
-    };
-    html! {
-        if rows.total > PAGE {
-            <div class="row">
-                { button("Previous", rows.first.checked_sub(PAGE)) }
-                { button("Next", Some(end).filter(|&end| end < rows.total)) }
-                <span class="fine-print">{ format!("{} to {end} of {}", rows.first + 1, rows.total) }</span>
-            </div>
-        }
+    if rows.total <= PAGE {
+        return Html::default();
     }
+    let end = rows.first + rows.rows.len();
+    let step = |label: &str, to: Option<usize>| {
+        let first = first.setter();
+        button_if(to.is_some(), "small", label, Callback::from(move |_| first.set(to.unwrap_or(0))))
+    };
+    row(vec![
+        step("Previous", rows.first.checked_sub(PAGE)),
+        step("Next", Some(end).filter(|&end| end < rows.total)),
+        fine_print(&format!("{} to {end} of {}", rows.first + 1, rows.total)),
+    ])
 }
 
 fn what_if(page: &Page) -> Html {
@@ -153,12 +118,10 @@ fn what_if(page: &Page) -> Html {
             page.on(move |state, is_on| state.change_options(|options| *part(&mut options.what_if) = is_on));
         switch(label, meaning, *part(&mut { page.workspace.options.what_if }), on_change)
     };
-    let content = html! {
-        <div class="fields">
-            { switch("No blends", "A masked store to private memory stays masked", |it| &mut it.no_blends) }
-            { switch("No gathers", "Scattered loads go one thread at a time", |it| &mut it.no_gathers) }
-            { switch("No scatters", "Scattered stores go one thread at a time", |it| &mut it.no_scatters) }
-        </div>
-    };
-    section("What if the GPU had…", "Take a form away, to see what would stand in for it.", content)
+    let switches = vec![
+        switch("No blends", "A masked store to private memory stays masked", |it| &mut it.no_blends),
+        switch("No gathers", "Scattered loads go one lane at a time", |it| &mut it.no_gathers),
+        switch("No scatters", "Scattered stores go one lane at a time", |it| &mut it.no_scatters),
+    ];
+    section("What if the GPU had…", "Take a form away, to see what would stand in for it.", field_grid(false, switches))
 }

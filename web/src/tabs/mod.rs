@@ -25,6 +25,7 @@ use yew::prelude::*;
 use crate::engine::Handler;
 use crate::overview::{Overview, use_overview};
 use crate::page::use_page;
+use crate::widgets::element;
 
 pub const TABS: &[Tab] = &[
     liveness::TAB,
@@ -33,23 +34,31 @@ pub const TABS: &[Tab] = &[
     ranges::TAB,
     occupancy::TAB,
     latency::TAB,
+    memory::TAB,
+    spills::TAB,
+    gpus::TAB,
+    calculator::TAB,
     hoist::TAB,
     rewrite::TAB,
     output::TAB,
-    memory::TAB,
-    spills::TAB,
-    run::TAB,
     sweep::TAB,
     compare::TAB,
-    gpus::TAB,
-    calculator::TAB,
+    run::TAB,
     options::TAB,
 ];
+
+/// The row of the tab bar that a tab stands in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    Inspect,
+    Tune,
+}
 
 pub struct Tab {
     /// Its name in links, which never changes.
     pub id: &'static str,
     pub title: &'static str,
+    pub group: Group,
     /// Whether it is offered for this input.
     pub applies: fn(&Overview) -> bool,
     pub view: fn() -> Html,
@@ -58,7 +67,7 @@ pub struct Tab {
 }
 
 fn nth_button(list: &NodeRef, index: usize) -> Option<HtmlElement> {
-    list.get()?.child_nodes().item(index as u32)?.dyn_into().ok()
+    list.cast::<HtmlElement>()?.query_selector_all("button").ok()?.item(index as u32)?.dyn_into().ok()
 }
 
 #[component]
@@ -87,21 +96,24 @@ pub fn Tabs() -> Html {
             button.click();
         }
     };
-    let button = |(index, tab): (usize, &&'static Tab)| {
-        let (id, selected) = (tab.id, index == current);
-        let onclick = page.click(move |state| state.view_mut().tab = id.to_owned());
-        let tabindex = if selected { "0" } else { "-1" };
-        html! {
-            <button key={id} role="tab" aria-selected={selected.to_string()} {tabindex} {onclick}>{ tab.title }</button>
-        }
+    let open = offered[current];
+    let button = |&&Tab { id, title, .. }: &&Tab| {
+        let (is_open, onclick) = (id == open.id, page.click(move |state| state.view_mut().tab = id.to_owned()));
+        let tabindex = if is_open { "0" } else { "-1" };
+        html! { <button key={id} role="tab" aria-selected={is_open.to_string()} {tabindex} {onclick}>{ title }</button> }
     };
-    let tab = offered[current];
+    let row = |tabs: &[&Tab]| {
+        let class = if tabs[0].group == Group::Inspect { "inspect" } else { "tune" };
+        element("div", class, tabs.iter().map(button).collect())
+    };
+    let rows = offered.chunk_by(|one, next| one.group == next.group).map(row);
     html! {
         <>
-            <div class="tabs" role="tablist" aria-label="Views" ref={list} {onkeydown}>
-                { for offered.iter().enumerate().map(button) }
+            <div class="tab-bar">
+                <div class="tabs" role="tablist" aria-label="Views" ref={list} {onkeydown}>{ for rows }</div>
+                { element("span", "badge assumed stale-note", "out of date".into()) }
             </div>
-            <div class="panel" role="tabpanel" aria-label={tab.title} tabindex="0">{ (tab.view)() }</div>
+            <div class="panel" role="tabpanel" aria-label={open.title} tabindex="0">{ (open.view)() }</div>
         </>
     }
 }

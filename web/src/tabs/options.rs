@@ -5,12 +5,19 @@ use wavefit_core::target::Target;
 use wavefit_core::workspace::read_compile_line;
 use yew::prelude::*;
 
-use super::Tab;
+use super::{Group, Tab};
+use crate::overview::use_overview;
 use crate::page::{Page, use_page};
-use crate::widgets::{self, Field, Select, labelled, number_field, section};
+use crate::widgets::{self, Field, field_grid, join, labelled, menu, number_field, say, section, text_field};
 
-pub const TAB: Tab =
-    Tab { id: "options", title: "Options", applies: |_| true, view: || html!(<OptionsTab />), queries: &[] };
+pub const TAB: Tab = Tab {
+    id: "options",
+    title: "Options",
+    group: Group::Tune,
+    applies: |_| true,
+    view: || html!(<OptionsTab />),
+    queries: &[],
+};
 
 const LANGUAGES: [(Option<Language>, &str); 6] = [
     (None, "Recognise from the text"),
@@ -23,15 +30,13 @@ const LANGUAGES: [(Option<Language>, &str); 6] = [
 
 #[component]
 fn OptionsTab() -> Html {
-    let page = use_page();
-    html! {
-        <>
-            <CompileLine />
-            { section("Source", "How the text is read.", source(&page)) }
-            { section("Launch", "What the kernel’s caller decides.", launch(&page)) }
-            { section("Arithmetic", "These change the instructions that the compiler may use.", arithmetic(&page)) }
-        </>
-    }
+    let (page, target) = (use_page(), use_overview().target());
+    join(vec![
+        html!(<CompileLine />),
+        section("Source", "How the text is read.", source(&page)),
+        section("Launch", "What the kernel’s caller decides.", launch(&page, target)),
+        section("Arithmetic", "These change the instructions that the compiler may use.", arithmetic(&page)),
+    ])
 }
 
 fn setter<T: 'static>(page: &Page, part: fn(&mut Options) -> &mut T) -> Callback<T> {
@@ -46,50 +51,40 @@ fn list_field(page: &Page, placeholder: &'static str, part: fn(&mut Options) -> 
         Some(words) => state.change_options(|options| *part(options) = words),
         None => state.warning = Some("That list has a quote that is not closed.".to_owned()),
     });
-    html! { <Field {value} {placeholder} {on_change} /> }
+    text_field(&value, placeholder, on_change)
 }
 
 fn source(page: &Page) -> Html {
     let options = &page.workspace.options;
-    let name_of = |language| LANGUAGES.iter().find(|(it, _)| *it == language).map_or("", |(_, name)| name);
-    let named = |name: String| LANGUAGES.iter().find(|(_, it)| *it == name).and_then(|(language, _)| *language);
-    let choices = LANGUAGES.map(|(_, name)| (name.to_owned(), name.to_owned())).to_vec();
-    let on_language = setter(page, |it| &mut it.language).reform(named);
+    let chosen = LANGUAGES.iter().position(|(language, _)| *language == options.language).unwrap_or(0);
+    let on_language = setter(page, |it| &mut it.language).reform(|index: usize| LANGUAGES[index].0);
+    let language = menu("Language", chosen, LANGUAGES.map(|(_, name)| name.to_owned()).to_vec(), on_language);
     let on_kernel =
         setter(page, |it| &mut it.kernel).reform(|name: String| Some(name).filter(|it| !it.trim().is_empty()));
-    let kernel = html! {
-        <Field value={options.kernel.clone().unwrap_or_default()} placeholder="gemm<float, 8>" on_change={on_kernel} />
-    };
-    html! {
-        <div class="fields">
-            { labelled(
-                "Defines",
-                "As after `-D`, with spaces between",
-                list_field(page, "TILE=16 USE_HALF", |it| &mut it.defines),
-            ) }
-            { labelled("Kernel", "One kernel, with its template arguments", kernel) }
-            { labelled(
-                "Language",
-                "",
-                html! {
-                    <Select label="Language" value={name_of(options.language)} {choices} on_change={on_language} />
-                },
-            ) }
-            { labelled(
-                "Header folders",
-                "As after `-I`, among the open files",
-                list_field(page, "include", |it| &mut it.include_dirs),
-            ) }
-            { labelled("Read first", "As after `-include`", list_field(page, "config.h", |it| &mut it.includes)) }
-        </div>
-    }
+    let kernel = text_field(options.kernel.as_deref().unwrap_or_default(), "gemm<float, 8>", on_kernel);
+    let fields = vec![
+        labelled(
+            "Defines",
+            "As after `-D`, with spaces between",
+            list_field(page, "TILE=16 USE_HALF", |it| &mut it.defines),
+        ),
+        labelled("Kernel", "One kernel, with its template arguments", kernel),
+        labelled("Language", "", language),
+        labelled(
+            "Header folders",
+            "As after `-I`, among the open files",
+            list_field(page, "include", |it| &mut it.include_dirs),
+        ),
+        labelled("Read first", "As after `-include`", list_field(page, "config.h", |it| &mut it.includes)),
+    ];
+    field_grid(false, fields)
 }
 
 fn switch(page: &Page, label: &str, meaning: &str, part: fn(&mut Options) -> &mut bool) -> Html {
     widgets::switch(label, meaning, *part(&mut page.workspace.options.clone()), setter(page, part))
 }
 
-fn launch(page: &Page) -> Html {
+fn launch(page: &Page, target: Target) -> Html {
     let options = &page.workspace.options;
     let workgroup = number_field(
         options.workgroup,
@@ -98,28 +93,26 @@ fn launch(page: &Page) -> Html {
         setter(page, |it| &mut it.workgroup),
     );
     let lds = number_field(options.dynamic_lds, 0..=u32::MAX, "none", setter(page, |it| &mut it.dynamic_lds));
-    html! {
-        <div class="fields">
-            { labelled("Workgroup size", "Threads that are launched together", workgroup) }
-            { labelled("Dynamic LDS", "Bytes of `extern __shared__` memory", lds) }
-            if Target::from_options(options).is_ok_and(|target| target.gpu.is_rdna()) {
-                { switch(page, "CU mode", "A workgroup stays on one compute unit", |it| &mut it.cu_mode) }
-            }
-            if Target::from_options(options).is_ok_and(|target| target.gpu.xe.is_some_and(|xe| xe.has_large_grf)) {
-                { switch(page, "Large GRF", "A thread has 256 GRFs, and half as many fit", |it| &mut it.large_grf) }
-            }
-        </div>
+    let mut fields = vec![
+        labelled(&say(target, "Workgroup size"), &say(target, "Threads that are launched together"), workgroup),
+        labelled(&say(target, "Dynamic LDS"), "Bytes that the launch adds, as for `extern __shared__`", lds),
+    ];
+    if target.gpu.is_rdna() {
+        fields.push(switch(page, "CU mode", "A workgroup stays on one compute unit", |it| &mut it.cu_mode));
     }
+    if target.gpu.xe.is_some_and(|xe| xe.has_large_grf) {
+        fields.push(switch(page, "Large GRF", "A thread has 256 GRFs, and half as many fit", |it| &mut it.large_grf));
+    }
+    field_grid(false, fields)
 }
 
 fn arithmetic(page: &Page) -> Html {
-    html! {
-        <div class="fields">
-            { switch(page, "Fast maths", "As with `-ffast-math`", |it| &mut it.fast_math) }
-            { switch(page, "No contraction", "Never fuse a multiply with an add", |it| &mut it.no_contraction) }
-            { switch(page, "Flush denormals", "Treat the tiniest floats as zero", |it| &mut it.flush_denormals) }
-        </div>
-    }
+    let switches = vec![
+        switch(page, "Fast maths", "As with `-ffast-math`", |it| &mut it.fast_math),
+        switch(page, "No contraction", "Never fuse a multiply with an add", |it| &mut it.no_contraction),
+        switch(page, "Flush denormals", "Treat the tiniest floats as zero", |it| &mut it.flush_denormals),
+    ];
+    field_grid(false, switches)
 }
 
 #[component]

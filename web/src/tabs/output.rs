@@ -3,24 +3,25 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use wavefit_core::check::{self, KernelVerdict, Settings, Verdict};
+use wavefit_core::check::{self, Settings};
 use wavefit_core::report::pictures::Curve;
 use wavefit_core::report::{Figures, KernelReport, Price};
 use wavefit_core::target::Target;
-use wavefit_core::workspace::{self, Change, DiffRow, File, Outcome, Step};
+use wavefit_core::workspace::{self, DiffRow, File, Outcome, Step};
 use yew::prelude::*;
 
-use super::Tab;
+use super::{Group, Tab};
 use crate::browser;
-use crate::engine::{Query, Session, handler, use_query};
+use crate::engine::{Query, Session, handler};
 use crate::overview::{Overview, brief, use_overview};
 use crate::page::{Page, use_page};
-use crate::shell::{Figure, all_figures};
+use crate::query::use_query;
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "output",
     title: "Output",
+    group: Group::Tune,
     applies: Overview::is_source,
     view: || html!(<Output />),
     queries: &[handler::<BeforeAndAfter>(), handler::<Diff>(), handler::<Check>()],
@@ -37,7 +38,7 @@ impl Query for BeforeAndAfter {
         let mut side = |stage| {
             let subject = session.subject_at(stage)?;
             let kernel = subject.kernel();
-            Ok::<_, String>((brief(&kernel.report), kernel.written_curve(&subject.analysis.sources)))
+            Ok::<_, String>((brief(&kernel.report, false), kernel.written_curve(&subject.analysis.sources)))
         };
         Ok([side(0)?, side(last)?])
     }
@@ -72,36 +73,19 @@ impl Query for Check {
         let (before, after) = (stages.analysis(0)?, stages.analysis(stages.last())?);
         let speculative = stages.planned().iter().any(|step| step.request.as_hoist().is_some_and(|it| it.speculate));
         let settings = Settings { speculative, ..Settings::default() };
-        Ok(check::kernels(&before, &after, settings).into_iter().map(describe).collect())
+        Ok(check::kernels(&before, &after, settings).into_iter().map(in_words).collect())
     }
 }
 
-/// Whether a kernel agrees, where that could be told, and what was found.
-pub type Checked = (Option<bool>, String);
-
-pub fn describe(KernelVerdict { kernel, verdict }: KernelVerdict) -> Checked {
-    let agrees = (!matches!(verdict, Verdict::Unchecked { .. })).then(|| verdict.is_same());
-    (agrees, format!("`{kernel}`: {verdict}"))
-}
-
-pub fn checked(verdicts: &[Checked]) -> Html {
-    let line = |(agrees, text): &Checked| {
-        let (class, title) = match agrees {
-            Some(true) => ("", "Checked: the same results on made-up inputs"),
-            Some(false) => ("error", "Checked: the results differ"),
-            None => ("warning", "Not checked"),
-        };
-        html! {
-            <details class={classes!("findings", class)} open={*agrees != Some(true)}>
-                <summary>{ title }</summary><p class="lines">{ prose(text) }</p>
-            </details>
-        }
-    };
-    verdicts.iter().map(line).collect()
+#[derive(PartialEq, Properties)]
+pub struct OutputProps {
+    /// Stands between the figures and the diff.
+    #[prop_or_default]
+    pub between: Html,
 }
 
 #[component]
-pub fn Output() -> Html {
+pub fn Output(OutputProps { between }: &OutputProps) -> Html {
     let (page, overview) = (use_page(), use_overview().overview);
     let steps = &page.workspace.steps;
     // While steps are planned again, the last result stays on show.
@@ -117,75 +101,48 @@ pub fn Output() -> Html {
     let sides = use_query((!changed.is_empty()).then_some(BeforeAndAfter));
     let check = use_query((!changed.is_empty()).then_some(Check));
     let Some(overview) = overview.filter(|_| !steps.is_empty()) else {
-        return empty("There are no steps yet. In the Hoist tab, tick some fetches and click an anchor.");
+        return empty("There are no steps yet. Take one in the Hoist tab or the Rewrite tab.");
     };
     let keep = page.click(|state| state.workspace_mut().keep_result());
-    let keep = html! {
-        <button class="small" disabled={!planned || changed.is_empty()} onclick={keep}>
-            { "Make this the source" }
-        </button>
-    };
-    let content = html! {
-        <>
-            { for steps.iter().map(|step| outcome(&page, step)) }
-            if !changed.is_empty() {
-                { sides.show(|[(before, _), (after, _)]| changes(overview.target(), before, after)) }
-                { check.show(|verdicts| checked(verdicts)) }
-            }
-        </>
-    };
+    let keep = button_if(planned && !changed.is_empty(), "small", "Make this the source", keep);
+    let mut content: Vec<Html> = steps.iter().map(|step| outcome(&page, step)).collect();
+    if !changed.is_empty() {
+        content.push(sides.show(|[(before, _), (after, _)]| changes(overview.target(), before, after)));
+        content.push(check.show(|verdicts| checked(verdicts)));
+    }
     let meaning =
         "Predicted for the text before and after. Fewer trips or more waves need not be faster: only a timing tells.";
-    let diff = |(index, file): &(usize, File)| {
-        html! {
-            <FileDiff key={*index} index={*index} file={file.clone()} {planned} />
-        }
-    };
-    html! {
-        <>
-            { section_with("Result", meaning, keep, content) }
-            { for changed.iter().filter(|(index, _)| *index < page.workspace.files.len()).map(diff) }
-            if !changed.is_empty() { { sides.show(|sides| curves(&page, &overview, sides)) } }
-        </>
-    }
+    let diff = |(index, file): &(usize, File)| html! { <FileDiff key={*index} index={*index} file={file.clone()} {planned} /> };
+    join(vec![
+        section_with("Result", &say(overview.target(), meaning), keep, join(content)),
+        between.clone(),
+        changed.iter().filter(|(index, _)| *index < page.workspace.files.len()).map(diff).collect(),
+        if changed.is_empty() { Html::default() } else { sides.show(|sides| curves(&page, &overview, sides)) },
+    ])
 }
 
 fn outcome(page: &Page, step: &Step) -> Html {
     match &step.outcome {
-        Some(Outcome::Applied { summary, .. }) => html! { <p><span class="good">{ "✓ " }</span>{ prose(summary) }</p> },
-        Some(Outcome::Refused { at, message }) => html! {
-            <div class="notice error">
-                <p><strong>{ format!("Refused to {}: ", step.request) }</strong>{ prose(message) }</p>
-                if let Some(at) = at { { line_link(page, format!("Show {at}"), at) } }
-            </div>
-        },
-        None => html! { <p class="muted">{ format!("Planning to {}…", step.request) }</p> },
+        Some(Outcome::Applied { summary, .. }) => {
+            element("p", "", join(vec![element("span", "good", "✓ ".into()), prose(&sentence(summary))]))
+        }
+        Some(Outcome::Refused { at, message }) => {
+            let link = at.as_ref().map(|at| line_link(page, &format!("Show {at}"), at)).unwrap_or_default();
+            notice("error", "status", &format!("Refused to {}: {message}", step.request), link)
+        }
+        None => element("p", "muted", format!("Planning to {}…", step.request).into()),
     }
 }
 
 fn changes(target: Target, before: &KernelReport, after: &KernelReport) -> Html {
     let price = Price { kernel: String::new(), before: Figures::of(before), after: Figures::of(after) };
-    let tile = |(old, new): (Figure, Figure)| {
-        let word = if new.value > old.value { "▲ more" } else { "▼ fewer" };
-        let (class, word) = match (new.value > old.value) == new.more_is_better {
-            _ if new.value == old.value => ("", "same"),
-            _ if new.more_is_better && price.is_too_close_to_call() => ("", "too close to call"),
-            true => ("good", word),
-            false => ("assumed", word),
-        };
-        html! {
-            <div class="figure" data-change={new.name}>
-                <dt>{ new.name }{ badge(class, word) }</dt>
-                <dd class="value"><span class="before">{ old.value }{ " → " }</span><strong>{ new.value }</strong></dd>
-            </div>
-        }
-    };
-    let pairs = all_figures(target, before).into_iter().zip(all_figures(target, after));
-    html! {
-        <dl class="figures" tabindex="0">
-            { for pairs.filter(|(old, new)| old.is_key || old.value != new.value).map(tile) }
-        </dl>
-    }
+    let others = [
+        ("AGPRs", [before.agprs, after.agprs]),
+        ("SGPRs", [before.sgprs, after.sgprs]),
+        ("LDS bytes", [before.lds_bytes, after.lds_bytes]),
+        ("Scratch bytes", [before.scratch_bytes, after.scratch_bytes]),
+    ];
+    shifts(target, &price, true, &others)
 }
 
 fn curves(page: &Page, overview: &Overview, [(_, before), (_, after)]: &[(KernelReport, Curve); 2]) -> Html {
@@ -194,8 +151,9 @@ fn curves(page: &Page, overview: &Overview, [(_, before), (_, after)]: &[(Kernel
         Series { label: "after", curve: after.clone(), is_linked: stage == page.workspace.steps.len() },
         Series { label: "before", curve: before.clone(), is_linked: stage == 0 },
     ];
-    let words = ("Pressure before and after", "Registers that hold live values, in the order of the text.");
-    pressure_chart(page, words, overview.vgprs(), series, &overview.cliffs(), Html::default())
+    let words =
+        ["Pressure before and after", "Registers that hold live values, as written: the compiler may need more."];
+    pressure_chart(page, overview, words, series, Html::default())
 }
 
 #[derive(PartialEq, Properties)]
@@ -212,34 +170,11 @@ fn FileDiff(FileDiffProps { index, file, planned }: &FileDiffProps) -> Html {
     let first = use_state_eq(|| 0);
     let rows = use_query(Some(Diff { file: *index, first: *first }));
     let saved = file.clone();
-    let download = move |_| {
+    let download = Callback::from(move |_| {
         browser::download(saved.name.rsplit('/').next().unwrap_or_default(), "application/octet-stream", &saved.text)
-    };
-    let actions = html! {
-        <fieldset class="row" disabled={!planned}>
-            <CopyButton class="small" label="Copy" text={Rc::clone(&file.text)} />
-            <button class="small" onclick={download}>{ "Download" }</button>
-        </fieldset>
-    };
-    let head = html! { <><th>{ "Old" }</th><th>{ "New" }</th><th>{ "Text" }</th></> };
-    let on_scroll = Callback::from(move |row| first.set(row));
-    let table = rows.show(
-        |rows| html! { <VirtualTable label="Diff" class="diff" {head} rows={rows.draw(diff_row)} {on_scroll} /> },
-    );
+    });
+    let buttons = vec![copy_button("small", "Copy", Rc::clone(&file.text)), button("small", "Download", download)];
+    let actions = html! { <fieldset class="row" disabled={!planned}>{ join(buttons) }</fieldset> };
+    let table = rows.show(|rows| virtual_table("Diff", "diff", DIFF_COLUMNS, rows.draw(diff_row), &first, None));
     section_with(&format!("Changes to {}", file.name), "Copy and Download give the whole file.", actions, table)
-}
-
-pub fn diff_row(row: &DiffRow) -> Html {
-    let (class, sign) = match row.change {
-        Change::Kept => ("", "  "),
-        Change::Removed => ("removed", "− "),
-        Change::Added => ("added", "+ "),
-        Change::Skipped => ("skipped", "⋯"),
-    };
-    html! {
-        <tr {class}>
-            <td class="number">{ row.old_line }</td><td class="number">{ row.new_line }</td>
-            <td><code>{ sign }{ &row.text }</code></td>
-        </tr>
-    }
 }

@@ -2,32 +2,38 @@
 
 use serde::{Deserialize, Serialize};
 use wavefit_core::analysis::liveness::Class;
-use wavefit_core::report::{Line, Location, Variable};
+use wavefit_core::report::{Line, Live, Location, Reason, Variable};
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::editor::{Bar, Mark, Overlay, Tone, use_overlay};
-use crate::engine::{Query, Session, handler, use_query};
-use crate::page::{Page, use_page};
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::overview::use_overview;
+use crate::page::{Bar, Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::query::use_query;
 use crate::widgets::*;
+use crate::{arrays, words};
 
 pub const TAB: Tab = Tab {
     id: "ranges",
     title: "Ranges",
+    group: Group::Inspect,
     applies: |_| true,
     view: || html!(<Ranges />),
     queries: &[handler::<Longest>(), handler::<Named>()],
 };
 
 const CHART_BARS: usize = 32;
+/// The most values that those bars stand for.
+const FOLDED_VALUES: usize = 512;
 const GUTTER_BARS: usize = 10;
 /// Writes and reads that are listed for one value.
 const PLACES: usize = 60;
 const ROW_HEIGHT: f32 = 18.0;
-const NAME_WIDTH: f32 = 128.0;
-const NAME_CHARS: usize = 15;
+const NAME_WIDTH: f32 = 136.0;
+const NAME_CHARS: usize = 14;
 
-/// The longest ranges that touch these lines.
+/// The longest ranges that touch these lines. The first of an array's elements with the same range stands for them all.
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Longest {
     file: String,
@@ -45,8 +51,21 @@ impl Query for Longest {
         let [first, last] = self.lines.map(|number| Line { file, number });
         let rows = table.rows.iter().filter(|row| (first..=last).contains(&row.line));
         let steps = rows.map(|row| row.steps.clone()).reduce(|all, it| all.start.min(it.start)..all.end.max(it.end));
-        let ids = table.longest(steps.unwrap_or_default(), self.count);
-        let mut found: Vec<Variable> = ids.into_iter().filter_map(|id| table.variable(sources, id, file)).collect();
+        let mut found: Vec<Variable> = Vec::new();
+        for id in table.longest(steps.unwrap_or_default(), FOLDED_VALUES) {
+            let (live, is_full) = (table.value(sources, id), found.len() >= self.count);
+            let is_element = arrays::whole(&live.name) != live.name;
+            if is_full && !(is_element && found.iter().any(|it| is_one_array(&it.live, &live))) {
+                continue;
+            }
+            let Some(variable) = table.variable(sources, id, file) else { continue };
+            match found.iter_mut().find(|it| is_element && is_one_array(&it.live, &live) && it.spans == variable.spans)
+            {
+                Some(known) => known.live.dwords += live.dwords,
+                None if is_full => {}
+                None => found.push(Variable { written: Vec::new(), read: Vec::new(), why: Vec::new(), ..variable }),
+            }
+        }
         // A helper above the kernel has every value of its callers live on its lines.
         let start = subject.kernel().charted_rows().first().map(|row| row.line).filter(|line| line.file == file);
         let start = start.map_or(0, |line| line.number);
@@ -56,11 +75,18 @@ impl Query for Longest {
         }
         found.retain(|variable| !variable.spans.is_empty());
         found.sort_by_key(|it| std::cmp::Reverse(it.spans.iter().map(|[first, last]| last - first).sum::<u32>()));
-        Ok(found
-            .into_iter()
-            .map(|it| Variable { written: Vec::new(), read: Vec::new(), why: Vec::new(), ..it })
-            .collect())
+        Ok(found)
     }
+}
+
+fn is_one_array(one: &Live, other: &Live) -> bool {
+    one.class == other.class && arrays::whole(&one.name) == arrays::whole(&other.name)
+}
+
+/// Whether `bar` stands for the selected value.
+fn holds(bar: &Variable, selected: Option<&Variable>) -> bool {
+    let is_alike = |it: &Variable| is_one_array(&bar.live, &it.live) && bar.spans.last() == it.spans.last();
+    selected.is_some_and(|it| it.live.id == bar.live.id || is_alike(it))
 }
 
 /// The value that goes by this name on this line.
@@ -87,24 +113,21 @@ impl Query for Named {
 
 #[component]
 fn Ranges() -> Html {
-    let page = use_page();
+    let (page, target) = (use_page(), use_overview().target());
     let (file, line) = (page.file().name.clone(), page.view().line.unwrap_or(0));
     let all = use_query(Some(Longest { file: file.clone(), lines: [0, u32::MAX], count: CHART_BARS }));
     let in_view = use_query(Some(Longest { file: file.clone(), lines: page.viewport, count: GUTTER_BARS }));
     let named = use_query(page.view().variable.clone().map(|name| Named { name, file, line }));
     let selected = named.value.as_deref().and_then(Option::as_ref);
     use_overlay(overlay(&page, in_view.value.as_deref().map_or(&[], Vec::as_slice), selected));
-    let story = match selected {
-        Some(variable) => story(&page, variable),
-        None => {
-            empty("Click a name in the code, or a bar, to see where it lives and why it is in that kind of register.")
-        }
-    };
-    html! { <>{ story }{ all.show(|all| chart(&page, all, selected)) }</> }
+    let invitation =
+        "Click a name in the code, or a bar, to see where it lives and why it is in that kind of register.";
+    let story = selected.map_or_else(|| empty(invitation), |variable| story(&page, target, variable));
+    join(vec![dimmed(named.stale, story), all.show(|all| chart(&page, target, all, selected))])
 }
 
 fn overlay(page: &Page, in_view: &[Variable], selected: Option<&Variable>) -> Overlay {
-    let is_selected = |variable: &Variable| selected.is_some_and(|it| it.live.id == variable.live.id);
+    let is_selected = |variable: &Variable| holds(variable, selected);
     let bar = |variable: &Variable| Bar {
         name: variable.live.name.clone(),
         class: class_name(variable.live.class),
@@ -124,47 +147,45 @@ fn overlay(page: &Page, in_view: &[Variable], selected: Option<&Variable>) -> Ov
     Overlay { bars: in_view[..kept].iter().chain(extra).map(bar).collect(), marks, on_gutter: None }
 }
 
-fn story(page: &Page, variable: &Variable) -> Html {
+fn story(page: &Page, target: Target, variable: &Variable) -> Html {
     let Variable { live, written, read, why, .. } = variable;
-    let places = |places: &[Location]| {
-        let link = |at: &Location| line_link(page, at, at);
-        html! { <dd class="row">{ for places.iter().map(link) }if places.is_empty() { { "nowhere" } }</dd> }
+    let places = |places: &[Location]| match places {
+        [] => "nowhere".into(),
+        _ => row(places.iter().map(|at| line_link(page, at, at)).collect()),
     };
-    let kind = class_name(live.class).to_uppercase();
+    let link =
+        |Reason { at, text }: &Reason| element("li", "", join(vec![prose(text), ", ".into(), line_link(page, at, at)]));
     let reason = match live.class {
-        _ if !why.is_empty() => html! {
-            <ol>
-                for reason in why {
-                    <li>{ prose(&reason.text) }{ ", " }{ line_link(page, &reason.at, &reason.at) }</li>
-                }
-            </ol>
-        },
-        Class::Scalar => "It is one value for the whole wave, or one bit for each of its threads.".into(),
-        Class::Vector => "Vector instructions work on it, and they keep a copy for each thread.".into(),
+        _ if !why.is_empty() => element("ol", "", why.iter().map(link).collect()),
+        Class::Scalar => say(target, "It is one value for the whole wave, or one bit for each of its threads.").into(),
+        Class::Vector => say(target, "Vector instructions work on it, and they keep a copy for each thread.").into(),
         Class::Accumulator => "The matrix cores accumulate in it.".into(),
     };
-    html! {
-        <dl class="card facts" aria-label="Selected value">
-            <dt>{ "Value" }</dt>
-            <dd>
-                { swatch(live.class) }
-                { " " }
-                <strong><code>{ &live.name }</code></strong>
-                { " takes " }
-                { count(live.dwords, &kind) }
-            </dd>
-            <dt>{ "Written on" }</dt>{ places(written) }
-            <dt>{ "Read on" }</dt>{ places(read) }
-            <dt>{ format!("Why in {kind}s") }</dt><dd>{ reason }</dd>
-        </dl>
-    }
+    let unit = words::unit(target, live.class);
+    let size = format!(" takes {}", count(live.dwords, unit));
+    let facts = vec![
+        fact("Value", join(vec![swatch(live.class), " ".into(), element("strong", "", code(&live.name)), size.into()])),
+        fact("Written on", places(written)),
+        fact("Read on", places(read)),
+        fact(&format!("Why in {unit}s"), reason),
+    ];
+    html! { <dl class="card facts" aria-label="Selected value">{ join(facts) }</dl> }
 }
 
-fn chart(page: &Page, variables: &[Variable], selected: Option<&Variable>) -> Html {
+/// The name beside a bar, with the registers that it stands for.
+fn label(live: &Live) -> String {
+    let name = if live.dwords > 1 { arrays::whole(&live.name) } else { &live.name };
+    let mut label: String = name.chars().take(NAME_CHARS).collect();
+    label.extend((label.len() < name.len()).then_some('…'));
+    if live.dwords > 1 { format!("{label} ×{}", live.dwords) } else { label }
+}
+
+fn chart(page: &Page, target: Target, variables: &[Variable], selected: Option<&Variable>) -> Html {
     let lines = || variables.iter().flat_map(|variable| variable.spans.iter().flatten().copied());
     let Some((first, last)) = lines().min().zip(lines().max()) else { return empty("Nothing is live in this file.") };
     let height = ROW_HEIGHT * (variables.len() + 1) as f32 + 4.0;
-    let (page, variables, selected) = (page.clone(), variables.to_vec(), selected.map(|it| it.live.id));
+    let chosen = variables.iter().position(|it| holds(it, selected));
+    let (page, variables) = (page.clone(), variables.to_vec());
     let draw = Callback::from(move |width: f32| {
         let x = |line: u32| NAME_WIDTH + (width - NAME_WIDTH) * (line - first) as f32 / (last - first + 1) as f32;
         let row = |(index, Variable { live, spans, .. }): (usize, &Variable)| {
@@ -177,30 +198,23 @@ fn chart(page: &Page, variables: &[Variable], selected: Option<&Variable>) -> Ht
             });
             let paint = if live.class == Class::Scalar { "outlined" } else { "solid" };
             let bar = |&[from, to]: &[u32; 2]| rect(paint, [x(from), y + 4.0], [x(to + 1) - x(from) - 1.0, 10.0]);
-            let size = count(live.dwords, &class_name(live.class).to_uppercase());
-            let short: String = live.name.chars().take(NAME_CHARS).collect();
-            html! {
-                <g class={classes!("linked", class_name(live.class))} {onclick}>
-                    <title>{ format!("{}: {size}, lines {line} to {}", live.name, spans[spans.len() - 1][1]) }</title>
-                    { text_at("code", "end", [NAME_WIDTH - 8.0, y + 13.0], short) }
-                    { for spans.iter().map(bar) }
-                    { rect(
-                        classes!("spot", (selected == Some(live.id)).then_some("chosen")),
-                        [0.0, y],
-                        [width, ROW_HEIGHT],
-                    ) }
-                </g>
-            }
+            let size = count(live.dwords, words::unit(target, live.class));
+            let tip = format!("{}: {size}, lines {line} to {}", arrays::whole(&live.name), spans[spans.len() - 1][1]);
+            let shapes = vec![
+                text_at("code", "end", [NAME_WIDTH - 8.0, y + 13.0], &label(live)),
+                group(class_name(live.class), spans.iter().map(bar).collect()),
+                rect(if chosen == Some(index) { "spot chosen" } else { "spot" }, [0.0, y], [width, ROW_HEIGHT]),
+            ];
+            linked(tip, Some(onclick), join(shapes))
         };
-        html! {
-            <>
-                { text_at("", "start", [NAME_WIDTH, 11.0], format!("line {first}")) }
-                { text_at("", "end", [width, 11.0], format!("line {last}")) }
-                { for variables.iter().enumerate().map(row) }
-            </>
-        }
+        let ends = [("start", NAME_WIDTH, first), ("end", width, last)];
+        let ends = ends.map(|(anchor, x, line)| text_at("", anchor, [x, 11.0], &format!("line {line}")));
+        ends.into_iter().chain(variables.iter().enumerate().map(row)).collect()
     });
-    let meaning = "Each bar is the lines on which a value holds a register, longest first. Solid bars are VGPRs and \
-                   hollow ones SGPRs. The same bars stand beside the code.";
-    html! { <Picture title="Live ranges" {meaning} {height} {draw} /> }
+    let [vector, scalar] = [Class::Vector, Class::Scalar].map(|class| words::unit(target, class));
+    let meaning = format!(
+        "Each bar is the lines on which a value is live, longest first. Solid bars are {vector}s and hollow ones \
+         {scalar}s; ×2 takes two. The longest also stand beside the code."
+    );
+    picture("Live ranges", &meaning, Html::default(), height, draw)
 }

@@ -2,20 +2,23 @@
 
 use serde::{Deserialize, Serialize};
 use wavefit_core::report::{Array, Reloads, Scheduled, Spilled};
-use wavefit_core::target::Resource;
+use wavefit_core::target::Target;
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::editor::{Mark, Overlay, Tone, use_overlay};
-use crate::engine::{Query, Session, handler, use_query};
+use super::{Group, Tab};
+use crate::arrays::whole;
+use crate::engine::{Query, Session, handler};
+use crate::export::LongTable;
 use crate::overview::{Overview, use_overview};
-use crate::page::{Page, use_page};
+use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::query::use_query;
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "spills",
     title: "Spills",
+    group: Group::Inspect,
     applies: Overview::is_source,
     view: || html!(<Spills />),
     queries: &[handler::<Lists>()],
@@ -28,145 +31,105 @@ const SMALLEST_BUDGET: u32 = 8;
 struct Lists;
 
 impl Query for Lists {
-    /// With its lists cut short, and the number of values that spill.
-    type Answer = (Scheduled, usize);
+    /// With its lists cut short, and whether any spills are left out.
+    type Answer = (Scheduled, bool);
 
     fn answer(self, session: &mut Session) -> Result<Self::Answer, String> {
         let mut scheduled = session.subject()?.kernel().report.scheduled.clone().ok_or(NO_KERNEL)?;
-        let spilled = scheduled.spills.len();
-        scheduled.spills.truncate(LISTED);
+        let mut is_cut = false;
+        for spill in std::mem::take(&mut scheduled.spills) {
+            let (array, is_full) = (spill.name.as_deref().map(whole), scheduled.spills.len() == LISTED);
+            match scheduled.spills.iter_mut().find(|it| it.at == spill.at && it.name.as_deref().map(whole) == array) {
+                Some(known) => {
+                    (known.name, known.cost) = (array.map(str::to_owned), known.cost + spill.cost);
+                    (known.dwords, known.reloads) = (known.dwords + spill.dwords, known.reloads + spill.reloads);
+                }
+                None if is_full => is_cut = true,
+                None => scheduled.spills.push(spill),
+            }
+        }
         scheduled.reloads.truncate(LISTED);
         scheduled.arrays.truncate(LISTED);
-        Ok((scheduled, spilled))
+        Ok((scheduled, is_cut))
     }
 }
 
 #[component]
 fn Spills() -> Html {
-    let (page, overview, lists) = (use_page(), use_overview().overview, use_query(Some(Lists)));
+    let (page, target, lists) = (use_page(), use_overview().target(), use_query(Some(Lists)));
     let spills = lists.value.iter().flat_map(|lists| &lists.0.spills).filter(|it| page.shows(&it.at));
     let marks = spills.map(|it| Mark { line: it.at.line, tone: Tone::Bad, label: "spills".to_owned() }).collect();
     use_overlay(Overlay { marks, ..Overlay::default() });
-    html! {
-        <>
-            if let (Some(overview), Some(lists)) = (overview, &lists.value) { { budget(&page, &overview, &lists.0) } }
-            { lists.show(|(scheduled, spilled)| html! {
-                <>
-                    { values(&page, &scheduled.spills, *spilled) }
-                    { loops(&page, &scheduled.reloads) }
-                    { arrays(&page, &scheduled.arrays) }
-                </>
-            }) }
-        </>
-    }
+    let slider = lists.value.as_ref().map(|lists| budget(&page, target, &lists.0)).unwrap_or_default();
+    let tables = lists.show(|(Scheduled { spills, reloads, arrays: private, .. }, is_cut)| {
+        let mut tables = vec![values(&page, spills, *is_cut)];
+        tables.extend((!reloads.is_empty()).then(|| loops(&page, reloads)));
+        tables.extend((!private.is_empty()).then(|| arrays(&page, private)));
+        join(tables)
+    });
+    join(vec![slider, tables])
 }
 
-fn budget(page: &Page, overview: &Overview, scheduled: &Scheduled) -> Html {
-    let (target, unit, trial) =
-        (overview.target(), Resource::Vgprs.label(overview.target()), page.workspace.options.vgpr_budget);
+fn budget(page: &Page, target: Target, scheduled: &Scheduled) -> Html {
+    let trial = page.workspace.options.vgpr_budget;
     let budget = trial.unwrap_or(scheduled.budget);
     let set = page.on(|state, budget| state.change_options(|options| options.vgpr_budget = budget));
     let oninput =
         set.reform(|event: InputEvent| event.target_unchecked_into::<HtmlInputElement>().value().parse().ok());
-    let (min, max) = (SMALLEST_BUDGET.to_string(), target.max_registers().to_string());
-    let content = html! {
-        <div class="row">
-            <input
-                class="slider"
-                type="range"
-                aria-label="Register budget"
-                {min}
-                {max}
-                value={budget.to_string()}
-                {oninput}
-            />
-            <strong class="readout">{ format!("{budget} {unit}") }</strong>
-        </div>
-    };
-    let reset = html! {
-        <button class="small" disabled={trial.is_none()} onclick={set.reform(|_| None)}>
-            { "Use the kernel’s own" }
-        </button>
-    };
+    let [min, max, value] = [SMALLEST_BUDGET, target.max_registers(), budget].map(|it| it.to_string());
+    let slider =
+        html! { <input class="slider" type="range" aria-label="Register budget" {min} {max} {value} {oninput} /> };
+    let readout = element("strong", "readout", say(target, &count(budget, "VGPR")).into());
+    let reset = button_if(trial.is_some(), "small", "Use the kernel’s own", set.reform(|_| None));
+    let gain = if target.gpu.is_intel() { "" } else { " Launch bounds set it, and a smaller one lets more waves fit." };
     let meaning = format!(
-        "The kernel wants {} {unit}. Launch bounds set how many the compiler may use; drag to try fewer. \
-         More waves then fit, but what does not fit is spilled to memory.",
-        scheduled.wanted
+        "The kernel wants {}. Drag the budget below that, and what does not fit is spilled to memory.{gain}",
+        count(scheduled.wanted, "VGPR")
     );
-    section_with("Register budget", &meaning, reset, content)
+    section_with("Register budget", &say(target, &meaning), reset, row(vec![slider, readout]))
 }
 
-fn values(page: &Page, spills: &[Spilled], total: usize) -> Html {
-    let row = |it: &Spilled| {
-        html! {
-            <tr>
-                <td>
-                    if let Some(name) = &it.name {
-                        <code>{ name }</code>
-                    } else {
-                        <span class="muted">{ "a temporary" }</span>
-                    }
-                </td>
-                <td>{ line_link(page, &it.at, &it.at) }</td>
-                <td class="number">{ it.dwords }</td>
-                <td class="number">{ it.reloads }</td>
-                <td class="number">{ it.cost }</td>
-            </tr>
-        }
+fn name(name: &Option<String>) -> Html {
+    cell(name.as_deref().map_or_else(|| muted("unnamed"), code))
+}
+
+fn values(page: &Page, spills: &[Spilled], is_cut: bool) -> Html {
+    const TITLE: &str = "Values that spill";
+    if spills.is_empty() {
+        return section(TITLE, "", empty("Nothing spills under this budget."));
+    }
+    let row = |Spilled { at, name: named, dwords, reloads, cost }: &Spilled| {
+        let cost = element("td", "number", cost.into());
+        table_row(
+            page.is_selected(at),
+            vec![name(named), cell(line_link(page, at, at)), number(*dwords), number(*reloads), cost],
+        )
     };
-    let content = match spills {
-        [] => empty("Nothing spills under this budget."),
-        _ => table(
-            "Spilled values",
-            columns(&["Value", "Born on"], &["Registers", "Reloads", "Cost"]),
-            spills.iter().map(row).collect(),
-        ),
-    };
-    let cut = if total > spills.len() {
-        format!(" These are the {} most costly of {total}.", spills.len())
-    } else {
-        String::new()
-    };
-    section(
-        "Values that spill",
-        &format!("The cost counts stores and reloads, each weighted by the depth of its loop.{cut}"),
-        content,
-    )
+    let columns = [("Value", ""), ("Born on", ""), ("Registers", "number"), ("Reloads", "number"), ("Cost", "number")];
+    let cut = if is_cut { " These are the most costly; the CSV has all." } else { "" };
+    let meaning = format!("The cost counts stores and reloads, each weighted by the depth of its loop.{cut}");
+    let content = table("Spilled values", "capped", &columns, spills.iter().map(row).collect());
+    section_with(TITLE, &meaning, LongTable::Spills.button(page), content)
 }
 
 fn loops(page: &Page, loops: &[Reloads]) -> Html {
     let row = |it: &Reloads| {
-        html! {
-            <tr>
-                <td>{ line_link(page, &it.at, &it.at) }</td>
-                <td class="number">{ it.depth }</td>
-                <td class="number">{ it.reloads }</td>
-            </tr>
-        }
+        table_row(false, vec![cell(line_link(page, &it.at, &it.at)), number(it.depth), number(it.reloads)])
     };
-    let content = table("Reloads", columns(&["Loop"], &["Depth", "Reloads"]), loops.iter().map(row).collect());
-    html! {
-        if !loops.is_empty() { { section("Reloads in loops", "These are paid on every turn of the loop.", content) } }
-    }
+    let columns = [("Loop", ""), ("Depth", "number"), ("Reloads", "number")];
+    let content = table("Reloads", "capped", &columns, loops.iter().map(row).collect());
+    section("Reloads in loops", "These are paid on every turn of the loop.", content)
 }
 
 fn arrays(page: &Page, arrays: &[Array]) -> Html {
     let row = |it: &Array| {
-        html! {
-            <tr>
-                <td><code>{ it.name.as_deref().unwrap_or("a temporary") }</code></td>
-                <td>{ line_link(page, &it.at, &it.at) }</td>
-                <td>{ it.home.to_string() }</td>
-                <td class="number">{ it.bytes }</td>
-            </tr>
-        }
+        table_row(
+            false,
+            vec![name(&it.name), cell(line_link(page, &it.at, &it.at)), cell(it.home.into()), number(it.bytes)],
+        )
     };
-    let content = table(
-        "Private arrays",
-        columns(&["Array", "Declared on", "Kept in"], &["Bytes"]),
-        arrays.iter().map(row).collect(),
-    );
+    let columns = [("Array", ""), ("Declared on", ""), ("Kept in", ""), ("Bytes", "number")];
     let meaning =
         "An array that is indexed at run time may be kept in scratch memory. That is slow too, but it is not a spill.";
-    html! { if !arrays.is_empty() { { section("Private arrays", meaning, content) } } }
+    section("Private arrays", meaning, table("Private arrays", "capped", &columns, arrays.iter().map(row).collect()))
 }

@@ -1,19 +1,21 @@
 //! The figures for every combination of some defines, template arguments and workgroup sizes.
 
 use serde::{Deserialize, Serialize};
-use wavefit_core::rewrite::sweep::{Axis, Column, Row, Sweep, Table};
+use wavefit_core::rewrite::sweep::{Axis, Column, LeftOut, Row, Sweep, Table};
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::engine::{Query, Session, handler, use_query};
-use crate::export;
-use crate::overview::Overview;
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::overview::{Overview, use_overview};
 use crate::page::use_page;
+use crate::query::use_query;
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "sweep",
     title: "Sweep",
+    group: Group::Tune,
     applies: Overview::is_source,
     view: || html!(<SweepTab />),
     queries: &[handler::<Combinations>()],
@@ -21,6 +23,8 @@ pub const TAB: Tab = Tab {
 
 /// Holds the lists as they were typed.
 const SETTING: &str = "sweep";
+/// A list that any kernel takes.
+const EXAMPLE: &str = "workgroup=64,256,1024";
 const LEFT_OUT_SHOWN: usize = 50;
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -43,7 +47,7 @@ impl Query for Combinations {
 
 #[component]
 fn SweepTab() -> Html {
-    let page = use_page();
+    let (page, target) = (use_page(), use_overview().target());
     let lists: String = page.setting(SETTING).unwrap_or_default();
     // The column that the table is sorted by, and whether the worst comes first.
     let (order, is_stopped) = (use_state_eq(|| None::<(Column, bool)>), use_state_eq(|| false));
@@ -53,39 +57,39 @@ fn SweepTab() -> Html {
         stopper.set(false);
         lists
     });
-    let field = html! { <Field value={lists.clone()} placeholder="TILE=8,16,32; workgroup=64,256" {on_change} /> };
+    let field = text_field(&lists, "TILE=8,16,32; workgroup=64,256", on_change.clone());
     let hint =
         "With `;` between them: `NAME=1,2` for a macro or a constant, `workgroup=64,256`, or `gemm<float, {4,8}>`";
     let (stop, stopper) = (!*is_stopped, is_stopped.setter());
-    let actions = html! {
-        <>
-            if answer.stale || !stop { <button class="small" onclick={move |_| stopper.set(stop)}>{ if stop { "Cancel" } else { "Sweep" } }</button> }
-            if let Some(table) = answer.fresh().cloned() { { download_button("CSV", Callback::from(move |_| export::save_csv("sweep", &csv(&table)))) } }
-        </>
+    let run = Callback::from(move |_| stopper.set(stop));
+    let actions = match answer.fresh() {
+        Some(table) => csv(table).button("sweep"),
+        None if answer.stale || !stop => button("small", if stop { "Cancel" } else { "Sweep" }, run),
+        None => Html::default(),
     };
     let results = match () {
-        () if lists.trim().is_empty() => empty("Type a list, and press Enter."),
+        () if lists.trim().is_empty() => {
+            let start = button("small", &format!("Try {EXAMPLE}"), on_change.reform(|_| EXAMPLE.to_owned()));
+            element("p", "empty", join(vec!["Type a list, and press Enter. ".into(), start]))
+        }
         () if *is_stopped => empty("The sweep was cancelled."),
-        () => answer.show(|table| results(table.clone(), &order)),
+        () => answer.show(|table| results(target, table.clone(), &order)),
     };
     let meaning = "Predicted for every combination. Those that fail a `static_assert` are left out. Click a figure’s heading to sort.";
-    section_with("Sweep", meaning, actions, html! { <>{ labelled("Lists", hint, field) }{ results }</> })
+    section_with("Sweep", meaning, actions, join(vec![labelled("Lists", hint, field), results]))
 }
 
-fn csv(table: &Table) -> String {
-    let head = table.headings.iter().map(String::as_str).chain(["kernel"]).chain(Column::ALL.map(Column::heading));
-    let cells = |row: &Row| {
-        row.values
-            .iter()
-            .cloned()
-            .chain([row.kernel.clone()])
-            .chain(Column::ALL.map(|it| it.of(row).to_string()))
-            .collect::<Vec<_>>()
-    };
-    export::csv(head, table.rows.iter().map(cells))
+fn csv(table: &Table) -> Csv {
+    let names = table.headings.iter().map(String::as_str).chain(["kernel"]);
+    let mut csv = Csv::new(&names.chain(Column::ALL.map(Column::heading)).collect::<Vec<_>>());
+    for row in &table.rows {
+        let figures = Column::ALL.map(|column| column.of(row).to_string());
+        csv.row(&row.values.iter().chain([&row.kernel]).chain(&figures).map(|cell| cell as _).collect::<Vec<_>>());
+    }
+    csv
 }
 
-fn results(mut sorted: Table, order: &UseStateHandle<Option<(Column, bool)>>) -> Html {
+fn results(target: Target, mut sorted: Table, order: &UseStateHandle<Option<(Column, bool)>>) -> Html {
     if let Some((column, is_reversed)) = **order {
         sorted.sort(column);
         if is_reversed {
@@ -99,28 +103,29 @@ fn results(mut sorted: Table, order: &UseStateHandle<Option<(Column, bool)>>) ->
             descends.map_or(("none", ""), |it| if it { ("descending", " ▼") } else { ("ascending", " ▲") });
         let setter = order.setter();
         let onclick = move |_| setter.set(Some((column, is_reversed == Some(false))));
-        html! { <th class="number" aria-sort={sort}><button class="link" {onclick}>{ column.heading() }<span aria-hidden="true">{ arrow }</span></button></th> }
-    };
-    let is_named = sorted.has_several_kernels();
-    let row = |row: &Row| {
+        let name = say(target, column.heading());
         html! {
-            <tr>
-                for value in row.values.iter().chain(is_named.then_some(&row.kernel)) { <td><code>{ value }</code></td> }
-                for column in Column::ALL { <td class="number">{ column.of(row) }</td> }
-            </tr>
+            <th class="number" aria-sort={sort}>
+                <button class="link" {onclick}>{ name }<span aria-hidden="true">{ arrow }</span></button>
+            </th>
         }
     };
-    let names: Vec<&str> = sorted.headings.iter().map(String::as_str).chain(is_named.then_some("kernel")).collect();
-    let head = html! { <>{ columns(&names, &[]) }{ for Column::ALL.map(heading) }</> };
-    html! {
-        <div class="stack">
-            if !sorted.rows.is_empty() { { table("Sweep", head, sorted.rows.iter().map(row).collect()) } }
-            if !sorted.left_out.is_empty() {
-                <details class="findings" open={sorted.rows.is_empty()}>
-                    <summary>{ format!("Left out: {}", sorted.left_out.len()) }</summary>
-                    for it in sorted.left_out.iter().take(LEFT_OUT_SHOWN) { <p><code>{ it.values.join(", ") }</code>{ " " }{ prose(&it.reason) }</p> }
-                </details>
-            }
-        </div>
+    let figures = || Column::ALL.into_iter().filter(|&column| column != Column::Sgprs || target.gpu.is_amd());
+    let is_named = sorted.has_several_kernels();
+    let row = |row: &Row| {
+        let values = row.values.iter().chain(is_named.then_some(&row.kernel)).map(|value| cell(code(value)));
+        table_row(false, values.chain(figures().map(|column| number(column.of(row)))).collect())
+    };
+    let names = sorted.headings.iter().map(String::as_str).chain(is_named.then_some("kernel"));
+    let head = names.map(|name| element("th", "", name.into())).chain(figures().map(heading)).collect();
+    let reason =
+        |it: &LeftOut| element("p", "", join(vec![code(&it.values.join(", ")), " ".into(), prose(&it.reason)]));
+    let Table { rows, left_out, .. } = &sorted;
+    let mut parts =
+        Vec::from_iter((!rows.is_empty()).then(|| headed_table("Sweep", "", head, rows.iter().map(row).collect())));
+    if !left_out.is_empty() {
+        let reasons = left_out.iter().take(LEFT_OUT_SHOWN).map(reason).collect();
+        parts.push(disclosure("", rows.is_empty(), &format!("Left out: {}", left_out.len()), reasons));
     }
+    join(parts)
 }

@@ -7,23 +7,25 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
 use yew::prelude::*;
 
-use super::{download_button, section_with};
+use super::{download_button, element, join, section_with};
 use crate::browser;
 
-#[derive(PartialEq, Properties)]
-pub struct PictureProps {
-    pub title: AttrValue,
-    pub meaning: AttrValue,
-    pub height: f32,
-    /// Draws the content for a width in pixels.
-    pub draw: Callback<f32, Html>,
-    #[prop_or_default]
-    pub actions: Html,
+/// A section that holds an SVG, and can save it. `draw` gives the content for a width in pixels.
+pub fn picture(title: &str, meaning: &str, actions: Html, height: f32, draw: Callback<f32, Html>) -> Html {
+    html! { <Picture title={title.to_owned()} meaning={meaning.to_owned()} {actions} {height} {draw} /> }
 }
 
-/// A section that holds an SVG, and can save it.
+#[derive(PartialEq, Properties)]
+struct PictureProps {
+    title: AttrValue,
+    meaning: AttrValue,
+    actions: Html,
+    height: f32,
+    draw: Callback<f32, Html>,
+}
+
 #[component]
-pub fn Picture(props: &PictureProps) -> Html {
+fn Picture(props: &PictureProps) -> Html {
     let (frame, svg) = (use_node_ref(), use_node_ref());
     let width = use_width(&frame);
     let (chart, name) = (svg.clone(), format!("{}.svg", props.title.to_lowercase().replace(' ', "-")));
@@ -43,7 +45,7 @@ pub fn Picture(props: &PictureProps) -> Html {
             </svg>
         </div>
     };
-    let actions = html! { <>{ props.actions.clone() }{ download_button("SVG", save) }</> };
+    let actions = join(vec![props.actions.clone(), download_button("SVG", save)]);
     section_with(&props.title, &props.meaning, actions, content)
 }
 
@@ -72,13 +74,23 @@ fn pixels(value: f32) -> String {
 }
 
 /// `anchor` is `start`, `middle` or `end`.
-pub fn text_at(class: &'static str, anchor: &'static str, [x, y]: [f32; 2], text: impl ToString) -> Html {
+pub fn text_at(class: &'static str, anchor: &'static str, [x, y]: [f32; 2], text: &dyn ToString) -> Html {
     html! { <text {class} x={pixels(x)} y={pixels(y)} text-anchor={anchor}>{ text.to_string() }</text> }
 }
 
-pub fn rect(class: impl Into<Classes>, [x, y]: [f32; 2], [width, height]: [f32; 2]) -> Html {
+pub fn rect(class: &'static str, [x, y]: [f32; 2], [width, height]: [f32; 2]) -> Html {
     let (width, height) = (pixels(width.max(1.0)), pixels(height));
-    html! { <rect class={class.into()} x={pixels(x)} y={pixels(y)} {width} {height} rx="1.5" /> }
+    html! { <rect {class} x={pixels(x)} y={pixels(y)} {width} {height} rx="1.5" /> }
+}
+
+/// Shapes that take their colour from `class`.
+pub fn group(class: &'static str, shapes: Html) -> Html {
+    element("g", class, shapes)
+}
+
+/// Shapes that have a tooltip, and may be clicked.
+pub fn linked(tip: String, onclick: Option<Callback<MouseEvent>>, shapes: Html) -> Html {
+    html! { <g class={classes!(onclick.is_some().then_some("linked"))} {onclick}><title>{ tip }</title>{ shapes }</g> }
 }
 
 fn line(class: &'static str, [x1, y1]: [f32; 2], [x2, y2]: [f32; 2]) -> Html {
@@ -112,15 +124,15 @@ impl Plot {
         let tick = |value: u32| {
             let ([left, y], right) = (self.at(0.0, value as f32), self.at(self.most[0], value as f32));
             let class = if value == 0 { "axis" } else { "grid" };
-            html! { <>{ line(class, [left, y], right) }{ text_at("", "end", [left - 6.0, y + 4.0], value) }</> }
+            join(vec![line(class, [left, y], right), text_at("", "end", [left - 6.0, y + 4.0], &value)])
         };
         let length = self.size[1] - Plot::TOP - Plot::BOTTOM;
-        html! { <>{ for ticks(self.most[1], length, 22.0).map(tick) }{ text_at("", "start", [0.0, 11.0], unit) }</> }
+        ticks(self.most[1], length, 22.0).map(tick).chain([text_at("", "start", [0.0, 11.0], &unit)]).collect()
     }
 
-    pub fn x_label(&self, x: f32, text: impl ToString) -> Html {
+    pub fn x_label(&self, x: f32, value: u32) -> Html {
         let [x, y] = self.at(x, 0.0);
-        text_at("", self.anchor_at(x, 14.0), [x, y + 14.0], text)
+        text_at("", self.anchor_at(x, 14.0), [x, y + 14.0], &value)
     }
 
     /// Numbers along the bottom, counted in `unit`s.
@@ -130,7 +142,7 @@ impl Plot {
     }
 
     pub fn x_title(&self, text: &str) -> Html {
-        text_at("", "middle", [self.size[0] / 2.0, self.size[1] - 4.0], text)
+        text_at("", "middle", [self.size[0] / 2.0, self.size[1] - 4.0], &text)
     }
 
     /// Keeps a label that reaches `reach` to each side inside the picture.
@@ -143,7 +155,7 @@ impl Plot {
     }
 
     /// Each step is the x at which it ends, and its level. A second series is dashed and not filled.
-    pub fn staircase(&self, class: &'static str, is_second: bool, steps: impl Iterator<Item = [f32; 2]>) -> Html {
+    pub fn staircase(&self, class: &'static str, is_second: bool, steps: &mut dyn Iterator<Item = [f32; 2]>) -> Html {
         let [left, floor] = self.at(0.0, 0.0).map(pixels);
         let mut path = String::new();
         for [x, y] in steps.map(|[end, level]| self.at(end, level).map(pixels)) {
@@ -162,7 +174,7 @@ impl Plot {
     pub fn cliff(&self, y: f32, label: &str, side: &'static str) -> Html {
         let ([left, _], [right, y]) = (self.at(0.0, y), self.at(self.most[0], y));
         let x = if side == "start" { left + 4.0 } else { right };
-        html! { <>{ line("cliff", [left, y], [right, y]) }{ text_at("haloed", side, [x, y - 4.0], label) }</> }
+        join(vec![line("cliff", [left, y], [right, y]), text_at("haloed", side, [x, y - 4.0], &label)])
     }
 
     pub fn cursor(&self, x: f32) -> Html {
@@ -175,7 +187,7 @@ impl Plot {
         html! {
             <>
                 <circle class="dot" cx={pixels(x)} cy={pixels(y)} r="4.5" />
-                { text_at("label", anchor, [x, y - 8.0], label) }
+                { text_at("label", anchor, [x, y - 8.0], &label) }
             </>
         }
     }
@@ -183,20 +195,13 @@ impl Plot {
     /// A strip of the chart that has a tooltip, and may be clicked.
     pub fn spot(&self, [from, to]: [f32; 2], tip: String, onclick: Option<Callback<MouseEvent>>) -> Html {
         let ([left, top], [right, bottom]) = (self.at(from, self.most[1]), self.at(to, 0.0));
-        html! {
-            <g class={classes!(onclick.is_some().then_some("linked"))} {onclick}>
-                <title>{ tip }</title>{ rect("spot", [left, top], [right - left, bottom - top]) }
-            </g>
-        }
+        linked(tip, onclick, rect("spot", [left, top], [right - left, bottom - top]))
     }
 
     /// The key to a series, which ends at `right` on the top edge.
     pub fn key(&self, class: &'static str, is_second: bool, right: f32, label: &str) -> Html {
         let curve = if is_second { "curve second" } else { "curve" };
-        html! {
-            <g {class}>
-                { line(curve, [right - 18.0, 7.0], [right, 7.0]) }{ text_at("", "end", [right - 23.0, 11.0], label) }
-            </g>
-        }
+        let sample = line(curve, [right - 18.0, 7.0], [right, 7.0]);
+        group(class, join(vec![sample, text_at("", "end", [right - 23.0, 11.0], &label)]))
     }
 }

@@ -3,8 +3,10 @@
 
 use std::ops::RangeInclusive;
 
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use web_sys::{HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement};
 use yew::prelude::*;
+
+use super::{element, join, prose};
 
 #[derive(PartialEq, Properties)]
 pub struct FieldProps {
@@ -51,6 +53,16 @@ pub fn Field(props: &FieldProps) -> Html {
     }
 }
 
+pub fn text_field(value: &str, placeholder: &'static str, on_change: Callback<String>) -> Html {
+    html! { <Field value={value.to_owned()} {placeholder} {on_change} /> }
+}
+
+/// Reports each keystroke.
+pub fn text_area(class: &'static str, value: &str, on_change: Callback<String>) -> Html {
+    let oninput = on_change.reform(|event: InputEvent| event.target_unchecked_into::<HtmlTextAreaElement>().value());
+    html! { <textarea {class} rows="3" spellcheck="false" value={value.to_owned()} {oninput} /> }
+}
+
 /// An empty field is `None`.
 pub fn number_field(
     value: Option<u32>,
@@ -70,7 +82,13 @@ pub fn number_field(
 }
 
 pub fn labelled(label: &str, meaning: &str, control: Html) -> Html {
-    html! { <label class="field"><span>{ label }</span>{ control }<small>{ super::prose(meaning) }</small></label> }
+    let parts = vec![element("span", "", label.into()), control, element("small", "", prose(meaning))];
+    element("label", "field", join(parts))
+}
+
+/// Labelled fields in columns, which are narrow where `is_compact`.
+pub fn field_grid(is_compact: bool, fields: Vec<Html>) -> Html {
+    element("div", if is_compact { "fields compact" } else { "fields" }, join(fields))
 }
 
 pub fn tick_box(checked: bool, disabled: bool, on_change: Callback<bool>) -> Html {
@@ -80,37 +98,48 @@ pub fn tick_box(checked: bool, disabled: bool, on_change: Callback<bool>) -> Htm
 
 /// A tick box with its label and its meaning.
 pub fn switch(label: &str, meaning: &str, checked: bool, on_change: Callback<bool>) -> Html {
-    html! {
-        <label class="field tick">
-            { tick_box(checked, false, on_change) }<span>{ label }</span><small>{ super::prose(meaning) }</small>
-        </label>
-    }
+    let (label, meaning) = (element("span", "", label.into()), element("small", "", prose(meaning)));
+    element("label", "field tick", join(vec![tick_box(checked, false, on_change), label, meaning]))
+}
+
+/// A menu of texts, which reports the place of the one that is picked.
+pub fn menu(label: &'static str, chosen: usize, texts: Vec<String>, on_change: Callback<usize>) -> Html {
+    let choices = texts.into_iter().enumerate().map(|(index, text)| ["".to_owned(), index.to_string(), text]);
+    select(label, &chosen.to_string(), choices.collect(), on_change.reform(|index: String| index.parse().unwrap_or(0)))
+}
+
+/// Each choice is the heading that it stands under, if any, its value and its text.
+pub fn select(label: &'static str, value: &str, choices: Vec<[String; 3]>, on_change: Callback<String>) -> Html {
+    html! { <Select {label} value={value.to_owned()} {choices} {on_change} /> }
 }
 
 #[derive(PartialEq, Properties)]
-pub struct SelectProps {
-    pub label: &'static str,
-    pub value: String,
-    /// Each a value and its text.
-    pub choices: Vec<(String, String)>,
-    pub on_change: Callback<String>,
+struct SelectProps {
+    label: &'static str,
+    value: String,
+    choices: Vec<[String; 3]>,
+    on_change: Callback<String>,
 }
 
 #[component]
-pub fn Select(props: &SelectProps) -> Html {
-    let (node, picks) = (use_node_ref(), use_state(|| 0_u32));
-    // After a pick too, for a menu whose value stays what it was.
-    use_effect_with((node.clone(), props.value.clone(), props.choices.clone(), *picks), |(node, value, ..)| {
+fn Select(props: &SelectProps) -> Html {
+    let node = use_node_ref();
+    use_effect_with((node.clone(), props.value.clone(), props.choices.clone()), |(node, value, _)| {
         node.cast::<HtmlSelectElement>().inspect(|select| select.set_value(value));
     });
-    let on_change = props.on_change.clone();
-    let onchange = move |event: Event| {
-        on_change.emit(event.target_unchecked_into::<HtmlSelectElement>().value());
-        picks.set(*picks + 1);
+    let onchange = props.on_change.reform(|event: Event| event.target_unchecked_into::<HtmlSelectElement>().value());
+    let group = |choices: &[[String; 3]]| {
+        let option = |[_, value, text]: &[String; 3]| html! { <option value={value.clone()}>{ text }</option> };
+        let (label, options) = (choices[0][0].clone(), choices.iter().map(option).collect());
+        if label.is_empty() {
+            options
+        } else {
+            html! { <optgroup {label}>{ options }</optgroup> }
+        }
     };
     html! {
         <select ref={node} aria-label={props.label} title={props.label} {onchange}>
-            for (value, text) in &props.choices { <option value={value.clone()}>{ text }</option> }
+            { for props.choices.chunk_by(|one, next| one[0] == next[0]).map(group) }
         </select>
     }
 }

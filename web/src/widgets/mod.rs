@@ -1,19 +1,38 @@
-//! The pieces that tabs are made of. The page's content security policy forbids `style`
-//! attributes, so sizes are SVG attributes and everything else is a class in www/styles.
+//! The pieces that tabs are made of. They are plain functions, because each use of `html!` adds to
+//! the download. The page's content security policy forbids `style` attributes, so sizes are SVG
+//! attributes and everything else is a class in www/styles.
 
+mod buttons;
 mod chart;
+mod csv;
+mod dialog;
 mod fields;
+mod figures;
 mod occupancy;
+mod outcome;
 mod pressure;
 mod table;
 mod text;
+mod values;
 
-pub use chart::{Picture, Plot, rect, text_at};
-pub use fields::{Field, Select, labelled, number_field, switch, tick_box};
+pub use buttons::{button, button_if, cancellable, copy_button, download_button, line_link, remark, toggle};
+pub use chart::{Plot, group, linked, picture, rect, text_at};
+pub use csv::Csv;
+pub use dialog::dialog;
+pub use fields::{Field, field_grid, labelled, menu, number_field, select, switch, text_area, text_field, tick_box};
+pub use figures::{Figure, Shift, all_figures, shifts};
 pub use occupancy::{occupancy_view, verdict};
+pub use outcome::{Checked, DIFF_COLUMNS, checked, diff_row, in_words};
 pub use pressure::{Series, pressure_chart};
-pub use table::{Rows, VirtualTable, columns, meter, table};
-pub use text::{
-    CopyButton, NO_KERNEL, badge, chips, class_name, count, download_button, empty, line_link, prose, section,
-    section_with, swatch,
+pub use table::{
+    Column, Rows, cell, clickable_row, headed_table, meter, number, row_head, table, table_row, virtual_table,
 };
+pub use text::{
+    NO_KERNEL, badge, code, dimmed, disclosure, element, empty, fact, fine_print, join, muted, notice, paragraph,
+    prose, row, section, section_with,
+};
+pub use values::{chips, class_name, swatch};
+
+pub use wavefit_core::prose::count;
+
+pub use crate::words::{say, sentence};

@@ -1,10 +1,11 @@
 //! Register pressure along a kernel's lines, with the occupancy cliffs across it.
 
 use wavefit_core::report::pictures::{Curve, Sample};
-use wavefit_core::target::Step;
+use wavefit_core::target::{Step, Target};
 use yew::prelude::*;
 
-use super::{Picture, Plot, count};
+use super::{Plot, count, join, picture, say};
+use crate::overview::Overview;
 use crate::page::Page;
 
 const HEIGHT: f32 = 220.0;
@@ -25,36 +26,31 @@ pub struct Series {
 /// The first series is filled and its peak is marked. A second is dashed.
 pub fn pressure_chart(
     page: &Page,
-    (title, meaning): (&'static str, &str),
-    unit: &'static str,
+    overview: &Overview,
+    [title, meaning]: [&str; 2],
     series: Vec<Series>,
-    cliffs: &[Step],
     actions: Html,
 ) -> Html {
+    let (page, target, unit, cliffs) = (page.clone(), overview.target(), overview.vgprs(), overview.cliffs());
     let peak = series.iter().map(|it| it.curve.peak()).max().unwrap_or(0).max(4);
-    let cliffs: Vec<Step> = cliffs.iter().filter(|step| step.waves_per_simd > 0).copied().collect();
     let next = cliffs.iter().map(|step| step.to).find(|&to| to >= peak);
     let top = next.filter(|&to| to <= FARTHEST_CLIFF * peak).unwrap_or(peak) as f32 * 1.1;
-    let meaning = match cliffs.first() {
-        Some(first) if first.to as f32 > top => format!("{meaning} No wave is lost below {} {unit}.", first.to + 1),
-        _ => format!("{meaning} Each dotted line is a cliff: above it, fewer waves fit."),
+    let about_cliffs = match cliffs.first() {
+        Some(first) if first.to as f32 > top => format!(" No wave is lost up to {} VGPRs.", first.to),
+        Some(_) => " Each dotted line is a cliff: above it, fewer waves fit.".to_owned(),
+        None => String::new(),
     };
-    let page = page.clone();
     let draw = Callback::from(move |width| {
         let plot = Plot { size: [width, HEIGHT], most: [1.0, top] };
         let linked = series.iter().find(|it| it.is_linked);
-        html! {
-            <>
-                { plot.y_axis(unit) }{ plot.x_title("line") }
-                { for linked.map(|linked| draw_lines(&plot, &linked.curve)) }
-                { for series.iter().enumerate().map(|(index, it)| draw_series(&plot, index, it)) }
-                { draw_cliffs(&plot, &cliffs, series.first().and_then(|first| summit(&first.curve))) }
-                { for series.first().map(|first| draw_peak(&plot, &first.curve)) }
-                { for linked.map(|linked| draw_links(&page, &plot, linked, unit)) }
-            </>
-        }
+        let mut shapes = vec![plot.y_axis(unit), plot.x_title("line")];
+        shapes.extend(linked.map(|linked| draw_lines(&plot, &linked.curve)));
+        shapes.extend(series.iter().enumerate().map(|(index, it)| draw_series(&plot, index, it)));
+        shapes.extend([draw_cliffs(&plot, target, &cliffs, &series[0].curve), draw_peak(&plot, &series[0])]);
+        shapes.extend(linked.map(|linked| draw_links(&page, &plot, linked, unit)));
+        join(shapes)
     });
-    html! { <Picture {title} {meaning} height={HEIGHT} {draw} {actions} /> }
+    picture(title, &say(target, &(meaning.to_owned() + &about_cliffs)), actions, HEIGHT, draw)
 }
 
 /// Each sample with its two ends, as fractions of the way along.
@@ -65,9 +61,9 @@ fn placed(curve: &Curve) -> impl DoubleEndedIterator<Item = ([f32; 2], &Sample)>
 
 fn draw_series(plot: &Plot, index: usize, series: &Series) -> Html {
     let class = if index == 0 { "vgpr" } else { "scheduled" };
-    let steps = placed(&series.curve).map(|([_, end], sample)| [end, sample.vgprs as f32]);
+    let mut steps = placed(&series.curve).map(|([_, end], sample)| [end, sample.vgprs as f32]);
     let right = plot.size[0] - 12.0 - index as f32 * KEY_WIDTH;
-    html! { <>{ plot.staircase(class, index > 0, steps) }{ plot.key(class, index > 0, right, series.label) }</> }
+    join(vec![plot.staircase(class, index > 0, &mut steps), plot.key(class, index > 0, right, series.label)])
 }
 
 fn draw_lines(plot: &Plot, curve: &Curve) -> Html {
@@ -81,22 +77,25 @@ fn summit(curve: &Curve) -> Option<(f32, &Sample)> {
 }
 
 /// Their labels keep to the side that is away from the peak's.
-fn draw_cliffs(plot: &Plot, cliffs: &[Step], peak: Option<(f32, &Sample)>) -> Html {
-    let side = if peak.is_some_and(|(along, _)| along > 0.5) { "start" } else { "end" };
+fn draw_cliffs(plot: &Plot, target: Target, cliffs: &[Step], curve: &Curve) -> Html {
+    let side = if summit(curve).is_some_and(|(along, _)| along > 0.5) { "start" } else { "end" };
     let mut last_y = f32::MIN;
     let visible = cliffs.iter().rev().filter(|step| step.to as f32 <= plot.most[1]);
     let draw = |step: &Step| {
         let [_, y] = plot.at(0.0, step.to as f32);
         let has_room = y - std::mem::replace(&mut last_y, y) >= CLIFF_SPACING;
-        let label = format!("up to {}: {}", step.to, count(step.waves_per_simd, "wave"));
+        let label = format!("up to {}: {}", step.to, count(step.waves_per_simd, target.gpu.vendor.wave()));
         plot.cliff(step.to as f32, if has_room { &label } else { "" }, side)
     };
     visible.map(draw).collect()
 }
 
-fn draw_peak(plot: &Plot, curve: &Curve) -> Html {
-    let Some((along, peak)) = summit(curve) else { return Html::default() };
-    plot.marker(along, peak.vgprs as f32, &format!("{} on line {}", peak.vgprs, peak.at.line))
+/// It names its line only where that is a line of the axis.
+fn draw_peak(plot: &Plot, series: &Series) -> Html {
+    let Some((along, &Sample { vgprs, ref at })) = summit(&series.curve) else { return Html::default() };
+    let label =
+        if series.is_linked { format!("{vgprs} on line {}", at.line) } else { format!("{vgprs} {}", series.label) };
+    plot.marker(along, vgprs as f32, &label)
 }
 
 fn draw_links(page: &Page, plot: &Plot, series: &Series, unit: &str) -> Html {
@@ -105,10 +104,6 @@ fn draw_links(page: &Page, plot: &Plot, series: &Series, unit: &str) -> Html {
         plot.spot(ends, tip, Some(page.click(move |state| state.reveal(&at))))
     };
     let selected = placed(&series.curve).filter(|(_, it)| page.is_selected(&it.at)).max_by_key(|(_, it)| it.vgprs);
-    html! {
-        <>
-            { for selected.map(|([from, to], _)| plot.cursor((from + to) / 2.0)) }
-            { for placed(&series.curve).map(spot) }
-        </>
-    }
+    let cursor = selected.map(|([from, to], _)| plot.cursor((from + to) / 2.0));
+    cursor.into_iter().chain(placed(&series.curve).map(spot)).collect()
 }

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::{element, join};
+
 /// In pixels, as in www/styles/tables.css.
 const ROW_HEIGHT: usize = 26;
 /// A window of rows starts at a multiple of this, and has a stride to spare on each side of those in view.
@@ -36,36 +38,74 @@ impl<T> Rows<T> {
     }
 }
 
-/// The head of a table whose columns of text come before its columns of numbers.
-pub fn columns(texts: &[&str], numbers: &[&str]) -> Html {
-    html! { <>for &name in texts { <th>{ name }</th> } for &name in numbers { <th class="number">{ name }</th> }</> }
+/// A heading, and its class: any of `number`, `narrow`, `medium` and `roomy`.
+pub type Column<'a> = (&'a str, &'static str);
+
+fn head(columns: &[Column]) -> Html {
+    columns.iter().map(|&(name, class)| element("th", class, name.into())).collect()
 }
 
-/// A short table. `head` is its `<th>`s and `body` its `<tr>`s.
-pub fn table(label: &'static str, head: Html, body: Html) -> Html {
+pub fn cell(content: Html) -> Html {
+    element("td", "", content)
+}
+
+pub fn number(value: u32) -> Html {
+    element("td", "number", value.into())
+}
+
+pub fn row_head(content: Html) -> Html {
+    html! { <th scope="row">{ content }</th> }
+}
+
+pub fn table_row(is_chosen: bool, cells: Vec<Html>) -> Html {
+    element("tr", if is_chosen { "chosen" } else { "" }, join(cells))
+}
+
+/// One of its cells holds a button that does the same, for the keyboard.
+pub fn clickable_row(is_chosen: bool, title: Option<String>, onclick: Callback<MouseEvent>, cells: Vec<Html>) -> Html {
+    html! { <tr class={classes!("clickable", is_chosen.then_some("chosen"))} {title} {onclick}>{ join(cells) }</tr> }
+}
+
+/// A table that is drawn whole.
+pub fn table(label: &'static str, class: &'static str, columns: &[Column], rows: Html) -> Html {
+    headed_table(label, class, head(columns), rows)
+}
+
+/// A [`table`] whose `<th>`s are more than text.
+pub fn headed_table(label: &'static str, class: &'static str, head: Html, rows: Html) -> Html {
     html! {
-        <div class="table" tabindex="0" role="group" aria-label={label}>
-            <table aria-label={label}><thead><tr>{ head }</tr></thead><tbody>{ body }</tbody></table>
+        <div class={classes!("table", class)} tabindex="0" role="group" aria-label={label}>
+            <table aria-label={label}><thead><tr>{ head }</tr></thead><tbody>{ rows }</tbody></table>
         </div>
     }
 }
 
+/// A table that draws `rows`, and sets `first` to the window that it wants. It brings the row
+/// `reveal` into view whenever that changes.
+pub fn virtual_table(
+    label: &'static str,
+    class: &'static str,
+    columns: &[Column],
+    rows: Rows<Html>,
+    first: &UseStateHandle<usize>,
+    reveal: Option<usize>,
+) -> Html {
+    let first = first.setter();
+    html! { <VirtualTable {label} {class} head={head(columns)} {rows} on_scroll={move |row| first.set(row)} {reveal} /> }
+}
+
 #[derive(PartialEq, Properties)]
-pub struct VirtualTableProps {
-    pub label: &'static str,
-    #[prop_or_default]
-    pub class: &'static str,
-    pub head: Html,
-    pub rows: Rows<Html>,
-    /// Asks for the window that starts at this row.
-    pub on_scroll: Callback<usize>,
-    /// A row to bring into view, whenever this changes.
-    #[prop_or_default]
-    pub reveal: Option<usize>,
+struct VirtualTableProps {
+    label: &'static str,
+    class: &'static str,
+    head: Html,
+    rows: Rows<Html>,
+    on_scroll: Callback<usize>,
+    reveal: Option<usize>,
 }
 
 #[component]
-pub fn VirtualTable(props: &VirtualTableProps) -> Html {
+fn VirtualTable(props: &VirtualTableProps) -> Html {
     let node = use_node_ref();
     use_effect_with((node.clone(), props.reveal), |(node, row)| {
         let (Some(frame), Some(row)) = (node.cast::<Element>(), row) else { return };

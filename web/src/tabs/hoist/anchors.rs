@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::report::Analysis;
 use wavefit_core::rewrite::hoist::{self, Candidate, Hoist};
 use wavefit_core::source::{FileId, Span};
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
 use super::fetches::{all_fetches, covers};
@@ -11,7 +12,7 @@ use super::pick_anchor;
 use super::prices::{Prices, Run};
 use crate::engine::{Query, Session};
 use crate::page::Page;
-use crate::widgets::{Rows, VirtualTable, prose};
+use crate::widgets::*;
 
 /// One row for each line from the start of the function to the last ticked fetch.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -60,49 +61,39 @@ fn anchor_row(analysis: &Analysis, file: FileId, line: u32, judged: &[Candidate]
 
 fn price(run: &Run) -> Html {
     let about = if run.interpolated { "≈" } else { "" };
-    html! {
-        <>
-            <td class="number">{ about }{ run.figures.round_trips }</td>
-            <td class="number">{ about }{ run.figures.vgprs }</td>
-            <td class="number">
-                if run.best { <span class="good" title="A best trade-off">{ "★ " }</span> }
-                { run.figures.waves_per_simd }
-            </td>
-        </>
-    }
+    let star = if run.best { element("span", "good", "★ ".into()) } else { Html::default() };
+    join(vec![
+        element("td", "number", format!("{about}{}", run.figures.round_trips).into()),
+        element("td", "number", format!("{about}{}", run.figures.vgprs).into()),
+        element("td", "number", join(vec![star, run.figures.waves_per_simd.into()])),
+    ])
 }
 
 pub fn anchor_table(
     page: &Page,
+    target: Target,
     rows: &Rows<AnchorRow>,
     prices: Option<&Prices>,
     anchor: Option<u32>,
-    on_scroll: Callback<usize>,
+    first: &UseStateHandle<usize>,
 ) -> Html {
+    let spanning = |columns: &'static str, class: &'static str, content: Html| html! { <td colspan={columns} {class}>{ content }</td> };
     let draw = |&AnchorRow { line, ref text, ref verdict }: &AnchorRow| {
-        let code = html! { <code>{ text }</code> };
         let (title, cells) = match (verdict, prices.and_then(|prices| prices.at(line))) {
-            (None, _) => return html! { <tr class="muted"><td>{ line }</td><td colspan="4">{ code }</td></tr> },
-            (Some(Ok(())), Some(run)) => (text, html! { <><td>{ code }</td>{ price(run) }</> }),
-            (Some(Ok(())), None) => {
-                (text, html! { <><td>{ code }</td><td colspan="3" class="number good">{ "✓ legal" }</td></> })
-            }
-            (Some(Err(why)), _) => (why, html! { <td colspan="4" class="bad">{ "✗ " }{ prose(why) }</td> }),
+            (None, _) => return element("tr", "muted", join(vec![cell(line.into()), spanning("4", "", code(text))])),
+            (Some(Ok(())), Some(run)) => (text, vec![cell(code(text)), price(run)]),
+            (Some(Ok(())), None) => (text, vec![cell(code(text)), spanning("3", "number good", "✓ legal".into())]),
+            (Some(Err(why)), _) => (why, vec![spanning("4", "bad", prose(&format!("✗ {why}")))]),
         };
-        let class = classes!("clickable", (anchor == Some(line)).then_some("chosen"));
-        html! {
-            <tr {class} title={title.clone()} onclick={page.click(move |state| pick_anchor(state, line))}>
-                <td><button class="link" aria-label={format!("Anchor at line {line}")}>{ line }</button></td>{ cells }
-            </tr>
-        }
+        let link = html! { <button class="link" aria-label={format!("Anchor at line {line}")}>{ line }</button> };
+        let onclick = page.click(move |state| pick_anchor(state, line));
+        clickable_row(anchor == Some(line), Some(title.clone()), onclick, vec![cell(link), join(cells)])
     };
     let start = rows.rows.first().map_or(0, |row| row.line as usize - rows.first);
     let reveal = anchor.and_then(|line| (line as usize).checked_sub(start));
-    let head = html! {
-        <>
-            <th class="narrow">{ "Line" }</th><th>{ "Code" }</th>
-            for name in ["Trips", "VGPRs", "Waves"] { <th class="narrow number">{ name }</th> }
-        </>
-    };
-    html! { <VirtualTable label="Anchors" class="short" {head} rows={rows.draw(draw)} {reveal} {on_scroll} /> }
+    let (vgprs, waves) =
+        (if target.gpu.is_nvidia() { "Regs".to_owned() } else { say(target, "VGPRs") }, say(target, "Waves"));
+    let figure = "narrow number";
+    let columns = [("Line", "narrow"), ("Code", ""), ("Trips", figure), (&vgprs, figure), (&waves, figure)];
+    virtual_table("Anchors", "short", &columns, rows.draw(draw), first, reveal)
 }

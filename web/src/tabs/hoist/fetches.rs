@@ -11,7 +11,7 @@ use yew::prelude::*;
 use super::{draft, tick};
 use crate::engine::{Query, Session};
 use crate::page::Page;
-use crate::widgets::{Rows, VirtualTable, count, empty, line_link, tick_box};
+use crate::widgets::*;
 
 /// A row of the list: a handle, or one of the fetches under it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -104,7 +104,7 @@ impl Query for TickedLines {
     }
 }
 
-pub fn fetch_table(page: &Page, rows: &Rows<FetchRow>, on_scroll: Callback<usize>) -> Html {
+pub fn fetch_table(page: &Page, rows: &Rows<FetchRow>, first: &UseStateHandle<usize>) -> Html {
     if rows.total == 0 {
         return empty("There are no fetches or loads in this file.");
     }
@@ -114,18 +114,12 @@ pub fn fetch_table(page: &Page, rows: &Rows<FetchRow>, on_scroll: Callback<usize
         let (checked, chooses) = (covered || row.chooses.iter().all(|it| ticked.contains(it)), row.chooses.clone());
         let tick_box = tick_box(checked, covered, page.on(move |state, is_on| tick(state, &chooses, is_on)));
         let name = match row.is_handle {
-            true => html! { <><strong>{ &row.text }</strong><span class="muted">{ " " }{ &row.note }</span></> },
-            false => html! { <code>{ &row.text }</code> },
+            true => join(vec![element("strong", "", (&row.text).into()), muted(&format!(" {}", row.note))]),
+            false => code(&row.text),
         };
-        html! {
-            <tr>
-                <td class={classes!((!row.is_handle).then_some("nested"))} title={row.text.clone()}>
-                    <label>{ tick_box }{ name }</label>
-                </td>
-                <td class="number">{ line_link(page, row.at.line, &row.at) }</td>
-            </tr>
-        }
+        let class = classes!((!row.is_handle).then_some("nested"));
+        let name = html! { <td {class} title={row.text.clone()}><label>{ tick_box }{ name }</label></td> };
+        table_row(false, vec![name, element("td", "number", line_link(page, &row.at.line, &row.at))])
     };
-    let head = html! { <><th>{ "Fetch" }</th><th class="narrow number">{ "Line" }</th></> };
-    html! { <VirtualTable label="Fetches" class="short" {head} rows={rows.draw(draw)} {on_scroll} /> }
+    virtual_table("Fetches", "short", &[("Fetch", ""), ("Line", "narrow number")], rows.draw(draw), first, None)
 }

@@ -12,17 +12,18 @@ use yew::prelude::*;
 use self::anchors::{AnchorRows, anchor_table};
 use self::fetches::{FetchRows, TickedLines, fetch_table};
 use self::prices::{PriceMore, use_prices};
-use super::Tab;
 use super::output::Output;
-use crate::editor::{Mark, Overlay, Tone, use_overlay};
-use crate::engine::{handler, use_query};
+use super::{Group, Tab};
+use crate::engine::handler;
 use crate::overview::{Overview, use_overview};
-use crate::page::{Page, State, use_page};
-use crate::widgets::{empty, labelled, number_field, section, switch};
+use crate::page::{Mark, Overlay, Page, State, Tone, use_overlay, use_page};
+use crate::query::use_query;
+use crate::widgets::{element, empty, field_grid, join, labelled, number_field, section, switch};
 
 pub const TAB: Tab = Tab {
     id: "hoist",
     title: "Hoist",
+    group: Group::Tune,
     applies: Overview::is_source,
     view: || html!(<HoistTab />),
     queries: &[handler::<FetchRows>(), handler::<TickedLines>(), handler::<AnchorRows>(), handler::<PriceMore>()],
@@ -30,6 +31,7 @@ pub const TAB: Tab = Tab {
 
 /// Holds the request until it has an anchor, and so becomes a step.
 const SETTING: &str = "hoist";
+const FETCH_MEANING: &str = "Issued early, loads share a wait but hold their registers longer.";
 const ANCHOR_MEANING: &str =
     "The fetches move to just below it, with whatever computes their addresses. ★ marks the best trade-offs.";
 const NO_ANCHOR: Anchor = Anchor::Line(0);
@@ -83,7 +85,7 @@ fn pick_anchor(state: &mut State, line: u32) {
 
 #[component]
 fn HoistTab() -> Html {
-    let (page, overview) = (use_page(), use_overview().overview);
+    let (page, target) = (use_page(), use_overview().target());
     let (first_fetch, first_anchor) = (use_state_eq(|| 0), use_state_eq(|| 0));
     let request = Some(draft(&page)).filter(|hoist| !hoist.fetches.is_empty());
     let fetches = use_query(Some(FetchRows { file: header(&page), first: *first_fetch }));
@@ -96,37 +98,35 @@ fn HoistTab() -> Html {
     let marks = moved.chain(anchor.map(|line| mark(line, Tone::Warn, "anchor"))).collect();
     use_overlay(Overlay { marks, bars: Vec::new(), on_gutter: Some(pick_anchor) });
 
-    let fetch_list = fetches.show(|rows| fetch_table(&page, rows, Callback::from(move |row| first_fetch.set(row))));
-    let on_scroll = Callback::from(move |row| first_anchor.set(row));
+    let fetch_list = fetches.show(|rows| fetch_table(&page, rows, &first_fetch));
     let anchor_list = match request {
-        Some(_) => anchors.show(|rows| anchor_table(&page, rows, prices.as_deref(), anchor, on_scroll)),
+        Some(_) => anchors.show(|rows| anchor_table(&page, target, rows, prices.as_deref(), anchor, &first_anchor)),
         None => empty("Tick a fetch first."),
     };
-    html! {
-        <>
-            <div class="columns uneven">
-                { section("1. Tick fetches", "Issued early, they share a wait but hold registers longer.", fetch_list) }
-                { section("2. Click an anchor", ANCHOR_MEANING, anchor_list) }
-            </div>
-            if next_step(&page).is_some() { <Output /> }
-            if let (Some(overview), Some(prices)) = (overview, prices) { { prices::charts(&page, &overview, &prices) } }
-            if let Some(request) = request { { controls(&page, &request) } }
-        </>
-    }
+    let lists = vec![
+        section("1. Tick fetches", FETCH_MEANING, fetch_list),
+        section("2. Click an anchor", ANCHOR_MEANING, anchor_list),
+    ];
+    let between = join(vec![
+        prices.map(|prices| prices::charts(&page, target, &prices, anchor)).unwrap_or_default(),
+        request.map(|request| controls(&page, &request)).unwrap_or_default(),
+    ]);
+    let rest = if next_step(&page).is_some() {
+        html! { <Output {between} /> }
+    } else {
+        between
+    };
+    join(vec![element("div", "columns uneven", join(lists)), rest])
 }
 
 fn controls(page: &Page, request: &Hoist) -> Html {
     let on_first = page.on(|state, first| change(state, |hoist| hoist.first = first));
     let on_promise = page.on(|state, speculate| change(state, |hoist| hoist.speculate = speculate));
     let promise = "Your promise that each load’s address is valid even where its `if` fails";
-    html! {
-        <div class="fields">
-            { labelled(
-                "Move only the first",
-                "Of the ticked fetches, from the top",
-                number_field(request.first, 1..=u32::MAX, "all", on_first),
-            ) }
-            { switch("Drop the guards", promise, request.speculate, on_promise) }
-        </div>
-    }
+    let first = number_field(request.first, 1..=u32::MAX, "all", on_first);
+    let fields = vec![
+        labelled("Move only the first", "Of the ticked fetches, from the top", first),
+        switch("Drop the guards", promise, request.speculate, on_promise),
+    ];
+    field_grid(false, fields)
 }

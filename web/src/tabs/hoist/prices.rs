@@ -8,16 +8,16 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::report::Figures;
 use wavefit_core::rewrite::hoist::Hoist;
 use wavefit_core::rewrite::hoist::survey::Survey;
-use wavefit_core::target::Resource;
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
 use super::pick_anchor;
-use crate::engine::{Query, Session, use_query};
-use crate::overview::Overview;
+use crate::engine::{Query, Session};
 use crate::page::Page;
-use crate::widgets::{Picture, Plot, count};
+use crate::query::use_query;
+use crate::widgets::{Csv, Plot, count, element, join, picture, say};
 
-const HEIGHT: f32 = 170.0;
+const HEIGHT: f32 = 150.0;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct PriceMore {
@@ -85,26 +85,38 @@ pub fn use_prices(page: &Page, request: Option<Hoist>) -> Option<Rc<Prices>> {
     known.borrow().as_ref().filter(|(priced, _)| *priced == subject).map(|(_, prices)| prices.clone())
 }
 
-pub fn charts(page: &Page, overview: &Overview, prices: &Rc<Prices>) -> Html {
-    let unit = Resource::Vgprs.label(overview.target());
-    let registers = format!("{unit} by anchor");
-    html! {
-        if !prices.runs.is_empty() {
-            <div class="columns">
-                { chart(page, prices, "Round trips by anchor".to_owned(), "trips", |it| it.round_trips) }
-                { chart(page, prices, registers, unit, |it| it.vgprs) }
-            </div>
-        }
+pub fn charts(page: &Page, target: Target, prices: &Rc<Prices>, anchor: Option<u32>) -> Html {
+    if prices.runs.is_empty() {
+        return Html::default();
     }
+    let mut csv = Csv::new(&["first line", "last line", "round trips", "registers", "waves", "interpolated", "best"]);
+    for Run { lines, figures: it, interpolated, best } in &prices.runs {
+        csv.row(&[&lines[0], &lines[1], &it.round_trips, &it.vgprs, &it.waves_per_simd, interpolated, best]);
+    }
+    let chart = |unit, figure, actions| chart(page, target, prices, anchor, say(target, unit), figure, actions);
+    let charts = vec![
+        chart("VGPRs", |it| it.vgprs, Html::default()),
+        chart("Waves", |it| it.waves_per_simd, Html::default()),
+        chart("Round trips", |it| it.round_trips, csv.button("anchors")),
+    ];
+    element("div", "columns", join(charts))
 }
 
-fn chart(page: &Page, prices: &Rc<Prices>, title: String, unit: &'static str, figure: fn(&Figures) -> u32) -> Html {
+fn chart(
+    page: &Page,
+    target: Target,
+    prices: &Rc<Prices>,
+    anchor: Option<u32>,
+    unit: String,
+    figure: fn(&Figures) -> u32,
+    actions: Html,
+) -> Html {
     let meaning = if prices.is_complete {
         "Predicted. A dot is a best trade-off. Click to choose."
     } else {
         "Pricing more anchors…"
     };
-    let (page, prices) = (page.clone(), prices.clone());
+    let (page, prices, title) = (page.clone(), prices.clone(), format!("{unit} by anchor"));
     let draw = Callback::from(move |width| {
         let (runs, before) = (&prices.runs, figure(&prices.before));
         let (first, last) = (runs[0].lines[0], runs[runs.len() - 1].lines[1]);
@@ -114,26 +126,25 @@ fn chart(page: &Page, prices: &Rc<Prices>, title: String, unit: &'static str, fi
         let spot = |run: &Run| {
             let (line, Figures { vgprs, waves_per_simd, round_trips, .. }) = (run.lines[0], run.figures);
             let tip = format!(
-                "line {line}: {vgprs} registers, {}, {}",
+                "line {line}: {vgprs} VGPRs, {}, {}",
                 count(waves_per_simd, "wave"),
                 count(round_trips, "trip")
             );
-            html! {
-                <>
-                    if run.best { { plot.marker(ends(run)[0] + 0.5, figure(&run.figures) as f32, "") } }
-                    { plot.spot(ends(run), tip, Some(page.click(move |state| pick_anchor(state, line)))) }
-                </>
-            }
+            let dot = run.best.then(|| plot.marker(ends(run)[0] + 0.5, figure(&run.figures) as f32, ""));
+            let onclick = page.click(move |state| pick_anchor(state, line));
+            join(vec![dot.unwrap_or_default(), plot.spot(ends(run), say(target, &tip), Some(onclick))])
         };
-        html! {
-            <>
-                { plot.y_axis(unit) }{ plot.x_title("the anchor’s line") }
-                { plot.x_label(0.5, first) }{ plot.x_label(plot.most[0] - 0.5, last) }
-                { plot.staircase("vgpr", false, runs.iter().map(|run| [ends(run)[1], figure(&run.figures) as f32])) }
-                { plot.cliff(before as f32, &format!("with no hoist: {before}"), "end") }
-                { for runs.iter().map(spot) }
-            </>
-        }
+        let chosen = anchor.filter(|line| (first..=last).contains(line));
+        join(vec![
+            plot.y_axis(&format!("{unit} (dotted: {before}, with no hoist)")),
+            plot.x_title("the anchor’s line"),
+            plot.x_label(0.5, first),
+            plot.x_label(plot.most[0] - 0.5, last),
+            plot.staircase("vgpr", false, &mut runs.iter().map(|run| [ends(run)[1], figure(&run.figures) as f32])),
+            plot.cliff(before as f32, "", "end"),
+            chosen.map(|line| plot.cursor((line - first) as f32 + 0.5)).unwrap_or_default(),
+            runs.iter().map(spot).collect(),
+        ])
     });
-    html! { <Picture {title} {meaning} height={HEIGHT} {draw} /> }
+    picture(&title, meaning, actions, HEIGHT, draw)
 }

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::rewrite::*;
 use yew::prelude::*;
 
-use super::apply;
-use super::preview::Preview;
-use crate::editor::{Mark, Overlay, Tone, use_overlay};
-use crate::engine::{Query, Session, use_query};
-use crate::page::{Page, use_page};
+use super::preview::offer_card;
+use crate::engine::{Query, Session};
+use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::query::use_query;
 use crate::widgets::*;
+use crate::words::capitalised;
 
 /// Holds the request that the candidates are listed for.
 const SETTING: &str = "rewrite";
@@ -39,55 +39,47 @@ pub fn Candidates() -> Html {
     let page = use_page();
     let request: Request = page.setting(SETTING).unwrap_or_else(|| Request::all().remove(0));
     let About { name, purpose, .. } = *request.about();
-    let (list, previewed) = (use_query(Some(List(request.clone()))), use_state_eq(|| None::<Request>));
+    let (list, previewed) = (use_query(Some(List(request.clone()))), use_state_eq(Vec::new));
     let found =
         list.fresh().into_iter().flat_map(|list| list.iter()).filter(|it| it.request.is_some() && page.shows(&it.at));
     let marks = found.map(|it| Mark { line: it.at.line, tone: Tone::Plain, label: name.to_owned() }).collect();
     use_overlay(Overlay { marks, ..Overlay::default() });
 
-    let choices: Vec<_> =
-        Request::all().iter().map(|it| (it.about().name.to_owned(), title(it.about().name))).collect();
-    let on_change = page.on(|state, name: String| {
-        Request::all().iter().filter(|it| it.about().name == name).for_each(|it| state.set_setting(SETTING, it));
-    });
-    let rows = list.show(|all| {
-        let passed: Vec<&Candidate> = all.iter().filter(|it| it.request.is_none()).collect();
-        let reason = |it: &&Candidate| html! { <p>if it.at.line > 0 { { line_link(&page, &it.at, &it.at) }{ ": " } }{ prose(&it.text) }</p> };
-        html! {
-            <fieldset class="stack" disabled={list.stale}>
-                { for all.iter().filter_map(|it| Some(card(&page, it, it.request.as_ref()?, &previewed))) }
-                if !passed.is_empty() {
-                    <details class="findings" open={passed.len() == all.len()}>
-                        <summary>{ format!("Passed over: {}", passed.len()) }</summary>
-                        { for passed.iter().map(reason) }
-                    </details>
-                }
-            </fieldset>
-        }
-    });
-    let select = html! { <Select label="Rewrite" value={name} {choices} {on_change} /> };
-    section_with("Choose a step", &format!("{purpose}."), select, html! { <>{ controls(&page, &request) }{ rows }</> })
+    let choice = |other: Request| {
+        let About { name: other_name, purpose, .. } = *other.about();
+        let onclick = page.click(move |state| state.set_setting(SETTING, &other));
+        toggle(other_name == name, &title(other_name), Some(purpose.replace('`', "")), onclick)
+    };
+    let offers = list.show(
+        |all| html! { <fieldset class="stack" disabled={list.stale}>{ listed(&page, all, &previewed) }</fieldset> },
+    );
+    let content = vec![
+        row(Request::all().into_iter().map(choice).collect()),
+        paragraph(&sentence(purpose)),
+        controls(&page, &request),
+        offers,
+    ];
+    section("Choose a step", "One rewrite at a time, with every place where it applies.", join(content))
 }
 
-fn card(page: &Page, candidate: &Candidate, request: &Request, previewed: &UseStateHandle<Option<Request>>) -> Html {
-    let is_open = previewed.as_ref() == Some(request);
-    let (setter, next) = (previewed.setter(), (!is_open).then(|| request.clone()));
-    let requests = [request.clone()];
-    html! {
-        <div class="card stack">
-            <p>{ line_link(page, &candidate.at, &candidate.at) }{ ": " }{ prose(&candidate.text) }</p>
-            <div class="row">
-                <button class="small" aria-expanded={is_open.to_string()} onclick={move |_| setter.set(next.clone())}>{ "Preview" }</button>
-                <button class="small" onclick={page.click(move |state| apply(state, &requests))}>{ "Apply" }</button>
-            </div>
-            if is_open { <Preview requests={vec![request.clone()]} /> }
-        </div>
+fn listed(page: &Page, all: &[Candidate], previewed: &UseStateHandle<Vec<Request>>) -> Html {
+    let (mut offers, mut passed) = (Vec::new(), Vec::new());
+    for Candidate { at, text, request, .. } in all {
+        let about = if at.line > 0 { remark(page, at, text) } else { paragraph(&sentence(text)) };
+        match request {
+            Some(request) => offers.push(offer_card(page, about, vec![request.clone()], previewed, false)),
+            None => passed.push(about),
+        }
     }
+    if !passed.is_empty() {
+        offers.push(disclosure("", offers.is_empty(), &format!("Passed over: {}", passed.len()), join(passed)));
+    }
+    join(offers)
 }
 
 /// "Split loop" for `split-loop`.
 fn title(name: &str) -> String {
-    name[..1].to_ascii_uppercase() + &name[1..].replace('-', " ")
+    capitalised(&name.replace('-', " "))
 }
 
 /// A listener that changes the request.
@@ -108,16 +100,15 @@ fn controls(page: &Page, request: &Request) -> Html {
         let names = || names.split([',', ' ']).filter(|name| !name.is_empty()).map(str::to_owned).collect();
         it.selection_mut().into_iter().for_each(|it| it.variables = names());
     });
-    let names = html! { <Field value={variables.join(", ")} placeholder="all that gain" on_change={on_names} /> };
-    html! {
-        <div class="fields compact">
-            if !about.line.is_empty() {
-                { labelled("Line", &title(about.line), number_field(line, 1..=u32::MAX, "chosen for you", on_line)) }
-            }
-            if !about.variables.is_empty() { { labelled("Variables", "By name", names) } }
-            { for shown.settings().into_iter().enumerate().map(|(index, it)| field(page, request, index, it)) }
-        </div>
+    let mut fields = Vec::new();
+    if !about.line.is_empty() {
+        fields.push(labelled("Line", &title(about.line), number_field(line, 1..=u32::MAX, "chosen for you", on_line)));
     }
+    if !about.variables.is_empty() {
+        fields.push(labelled("Variables", "By name", text_field(&variables.join(", "), "all that gain", on_names)));
+    }
+    fields.extend(shown.settings().into_iter().enumerate().map(|(index, it)| field(page, request, index, it)));
+    field_grid(false, fields)
 }
 
 /// The field for the request's setting at `index`.
@@ -146,8 +137,8 @@ fn field(page: &Page, request: &Request, index: usize, Setting { flag, meaning, 
                     *form = Form::named(&name).unwrap_or_default();
                 }
             });
-            let choices = Form::ALL.map(|form| (form.name().to_owned(), form.meaning().to_owned())).to_vec();
-            labelled(&label, meaning, html! { <Select label="Form" value={form.name()} {choices} {on_change} /> })
+            let choices = Form::ALL.map(|form| ["", form.name(), form.meaning()].map(str::to_owned)).to_vec();
+            labelled(&label, meaning, select("Form", form.name(), choices, on_change))
         }
     }
 }

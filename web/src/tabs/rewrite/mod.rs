@@ -10,8 +10,8 @@ use yew::prelude::*;
 use self::candidates::{Candidates, List};
 use self::preview::{Effect, Recheck};
 use self::suggest::{Suggest, TuneMore};
-use super::Tab;
 use super::output::Output;
+use super::{Group, Tab};
 use crate::engine::handler;
 use crate::overview::Overview;
 use crate::page::{State, use_page};
@@ -19,7 +19,8 @@ use crate::page::{State, use_page};
 pub const TAB: Tab = Tab {
     id: "rewrite",
     title: "Rewrite",
-    applies: Overview::is_source,
+    group: Group::Tune,
+    applies: Overview::is_c_like,
     view: || html!(<RewriteTab />),
     queries: &[handler::<List>(), handler::<Effect>(), handler::<Recheck>(), handler::<TuneMore>()],
 };

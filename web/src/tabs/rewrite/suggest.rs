@@ -6,16 +6,17 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use wavefit_core::remote::{Compiled, Program, Progress};
+use wavefit_core::report::Price;
 use wavefit_core::rewrite::Request;
-use wavefit_core::rewrite::tune::{Judge, Next, Suggestion, Tuner};
+use wavefit_core::rewrite::tune::{Comparison, Judge, Next, Suggestion, Tuner};
+use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::apply;
-use super::preview::Preview;
+use super::preview::{kernel_shifts, offer_card};
 use crate::engine::{Query, Session};
+use crate::overview::use_overview;
 use crate::page::{Page, use_page};
 use crate::runner::{Runner, use_runner};
-use crate::tabs::output::{Checked, checked, describe};
 use crate::widgets::*;
 
 type Verdicts = Vec<Result<Compiled, String>>;
@@ -43,11 +44,13 @@ pub struct Findings {
     /// What holds the kernels back, and how much was tried.
     remarks: Vec<String>,
     offers: Vec<Offer>,
+    is_predicted: bool,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Offer {
-    figures: Vec<String>,
+    /// For each kernel, with its scratch before and after.
+    figures: Vec<(Price, [u32; 2])>,
     requests: Vec<Request>,
     /// What each step does, and why.
     steps: Vec<[String; 2]>,
@@ -72,18 +75,25 @@ impl Query for TuneMore {
             Next::Compile(programs) => Reply::Compile(programs),
             Next::Done => Reply::Done(tuner.outcome().map(|tuning| {
                 let remarks = tuning.limits.iter().cloned().chain([tuning.effort()]).collect();
-                Findings { remarks, offers: tuning.suggestions.into_iter().map(offer).collect() }
+                Findings {
+                    remarks,
+                    offers: tuning.suggestions.into_iter().map(offer).collect(),
+                    is_predicted: !self.compiles,
+                }
             })),
         })
     }
 }
 
 fn offer(Suggestion { steps, kernels, checks, .. }: Suggestion) -> Offer {
+    let figures = |Comparison { kernel, before, after }| {
+        (Price { kernel, before: before.figures, after: after.figures }, [before.scratch_bytes, after.scratch_bytes])
+    };
     Offer {
-        figures: kernels.iter().map(ToString::to_string).collect(),
+        figures: kernels.into_iter().map(figures).collect(),
         requests: steps.iter().map(|step| step.request.clone()).collect(),
         steps: steps.into_iter().map(|step| [step.summary, step.reason]).collect(),
-        checks: checks.into_iter().map(describe).collect(),
+        checks: checks.into_iter().map(in_words).collect(),
     }
 }
 
@@ -143,7 +153,8 @@ impl Search {
 #[component]
 pub fn Suggest() -> Html {
     let (page, runner, status) = (use_page(), use_runner(), use_state(|| Status::Idle));
-    let (search, previewed) = (use_mut_ref(|| None::<Rc<Search>>), use_state_eq(|| None));
+    let (search, previewed) = (use_mut_ref(|| None::<Rc<Search>>), use_state_eq(Vec::new));
+    let target = use_overview().target();
     // What was found is about one text, so it goes when that does.
     let (held, setter) = (search.clone(), status.setter());
     use_effect_with((page.revision, page.focus()), move |_| {
@@ -154,7 +165,7 @@ pub fn Suggest() -> Html {
     });
     let start = |runner: Option<Runner>| {
         let (page, held, status) = (page.clone(), search.clone(), status.setter());
-        move |_| {
+        Callback::from(move |_| {
             thread_local!(static SEARCHES: Cell<u32> = const { Cell::new(0) });
             let number = SEARCHES.replace(SEARCHES.get() + 1);
             let (page, runner, is_cancelled) = (page.clone(), runner.clone(), Cell::new(false));
@@ -162,56 +173,53 @@ pub fn Suggest() -> Html {
             held.borrow_mut()
                 .insert(Rc::new(Search { number, page, runner, status: status.clone(), is_cancelled }))
                 .ask(Vec::new());
-        }
+        })
     };
     let (held, compiler) = (search.clone(), runner.clone());
-    let cancel = move |_| {
+    let cancel = Callback::from(move |_| {
         let Some(search) = &*held.borrow() else { return };
         search.is_cancelled.set(true);
         if search.runner.is_some() {
             compiler.cancel();
         }
-    };
-    let actions = html! {
-        if let Status::Working(_) = *status {
-            <button class="small" onclick={cancel}>{ "Cancel" }</button>
-        } else {
-            <button class="small primary" onclick={start(None)}>{ "Suggest" }</button>
-            if runner.machine().is_some() {
-                <button class="small" disabled={!runner.is_ready()} onclick={start(Some(runner.clone()))}>{ "Suggest with the compiler" }</button>
-            }
-        }
-    };
+    });
+    let is_idle = !matches!(*status, Status::Working(_));
+    let mut actions = vec![button_if(is_idle, "small primary", "Suggest", start(None))];
+    if runner.machine().is_some() {
+        actions.push(button_if(
+            is_idle && runner.is_ready(),
+            "small",
+            "Suggest with the compiler",
+            start(Some(runner.clone())),
+        ));
+    }
     let content = match &*status {
         Status::Idle => Html::default(),
-        Status::Working(Progress { stage, done, total }) => html! {
-            <div class="row" role="status"><progress value={done.to_string()} max={total.max(&1).to_string()} aria-label="Search" />{ stage }</div>
-        },
-        Status::Done(Err(message)) => html! { <div class="notice error"><p>{ prose(message) }</p></div> },
-        Status::Done(Ok(Findings { remarks, offers })) => html! {
-            <>
-                for remark in remarks { <p>{ prose(remark) }</p> }
-                { for offers.iter().enumerate().map(|(index, offer)| card(&page, index, offer, &previewed)) }
-            </>
-        },
+        Status::Working(progress) => cancellable("Search", progress, cancel),
+        Status::Done(Err(message)) => notice("error", "alert", &sentence(message), Html::default()),
+        Status::Done(Ok(findings)) => ranking(&page, target, findings, &previewed),
     };
     let meaning = "Searches the rewrites for more waves, fewer spills and fewer round trips, with nothing worse. \
                    With a runner, the real compiler can be the judge, and finds more.";
-    section_with("Suggest", meaning, actions, content)
+    section_with("Suggest", &say(target, meaning), join(actions), content)
 }
 
-fn card(page: &Page, index: usize, offer: &Offer, previewed: &UseStateHandle<Option<usize>>) -> Html {
-    let (is_open, setter, requests) = (**previewed == Some(index), previewed.setter(), offer.requests.clone());
-    html! {
-        <div class="card stack">
-            for figures in &offer.figures { <p><strong>{ format!("{}. {figures}", index + 1) }</strong></p> }
-            for [summary, reason] in &offer.steps { <p>{ prose(summary) }<br /><span class="muted">{ reason }</span></p> }
-            { checked(&offer.checks) }
-            <div class="row">
-                <button class="small" aria-expanded={is_open.to_string()} onclick={move |_| setter.set((!is_open).then_some(index))}>{ "Preview" }</button>
-                <button class="small" onclick={page.click(move |state| apply(state, &requests))}>{ "Apply" }</button>
-            </div>
-            if is_open { <Preview requests={offer.requests.clone()} diff_only=true /> }
-        </div>
-    }
+fn ranking(page: &Page, target: Target, findings: &Findings, previewed: &UseStateHandle<Vec<Request>>) -> Html {
+    let card = |(index, Offer { figures, requests, steps, checks }): (usize, &Offer)| {
+        let step =
+            |[summary, reason]: &[String; 2]| join(vec![paragraph(&sentence(summary)), fine_print(&sentence(reason))]);
+        let tiles = |(price, scratch): &(Price, [u32; 2])| {
+            kernel_shifts(target, price, figures.len() == 1, findings.is_predicted, &[("Scratch bytes", *scratch)])
+        };
+        let about = vec![
+            element("h3", "", if index == 0 { "The best".into() } else { format!("Number {}", index + 1).into() }),
+            element("div", "", steps.iter().map(step).collect()),
+            figures.iter().map(tiles).collect(),
+            checked(checks),
+        ];
+        offer_card(page, join(about), requests.clone(), previewed, true)
+    };
+    let remarks = findings.remarks.iter().map(|remark| sentence(remark)).collect::<Vec<_>>().join(" ");
+    let remarks = notice("", "status", &remarks, Html::default());
+    std::iter::once(remarks).chain(findings.offers.iter().enumerate().map(card)).collect()
 }

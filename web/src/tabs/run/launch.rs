@@ -8,7 +8,7 @@ use wavefit_core::target::Target;
 use yew::prelude::*;
 
 use crate::page::Page;
-use crate::widgets::{Field, Select, labelled, prose, section_with, tick_box};
+use crate::widgets::{Field, button_if, field_grid, join, labelled, prose, say, section_with, select, tick_box};
 
 fn setting(kernel: &str) -> String {
     format!("launch of {kernel}")
@@ -43,11 +43,11 @@ impl<T: Clone + 'static> Part<T> {
 
     /// A menu of whole values, of which the one with this one's `name` is chosen.
     fn menu(&self, label: &'static str, options: Vec<T>, name: fn(&T) -> String) -> Html {
-        let choices: Vec<_> = options.iter().map(|option| (name(option), name(option))).collect();
+        let choices: Vec<_> = options.iter().map(|option| [String::new(), name(option), name(option)]).collect();
         let set = self.set.clone();
         let on_change =
             move |chosen: String| options.iter().filter(|it| name(it) == chosen).for_each(|it| set.emit(it.clone()));
-        html! { <Select {label} value={name(&self.value)} {choices} {on_change} /> }
+        select(label, &name(&self.value), choices, on_change.into())
     }
 }
 
@@ -70,29 +70,28 @@ fn extents(label: &str, meaning: &str, part: &Part<[u32; 3]>, most: u32) -> Html
     }
 }
 
-pub fn editor(page: &Page, launch: &Launch, proposed: &Launch) -> Html {
+pub fn editor(page: &Page, target: Target, launch: &Launch, proposed: &Launch) -> Html {
     let name = setting(&launch.kernel);
     let forgotten = name.clone();
     let reset = page.click(move |state| _ = state.view_mut().settings.remove(&forgotten));
     let part =
         Part { value: launch.clone(), set: page.on(move |state, launch: Launch| state.set_setting(&name, launch)) };
-    let number = |label, meaning, part, range| labelled(label, meaning, count(label, part, range));
-    let content = html! {
-        <>
-            <div class="fields">
-                { extents("Grid", "Workgroups along x, y and z", &part.field(|it| &mut it.grid), u32::MAX) }
-                { extents("Block", "Threads in each", &part.field(|it| &mut it.block), Target::MAX_WORKGROUP) }
-                { number("Dynamic LDS", "Bytes for `extern __shared__`", part.field(|it| &mut it.dynamic_lds), 0..=u32::MAX) }
-                { number("Runs", "Of each version", part.field(|it| &mut it.runs), limits::FEWEST_RUNS..=limits::MOST_RUNS) }
-                { number("Seed", "Chooses the random fills", part.field(|it| &mut it.seed), 0..=u32::MAX) }
-            </div>
-            <div class="arguments">
-                for index in 0..launch.arguments.len() { { argument(&part.field(move |it| &mut it.arguments[index])) } }
-            </div>
-        </>
-    };
-    let reset =
-        html! { <button class="small" disabled={launch == proposed} onclick={reset}>{ "Propose afresh" }</button> };
+    let number = |label: &str, meaning, part, range| labelled(label, meaning, count(label, part, range));
+    let fields = vec![
+        extents("Grid", &say(target, "Workgroups along x, y and z"), &part.field(|it| &mut it.grid), u32::MAX),
+        extents("Block", "Threads in each", &part.field(|it| &mut it.block), Target::MAX_WORKGROUP),
+        number(
+            &say(target, "Dynamic LDS"),
+            "Bytes for `extern __shared__`",
+            part.field(|it| &mut it.dynamic_lds),
+            0..=u32::MAX,
+        ),
+        number("Runs", "Of each version", part.field(|it| &mut it.runs), limits::FEWEST_RUNS..=limits::MOST_RUNS),
+        number("Seed", "Chooses the random fills", part.field(|it| &mut it.seed), 0..=u32::MAX),
+    ];
+    let arguments = (0..launch.arguments.len()).map(|index| argument(&part.field(move |it| &mut it.arguments[index])));
+    let content = join(vec![field_grid(false, fields), html! { <div>{ for arguments }</div> }]);
+    let reset = button_if(launch != proposed, "small", "Propose afresh", reset);
     let meaning = "Proposed from the signature, and saved with the workspace. Check it: a wrong size faults, or times the wrong work.";
     section_with("Launch", meaning, reset, content)
 }

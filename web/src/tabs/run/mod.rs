@@ -9,17 +9,18 @@ use wavefit_core::report::KernelReport;
 use wavefit_core::target::Target;
 use yew::prelude::*;
 
-use super::Tab;
-use crate::engine::{Query, Session, handler, use_query};
-use crate::overview::{Overview, use_overview};
+use super::{Group, Tab};
+use crate::engine::{Query, Session, handler};
+use crate::overview::{Overview, brief, use_overview};
 use crate::page::{Page, use_page};
+use crate::query::use_query;
 use crate::runner::{self, Runner, use_runner};
-use crate::shell::{Figure, all_figures};
-use crate::widgets::{section, section_with};
+use crate::widgets::{Figure, all_figures, button_if, join, section, section_with};
 
 pub const TAB: Tab = Tab {
     id: "run",
     title: "Run",
+    group: Group::Tune,
     applies: Overview::is_source,
     view: || html!(<Run />),
     queries: &[handler::<Prepare>()],
@@ -45,11 +46,7 @@ impl Query for Prepare {
         let original = session.subject_at(0)?;
         let kernel = *original.analysis.kernels().get(original.index).ok_or("There is no kernel to run.")?;
         let proposed = Launch::propose(&original.analysis, kernel);
-        let report = |stage| {
-            let mut report = session.subject_at(stage)?.kernel().report.clone();
-            (report.chain, report.peak.live, report.assumptions) = Default::default();
-            Ok(report)
-        };
+        let report = |stage| Ok(brief(&session.subject_at(stage)?.kernel().report, false));
         Ok(Prepared { predicted: self.0.into_iter().map(report).collect::<Result<_, String>>()?, proposed })
     }
 }
@@ -61,17 +58,15 @@ fn Run() -> Html {
     let Some(overview) = overview else { return Html::default() };
     prepared.show(|Prepared { predicted, proposed }| {
         let launch = launch::current(&page, proposed);
-        html! {
-            <>
-                if runner.machine().is_some() {
-                    { compiled(&page, &runner, overview.target(), predicted) }
-                } else {
-                    { section("Runner", "Compiling and timing need one.", runner::connection(&runner)) }
-                }
-                { times::view(&page, &runner, &launch) }
-                { launch::editor(&page, &launch, proposed) }
-            </>
-        }
+        let first = match runner.machine() {
+            Some(_) => compiled(&page, &runner, overview.target(), predicted),
+            None => section("Runner", "Compiling and timing need one.", runner::connection(&runner)),
+        };
+        join(vec![
+            first,
+            times::view(&page, &runner, &launch),
+            launch::editor(&page, overview.target(), &launch, proposed),
+        ])
     })
 }
 
@@ -86,7 +81,7 @@ fn compiled(page: &Page, runner: &Runner, target: Target, predicted: &[KernelRep
             !figure.is_rare || pairs().any(|(predicted, compiled)| predicted > 0 || compiled > Some(0));
         is_worth_showing.then(|| html! {
             <tr>
-                <th scope="row">{ figure.name }</th>
+                <th scope="row">{ &figure.name }</th>
                 for (predicted, compiled) in pairs() {
                     <td class="number muted">{ predicted }</td>
                     <td class="number"><strong>{ compiled.map_or("–".to_owned(), |value| value.to_string()) }</strong></td>
@@ -116,6 +111,6 @@ fn compiled(page: &Page, runner: &Runner, target: Target, predicted: &[KernelRep
         </>
     };
     let (handle, asked) = (runner.clone(), page.clone());
-    let button = html! { <button disabled={!runner.is_ready()} onclick={move |_| handle.compile(&asked)}>{ "Compile" }</button> };
+    let button = button_if(runner.is_ready(), "small", "Compile", Callback::from(move |_| handle.compile(&asked)));
     section_with("Compiled", &meaning, button, content)
 }

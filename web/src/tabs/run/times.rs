@@ -6,7 +6,7 @@ use yew::prelude::*;
 use super::VARIANTS;
 use crate::page::{Page, same_figures};
 use crate::runner::{self, Purpose, Runner};
-use crate::widgets::{Picture, badge, prose, rect, section_with, text_at};
+use crate::widgets::*;
 
 const LANE_HEIGHT: f32 = 46.0;
 const AXIS_HEIGHT: f32 = 22.0;
@@ -19,20 +19,24 @@ const COLOURS: [&str; 2] = ["neutral", "vgpr"];
 pub fn view(page: &Page, runner: &Runner, launch: &Launch) -> Html {
     let problem = launch.check().err();
     let (handle, asked, sent) = (runner.clone(), page.clone(), launch.clone());
-    let onclick = move |_| handle.time(&asked, sent.clone());
-    let button = html! { <button class="primary" disabled={!runner.is_ready() || problem.is_some()} {onclick}>{ "Time" }</button> };
+    let onclick = Callback::from(move |_| handle.time(&asked, sent.clone()));
+    let button = button_if(runner.is_ready() && problem.is_none(), "small primary", "Time", onclick);
     let is_current = |workspace, timed: &Launch| same_figures(workspace, &page.workspace) && timed == launch;
-    let content = html! {
-        <>
-            if let Some(why) = &problem { <div class="notice error"><p>{ prose(&format!("The launch is not valid: {why}.")) }</p></div> }
-            { match runner.timing.as_deref().map(|it| (&it.outcome, is_current(&it.workspace, &it.launch), &it.launch.kernel)) {
-                _ if runner.jobs.values().any(|(purpose, _)| matches!(purpose, Purpose::Time { .. })) => runner::progress_row(runner),
-                Some((Err(failure), true, _)) => runner::failure_notice(page, None, failure),
-                Some((Ok(timed), is_current, kernel)) if *kernel == launch.kernel => results(page, timed, is_current),
-                _ => Html::default(),
-            } }
-        </>
+    let outcome = match runner
+        .timing
+        .as_deref()
+        .map(|it| (&it.outcome, is_current(&it.workspace, &it.launch), &it.launch.kernel))
+    {
+        _ if runner.jobs.values().any(|(purpose, _)| matches!(purpose, Purpose::Time { .. })) => {
+            runner::progress_row(runner)
+        }
+        Some((Err(failure), true, _)) => runner::failure_notice(page, None, failure),
+        Some((Ok(timed), is_current, kernel)) if *kernel == launch.kernel => results(page, timed, is_current),
+        _ => Html::default(),
     };
+    let problem =
+        problem.map(|why| notice("error", "note", &format!("The launch is not valid: {why}."), Html::default()));
+    let content = join(vec![problem.unwrap_or_default(), outcome]);
     let meaning = match (runner.machine(), page.workspace.steps.len()) {
         (Some(machine), _) if machine.devices.is_empty() => "The runner found no GPU when it started.",
         (_, 0) => "On the runner’s GPU. Add a step, such as a hoist, to compare two versions.",
@@ -51,16 +55,14 @@ fn duration(microseconds: f64) -> String {
 }
 
 fn results(page: &Page, timed: &Timed, is_current: bool) -> Html {
-    let row = |(name, variant): (&&str, &Variant)| {
+    let spread_row = |(name, variant): (&&str, &Variant)| {
         let Spread { least, lower_quartile, median, upper_quartile, most } = variant.spread;
-        html! {
-            <tr>
-                <th scope="row">{ *name }</th>
-                <td><strong>{ duration(median) }</strong></td>
-                <td>{ format!("{} to {}", duration(lower_quartile), duration(upper_quartile)) }</td>
-                <td>{ format!("{} to {}", duration(least), duration(most)) }</td>
-            </tr>
-        }
+        let between = |low, high| cell(format!("{} to {}", duration(low), duration(high)).into());
+        let median = cell(element("strong", "", duration(median).into()));
+        table_row(
+            false,
+            vec![row_head(name.into()), median, between(lower_quartile, upper_quartile), between(least, most)],
+        )
     };
     let outputs = timed.outputs.as_ref().map(|outputs| {
         let class = match outputs {
@@ -68,34 +70,28 @@ fn results(page: &Page, timed: &Timed, is_current: bool) -> Html {
             Outputs::Different { .. } => "error",
             Outputs::Unrepeatable { .. } | Outputs::Untouched => "warning",
         };
-        html! { <div class={classes!("notice", class)}><p>{ prose(&outputs.to_string()) }</p></div> }
+        notice(class, "note", &outputs.to_string(), Html::default())
     });
     let (variants, device) = (timed.variants.clone(), &timed.device);
     let height = LANE_HEIGHT * variants.len() as f32 + AXIS_HEIGHT;
-    html! {
-        <>
-            <p class="fine-print">
-                { badge("exact", "timed") }{ " " }
-                if !is_current { { badge("assumed", "out of date") }{ " " } }
-                { format!("On {} ({}), compiled by {}.", device.name, device.processor, timed.compiler) }
-            </p>
-            <div class={classes!("answer", (!is_current).then_some("stale"))}>
-                if let Some(ratio) = timed.ratio { <p class="verdict">{ format!("Rewritten against original, {ratio}.") }</p> }
-                { for outputs }
-                { runner::messages(page, None, &timed.diagnostics) }
-                <table class="compared">
-                    <thead><tr><td />for name in ["Median", "Middle half", "Range"] { <th scope="col">{ name }</th> }</tr></thead>
-                    <tbody>{ for VARIANTS.iter().zip(&timed.variants).map(row) }</tbody>
-                </table>
-                <Picture
-                    title="Every run"
-                    meaning="A dot is a run, the band is the middle half, and the bar is the median. The axis does not start at zero."
-                    {height}
-                    draw={Callback::from(move |width| plot(&variants, width))}
-                />
-            </div>
-        </>
-    }
+    let origin = vec![
+        badge("exact", "timed"),
+        if is_current { Html::default() } else { badge("assumed", "out of date") },
+        fine_print(&format!("On {} ({}), compiled by {}.", device.name, device.processor, timed.compiler)),
+    ];
+    let ratio =
+        timed.ratio.map(|ratio| element("p", "verdict", format!("Rewritten against original, {ratio}.").into()));
+    let columns = [("Version", ""), ("Median", ""), ("Middle half", ""), ("Range", "")];
+    let meaning =
+        "A dot is a run, the band is the middle half, and the bar is the median. The axis does not start at zero.";
+    let measured = vec![
+        ratio.unwrap_or_default(),
+        outputs.unwrap_or_default(),
+        runner::messages(page, None, &timed.diagnostics),
+        table("Times", "", &columns, VARIANTS.iter().zip(&timed.variants).map(spread_row).collect()),
+        picture("Every run", meaning, Html::default(), height, Callback::from(move |width| plot(&variants, width))),
+    ];
+    join(vec![row(origin), dimmed(!is_current, join(measured))])
 }
 
 fn plot(variants: &[Variant], width: f32) -> Html {
@@ -110,22 +106,17 @@ fn plot(variants: &[Variant], width: f32) -> Html {
         let dot = |(run, &time): (usize, &f64)| {
             rect("solid", [x(time) - 1.5, top + (depth - 3.0) * run as f32 / runs as f32], [3.0, 3.0])
         };
-        html! {
-            <g class={COLOURS[index]}>
-                { text_at("label", "start", [0.0, top + depth / 2.0 + 4.0], VARIANTS[index]) }
-                { rect("faint", [band[0], top], [band[1] - band[0], depth]) }
-                { rect("solid", [x(spread.median) - 1.0, top], [2.0, depth]) }
-                { for variant.microseconds.iter().enumerate().step_by(runs.div_ceil(MOST_DOTS).max(1)).map(dot) }
-            </g>
-        }
+        let shapes = vec![
+            text_at("label", "start", [0.0, top + depth / 2.0 + 4.0], &VARIANTS[index]),
+            rect("faint", [band[0], top], [band[1] - band[0], depth]),
+            rect("solid", [x(spread.median) - 1.0, top], [2.0, depth]),
+            variant.microseconds.iter().enumerate().step_by(runs.div_ceil(MOST_DOTS).max(1)).map(dot).collect(),
+        ];
+        group(COLOURS[index], join(shapes))
     };
     let floor = LANE_HEIGHT * variants.len() as f32;
     let ticks = [("start", least), ("middle", least.midpoint(most)), ("end", most)];
-    html! {
-        <>
-            { for variants.iter().take(VARIANTS.len()).enumerate().map(lane) }
-            <g class="neutral">{ rect("faint", [LABEL_WIDTH, floor], [length, 1.0]) }</g>
-            for (anchor, time) in ticks { { text_at("", anchor, [x(time), floor + 15.0], duration(time)) } }
-        </>
-    }
+    let ticks = ticks.map(|(anchor, time)| text_at("", anchor, [x(time), floor + 15.0], &duration(time)));
+    let axis = group("neutral", rect("faint", [LABEL_WIDTH, floor], [length, 1.0]));
+    variants.iter().take(VARIANTS.len()).enumerate().map(lane).chain([axis]).chain(ticks).collect()
 }

@@ -8,8 +8,7 @@ use std::rc::Rc;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
-use super::client::{News, Question};
-use super::{Focus, Progress, Query, decode, encode};
+use crate::engine::{Focus, News, Progress, Query, Question, decode, encode};
 use crate::page::{Page, use_page};
 
 /// The latest that is known of a query.

@@ -1,5 +1,7 @@
 //! The page's state, and the handle through which every component reads and changes it.
 
+mod overlay;
+
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -11,7 +13,7 @@ use wavefit_core::target::Target;
 use wavefit_core::workspace::{File, View, Workspace};
 use yew::prelude::*;
 
-use crate::editor::Overlay;
+pub use self::overlay::{Bar, Mark, Overlay, Tone, use_overlay};
 use crate::engine::{Engine, Fault, Focus};
 use crate::place::{Opened, Place};
 

@@ -1,0 +1,53 @@
+//! A link to Compiler Explorer. Its `clientstate` route takes a session as JSON, which may be deflated,
+//! in base64. The compilers' ids are those of its `etc/config/cuda.amazon.properties`.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE;
+use serde_json::json;
+use wavefit_core::link::COMPRESSION_LEVEL;
+use wavefit_core::options::Options;
+use wavefit_core::target::{Target, Vendor};
+
+/// ROCm 6.3.3, which is the compiler that the prediction models.
+const HIP_COMPILER: &str = "hipclang-rocm-60303";
+const CUDA_COMPILER: &str = "nvcc129";
+/// Servers commonly refuse a longer request line.
+const URL_LENGTH: usize = 8_000;
+/// Past this, a text is not worth compressing to see whether it fits.
+const SOURCE_BYTES: usize = 100_000;
+
+/// Opens `source` with a compiler for the target. Absent where it is too long for a URL, and for Intel's GPUs.
+pub fn compiler_explorer(source: &str, options: &Options, target: Target) -> Option<String> {
+    let (compiler, processor, switches) = match target.gpu.vendor {
+        Vendor::Amd => {
+            let switches = vec![
+                (target.gpu.is_rdna() && target.wave == 64, " -mwavefrontsize64"),
+                (target.cu_mode, " -mcumode"),
+                (options.fast_math, " -ffast-math"),
+                (options.no_contraction, " -ffp-contract=off"),
+                (options.flush_denormals, " -fgpu-flush-denormals-to-zero"),
+            ];
+            (HIP_COMPILER, "--offload-arch", switches)
+        }
+        Vendor::Nvidia => {
+            let switches = vec![
+                (options.fast_math, " --use_fast_math"),
+                (options.no_contraction, " --fmad=false"),
+                (options.flush_denormals, " --ftz=true"),
+            ];
+            (CUDA_COMPILER, "-arch", switches)
+        }
+        Vendor::Intel => return None,
+    };
+    if source.len() > SOURCE_BYTES {
+        return None;
+    }
+    let mut flags = format!("-O3 {processor}={}", target.gpu.name);
+    flags.extend(switches.iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| *flag));
+    flags.extend(options.defines.iter().map(|define| format!(" -D{define}")));
+    let compilers = json!([{ "id": compiler, "options": flags }]);
+    let state = json!({ "sessions": [{ "id": 1, "language": "cuda", "source": source, "compilers": compilers }] });
+    let deflated = miniz_oxide::deflate::compress_to_vec_zlib(state.to_string().as_bytes(), COMPRESSION_LEVEL);
+    let url = format!("https://godbolt.org/clientstate/{}", URL_SAFE.encode(deflated));
+    (url.len() <= URL_LENGTH).then_some(url)
+}

@@ -1,0 +1,65 @@
+//! Each vendor's words. The page's prose is written once, in AMD's, and [`say`] puts it in the target's.
+//!
+//! It goes word by word, so prose avoids "a" before a word that it changes. The core's messages and
+//! the user's text never go through it, except between backticks, which it leaves alone.
+
+use wavefit_core::analysis::liveness::Class;
+use wavefit_core::target::{Resource, Target, Vendor};
+
+pub fn say(target: Target, text: &str) -> String {
+    let (mut said, mut is_code) = (String::new(), false);
+    for piece in text.split_inclusive(|letter: char| !letter.is_ascii_alphanumeric()) {
+        let word = piece.trim_end_matches(|letter: char| !letter.is_ascii_alphanumeric());
+        let (stem, plural) = word.strip_suffix('s').map_or((word, ""), |stem| (stem, "s"));
+        match own_word(target, stem).filter(|_| !is_code) {
+            Some(own) => {
+                let is_acronym = !stem.ends_with(char::is_lowercase);
+                let has_capital = stem.starts_with(char::is_uppercase) && (said.is_empty() || !is_acronym);
+                said += &if has_capital { capitalised(own) } else { own.to_owned() };
+                said.extend([plural, &piece[word.len()..]]);
+            }
+            None => said += piece,
+        }
+        is_code ^= piece.ends_with('`');
+    }
+    said
+}
+
+fn own_word(target: Target, word: &str) -> Option<&'static str> {
+    let vendor = target.gpu.vendor;
+    let singular = |resource: Resource| resource.label(target).trim_end_matches('s');
+    Some(match (word, vendor) {
+        ("wave" | "Wave", _) => vendor.wave(),
+        ("workgroup" | "Workgroup", _) => vendor.group(),
+        ("VGPR", _) => singular(Resource::Vgprs),
+        ("SGPR", _) => singular(Resource::Sgprs),
+        ("LDS", _) => Resource::Lds.label(target),
+        ("SIMD", Vendor::Nvidia) => "scheduler",
+        ("SIMD", Vendor::Intel) => "EU",
+        ("thread" | "Thread", Vendor::Intel) => "work-item",
+        _ => return None,
+    })
+}
+
+/// What a live value of this class is counted in. Intel's registers are not per lane, so its values go by dwords.
+pub fn unit(target: Target, class: Class) -> &'static str {
+    match (class, target.gpu.vendor) {
+        (Class::Accumulator, _) => "AGPR",
+        (Class::Vector, Vendor::Amd) => "VGPR",
+        (Class::Scalar, Vendor::Amd) => "SGPR",
+        (Class::Vector, Vendor::Nvidia) => "register",
+        (Class::Scalar, Vendor::Nvidia) => "uniform register",
+        (Class::Vector, Vendor::Intel) => "dword",
+        (Class::Scalar, Vendor::Intel) => "uniform dword",
+    }
+}
+
+pub fn capitalised(text: &str) -> String {
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    first.to_ascii_uppercase() + rest
+}
+
+/// A clause from the core, with a capital and a full stop.
+pub fn sentence(clause: &str) -> String {
+    capitalised(clause.trim_end_matches('.')) + "."
+}
