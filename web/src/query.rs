@@ -40,12 +40,12 @@ fn frame(content: Option<Html>, error: Option<&str>, stale: bool, progress: Opti
         (None, None) => html! { <p class="empty working">{ "Working…" }</p> },
     };
     html! {
-        <div class={classes!("answer", stale.then_some("stale"))} aria-busy={stale.to_string()}>
+        <>
             if let Some(Progress { done, total }) = progress {
                 <progress value={done.to_string()} max={total.to_string()} aria-label="Progress" />
             }
-            { content }
-        </div>
+            <div class={classes!("answer", stale.then_some("stale"))} aria-busy={stale.to_string()}>{ content }</div>
+        </>
     }
 }
 

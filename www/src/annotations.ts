@@ -16,7 +16,7 @@ function latest<T>(type: ReturnType<typeof StateEffect.define<T>>, initial: T): 
   });
 }
 
-const pressure = latest(setPressure, { lines: [], peak: 0, units: ["", ""], stale: false });
+const pressure = latest(setPressure, { lines: [], peak: 0, units: ["", ""] });
 const overlay = latest(setOverlay, { marks: [], bars: [] });
 
 function element(className: string, text = ""): HTMLElement {
@@ -99,7 +99,6 @@ export function annotations(emit: (event: EditorEvent) => void): Extension {
     pressure,
     overlay,
     EditorView.decorations.compute([overlay, "doc"], markedLines),
-    EditorView.editorAttributes.compute([pressure], (state) => ({ class: state.field(pressure).stale ? "stale" : "" })),
     gutter({
       class: "pressure-gutter",
       renderEmptyElements: true,

@@ -5,7 +5,7 @@
 
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
-import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { type Diagnostic, diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
 import { Annotation, Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
 import {
@@ -85,6 +85,7 @@ export class Editor {
 
   setProblems(problems: Problem[]): void {
     const { state } = this.#view;
+    if (problems.length === 0 && diagnosticCount(state) === 0) return;
     const diagnostics = problems.map((problem) => toDiagnostic(state.doc, problem));
     this.#view.dispatch(setDiagnostics(state, diagnostics));
   }

@@ -22,7 +22,6 @@ export interface Pressure {
   peak: number;
   /** What the target calls its vector registers. */
   units: [vector: string, scalar: string];
-  stale: boolean;
 }
 
 /** A tint on a line, and a word at its end that says the same. */

@@ -68,5 +68,4 @@ pub struct Pressure<'a> {
     pub peak: u32,
     /// What the vector registers and the scalar ones are counted in.
     pub units: [&'a str; 2],
-    pub stale: bool,
 }

@@ -179,9 +179,9 @@ pub fn Editor() -> Html {
     let lines = [first.saturating_sub(1) * GUTTER_RUN, (last + 2) * GUTTER_RUN];
     let gutter = use_query(Some(Gutter { file: page.file().name.clone(), lines }));
     let units = [Class::Vector, Class::Scalar].map(|class| words::unit(latest.target(), class));
-    use_on_editor(&mounted, (key, gutter.value, latest.stale, units), |editor, (_, figures, stale, units)| {
+    use_on_editor(&mounted, (key, gutter.value, units), |editor, (_, figures, units)| {
         let (peak, lines) = figures.as_deref().map_or((0, &[][..]), |(peak, lines)| (*peak, &lines[..]));
-        editor.set_pressure(encode(&Pressure { lines, peak, units: *units, stale: *stale }));
+        editor.set_pressure(encode(&Pressure { lines, peak, units: *units }));
     });
-    html! { <div class="editor" ref={host} /> }
+    html! { <div class={classes!("editor", latest.stale.then_some("stale"))} ref={host} /> }
 }

@@ -1,12 +1,14 @@
-//! The page's side of the worker: a queue with one job in flight, and what to do when that job
+//! The page's side of the worker: a queue with one batch of jobs in flight, and what to do when a job
 //! never comes back.
 //!
-//! Jobs wait here and not in the worker, so one that has gone stale is simply never sent. Answers
-//! wait too, until the quick questions have all had theirs, so that the page is drawn once. A dead
-//! or silent worker is replaced. If it died while reading the workspace, nothing more is sent
-//! until the workspace changes, and a mark in local storage carries that over a reload.
+//! Jobs wait here and not in the worker, so one that has gone stale is simply never sent. The quick
+//! ones go together, so that the worker does not wait for the page between them, and their answers
+//! are handed out together, so that the page is drawn once. A dead or silent worker is replaced. If it
+//! died while reading the workspace, nothing more is sent until the workspace changes, and a mark in
+//! local storage carries that over a reload.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::rc::{Rc, Weak};
 
 use gloo::events::EventListener;
@@ -61,7 +63,10 @@ pub struct Question {
 }
 
 struct Running {
+    /// The one that the worker is at.
     question: Question,
+    /// Sent too, and answered in this order.
+    following: VecDeque<Question>,
     /// This job brought the worker its workspace.
     first: bool,
     silent_ticks: u32,
@@ -73,6 +78,19 @@ struct Connection {
     /// The revision of the workspace that the worker holds.
     revision: Option<u32>,
     _listeners: [EventListener; 2],
+}
+
+impl Connection {
+    fn send(&mut self, question: &Question) {
+        let is_new = self.revision.replace(question.revision) != Some(question.revision);
+        let job = Job {
+            workspace: is_new.then(|| Workspace { view: View::default(), ..Workspace::clone(&question.workspace) }),
+            focus: question.focus.clone(),
+            name: question.name.to_owned(),
+            query: question.query.clone(),
+        };
+        self.worker.post_message(&encode(&job)).expect("a job is plain data");
+    }
 }
 
 impl Drop for Connection {
@@ -101,6 +119,22 @@ impl Queue {
         let Some((revision, true)) = self.fatal else { return };
         let held = self.waiting.extract_if(.., |question| question.revision == revision);
         self.answers.extend(held.map(|question| (question.asker, Err(STOPPED.to_owned()))));
+    }
+
+    /// The quick questions about one revision, or else one slow question.
+    fn take_batch(&mut self) -> VecDeque<Question> {
+        match self.waiting.iter().find(|question| !question.slow).map(|question| question.revision) {
+            Some(revision) => self.waiting.extract_if(.., |it| !it.slow && it.revision == revision).collect(),
+            None => self.waiting.drain(..self.waiting.len().min(1)).collect(),
+        }
+    }
+
+    /// Ends the worker. The questions that it had not come to wait for the next one.
+    fn disconnect(&mut self) {
+        self.connection = None;
+        if let Some(running) = &mut self.running {
+            self.waiting.splice(..0, running.following.drain(..));
+        }
     }
 
     fn set_busy(&mut self, is_busy: bool) {
@@ -154,26 +188,24 @@ impl Engine {
         }
         queue.refuse_held();
         queue.waiting.retain(|question| question.asker.strong_count() > 0);
-        let quick = queue.waiting.iter().position(|question| !question.slow);
-        if quick.is_none() && !queue.answers.is_empty() {
+        if queue.waiting.iter().all(|question| question.slow) && !queue.answers.is_empty() {
             drop(queue);
             self.deliver();
             return self.send_next_soon();
         }
-        if queue.waiting.is_empty() {
-            return queue.set_busy(false);
-        }
-        let question = queue.waiting.remove(quick.unwrap_or(0));
+        let mut following = queue.take_batch();
+        let Some(question) = following.pop_front() else { return queue.set_busy(false) };
         let fingerprint = browser::fingerprint(&question.workspace.files);
         if queue.unfinished.take().is_some_and(|mark| mark == fingerprint) {
             queue.fatal = Some((question.revision, true));
             queue.waiting.push(question);
+            queue.waiting.extend(following);
             drop(queue);
             self.on_fault.emit(Fault::Paused);
             return self.send_next();
         }
         Store::Local.set(UNFINISHED, &fingerprint);
-        queue.running = Some(self.start(question, &mut queue.connection));
+        queue.running = Some(self.start(question, following, &mut queue.connection));
     }
 
     fn deliver(&self) {
@@ -183,18 +215,13 @@ impl Engine {
         }
     }
 
-    fn start(&self, question: Question, connection: &mut Option<Connection>) -> Running {
+    fn start(&self, question: Question, following: VecDeque<Question>, connection: &mut Option<Connection>) -> Running {
         let connection = connection.get_or_insert_with(|| self.connect());
-        let first = connection.revision.replace(question.revision) != Some(question.revision);
-        let job = Job {
-            workspace: first.then(|| Workspace { view: View::default(), ..Workspace::clone(&question.workspace) }),
-            focus: question.focus.clone(),
-            name: question.name.to_owned(),
-            query: question.query.clone(),
-        };
-        connection.worker.post_message(&encode(&job)).expect("a job is plain data");
+        let first = connection.revision != Some(question.revision);
+        std::iter::once(&question).chain(&following).for_each(|question| connection.send(question));
         let engine = self.clone();
-        Running { question, first, silent_ticks: 0, _watchdog: Interval::new(TICK_MS, move || engine.tick()) }
+        let _watchdog = Interval::new(TICK_MS, move || engine.tick());
+        Running { question, following, first, silent_ticks: 0, _watchdog }
     }
 
     fn connect(&self) -> Connection {
@@ -228,18 +255,24 @@ impl Engine {
     }
 
     fn finish(&self, result: Result<JsValue, String>) {
-        let Some(Running { question, .. }) = self.queue.borrow_mut().running.take() else { return };
-        if self.queue.borrow().fatal.is_none_or(|(revision, _)| revision != question.revision) {
+        let mut queue = self.queue.borrow_mut();
+        let Some(mut running) = queue.running.take() else { return };
+        queue.answers.push((running.question.asker.clone(), result));
+        if let Some(question) = running.following.pop_front() {
+            queue.running = Some(Running { question, first: false, silent_ticks: 0, ..running });
+            return;
+        }
+        if queue.fatal.is_none_or(|(revision, _)| revision != running.question.revision) {
             Store::Local.remove(UNFINISHED);
         }
-        self.queue.borrow_mut().answers.push((question.asker, result));
+        drop(queue);
         self.send_next();
     }
 
     fn fail(&self, fault: Fault) {
         {
             let mut queue = self.queue.borrow_mut();
-            queue.connection = None;
+            queue.disconnect();
             queue.fatal = queue.running.as_ref().map(|running| (running.question.revision, running.first));
         }
         self.on_fault.emit(fault);
@@ -250,13 +283,13 @@ impl Engine {
         // One question that takes long does not hold back the answers before it.
         self.deliver();
         let mut queue = self.queue.borrow_mut();
-        let Queue { running: Some(running), waiting, connection, .. } = &mut *queue else { return };
+        let Queue { running: Some(running), waiting, .. } = &mut *queue else { return };
         running.silent_ticks += 1;
         let Running { question, silent_ticks, .. } = running;
         // The analysis behind a quick question serves the next one too, unless the text has changed.
         let useless = question.slow || waiting.iter().any(|next| next.revision != question.revision);
         if useless && question.asker.strong_count() == 0 && *silent_ticks >= ABANDONED_TICKS {
-            *connection = None;
+            queue.disconnect();
             drop(queue);
             self.finish(Err(String::new()));
         } else if *silent_ticks >= HANG_TICKS {
