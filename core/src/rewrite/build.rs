@@ -91,47 +91,64 @@ fn texts_behind(analysis: &Analysis, function: &Function, edited: Span) -> Vec<S
     [judged].into_iter().chain(parameters).chain(bodies).filter(|span| !analysis.sources[span.file].builtin).collect()
 }
 
-/// For each `#if`: the arm that was read (or the `#endif`, for none), and the condition for that.
-/// One that tests a macro which it then defines, as an include guard does, cannot be tested again.
-fn arms_taken(analysis: &Analysis) -> Vec<(Span, String)> {
-    #[derive(Default)]
-    struct Open {
-        tests: Vec<String>,
-        start: Option<Span>,
-        end: Option<Span>,
-    }
-    let (mut open, mut arms) = (Vec::<Open>::new(), Vec::new());
-    for directive in &analysis.module.directives {
-        let DirectiveKind::Conditional { taken } = directive.kind else { continue };
-        let text = analysis.sources.text(directive.span).replace("\\\r\n", " ").replace("\\\n", " ");
-        let text = text.trim_start_matches(['#', ' ', '\t']);
-        let (verb, rest) = text.split_at(text.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(text.len()));
-        open.extend(verb.starts_with("if").then(Open::default));
-        let Some(current) = open.last_mut() else { continue };
-        if current.start.is_some() {
-            current.end.get_or_insert(directive.span);
+/// An `#if` that has been read as far as some directive.
+#[derive(Default)]
+struct Conditional {
+    /// What must hold for the arm that was taken to be taken.
+    tests: Vec<String>,
+    /// The directives on either side of that arm.
+    start: Option<Span>,
+    end: Option<Span>,
+}
+
+impl Conditional {
+    fn add(&mut self, span: Span, test: Option<String>, is_taken: bool) {
+        if self.start.is_some() {
+            self.end.get_or_insert(span);
         } else {
-            let test = match verb.trim_start_matches("el") {
-                "if" => Some(format!("({})", rest.trim())),
-                "ifdef" => Some(format!("defined({})", rest.trim())),
-                "ifndef" => Some(format!("(!defined({}))", rest.trim())),
-                _ => None,
-            };
-            current.tests.extend(test.map(|test| if taken { test } else { format!("!{test}") }));
-            current.start = taken.then_some(directive.span);
-        }
-        if let Some(Open { tests, start, end }) = open.pop_if(|_| verb == "endif") {
-            let (arm, condition) =
-                (start.unwrap_or(directive.span).to(end.unwrap_or(directive.span)), tests.join(" && "));
-            let is_tested =
-                |name| words(condition.as_bytes()).any(|word| word == analysis.module.symbols[name].as_bytes());
-            let changes = |it: &Directive| {
-                arm.contains(it.span) && matches!(it.kind, DirectiveKind::Macro(name) if is_tested(name))
-            };
-            arms.extend((!analysis.module.directives.iter().any(changes)).then_some((arm, condition)));
+            self.tests.extend(test.map(|test| if is_taken { test } else { format!("!{test}") }));
+            self.start = is_taken.then_some(span);
         }
     }
+}
+
+/// For each `#if`: the arm that was read (or the `#endif`, for none), and the condition for that.
+fn arms_taken(analysis: &Analysis) -> Vec<(Span, String)> {
+    let (mut open, mut arms) = (Vec::<Conditional>::new(), Vec::new());
+    for &Directive { kind, span } in &analysis.module.directives {
+        let DirectiveKind::Conditional { taken } = kind else { continue };
+        let text = analysis.sources.text(span).replace("\\\r\n", " ").replace("\\\n", " ");
+        let text = text.trim_start_matches(['#', ' ', '\t']);
+        let (verb, operand) = text.split_at(text.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(text.len()));
+        if verb.starts_with("if") {
+            open.push(Conditional::default());
+        }
+        if let Some(innermost) = open.last_mut() {
+            innermost.add(span, test_of(verb, operand.trim()), taken);
+        }
+        if let Some(Conditional { tests, start, end }) = open.pop_if(|_| verb == "endif") {
+            arms.push((start.unwrap_or(span).to(end.unwrap_or(span)), tests.join(" && ")));
+        }
+    }
+    arms.retain(|(arm, condition)| !changes_its_condition(analysis, *arm, condition));
     arms
+}
+
+/// The directive's test as an operand of `#if`. `#else` and `#endif` have none.
+fn test_of(verb: &str, operand: &str) -> Option<String> {
+    match verb.trim_start_matches("el") {
+        "if" => Some(format!("({operand})")),
+        "ifdef" => Some(format!("defined({operand})")),
+        "ifndef" => Some(format!("(!defined({operand}))")),
+        _ => None,
+    }
+}
+
+/// An arm that defines a macro which it tests, as an include guard does, cannot be tested for again.
+fn changes_its_condition(analysis: &Analysis, arm: Span, condition: &str) -> bool {
+    let is_tested = |name| words(condition.as_bytes()).any(|word| word == analysis.module.symbols[name].as_bytes());
+    let mut inside = analysis.module.directives.iter().filter(|it| arm.contains(it.span));
+    inside.any(|it| matches!(it.kind, DirectiveKind::Macro(name) if is_tested(name)))
 }
 
 /// Whether a macro's text can read, write or promise anything.

@@ -2,7 +2,7 @@
 //!
 //! Types and lengths are copied as text, and so hold for every define and template argument.
 
-use super::body::{Body, Part, Variable};
+use super::body::{Body, Part, Variable, just};
 use super::signature::Signature;
 use super::text::words;
 use super::tokens::{Token, between_commas, closing, span_of, tokens};
@@ -10,7 +10,6 @@ use super::{Refusal, spell};
 use crate::ir::{Shape, StatementKind, Stmt, Type};
 use crate::source::Span;
 
-const CONSTANT: [&str; 2] = ["const", "constexpr"];
 const POINTER_QUALIFIERS: [&str; 4] = ["const", "restrict", "__restrict", "__restrict__"];
 
 pub struct Declaration {
@@ -106,48 +105,65 @@ pub fn check_one_entry(body: &Body, stmt: Stmt) -> Result<(), Refusal> {
 }
 
 fn parse(body: &Body, variable: &Variable, tokens: &[Token]) -> Option<Declaration> {
-    let name = tokens.iter().position(|token| token.span == variable.span)?;
-    let is_prefix = |token: &&Token| ["*", "&", "&&"].contains(&token.text) || POINTER_QUALIFIERS.contains(&token.text);
-    // The stars ahead of the name at `index`, with their qualifiers.
-    let prefix = |index: usize| {
-        let run = &tokens[index - tokens[..index].iter().rev().take_while(is_prefix).count()..index];
-        &run[run.iter().take_while(|token| token.is_name()).count()..]
-    };
-    let declared = variable.declarer.map(|it| body.declared_in(&super::body::just(it))).unwrap_or_default();
+    let declared = variable.declarer.map(|it| body.declared_in(&just(it))).unwrap_or_default();
     let is_declared = |token: &Token| declared.iter().any(|&(_, symbol)| &body.module.symbols[symbol] == token.text);
+    let name = tokens.iter().position(|token| token.span == variable.span)?;
+    // In `const float a, *b`, the specifiers end at the first declarator, whichever is ours.
     let first = tokens.iter().position(is_declared).unwrap_or(name).min(name);
-    let (specifiers, stars) = (&tokens[..first - prefix(first).len()], prefix(name));
-    let unusual = |token: &Token| token.nesting() != 0 || ["&", "&&", "volatile", "="].contains(&token.text);
-    if specifiers.is_empty() || specifiers.iter().chain(stars).any(unusual) {
+    let specifiers = &tokens[..first - trailing_stars(&tokens[..first]).len()];
+    let stars = trailing_stars(&tokens[..name]);
+    let is_unusual = |token: &Token| token.nesting() != 0 || ["&", "&&", "volatile", "="].contains(&token.text);
+    if specifiers.is_empty() || specifiers.iter().chain(stars).any(is_unusual) {
         return None;
     }
-    let last_star = stars.iter().rposition(|token| token.text == "*");
-    let constant = last_star.map_or(specifiers, |star| &stars[star..]).iter().any(|it| CONSTANT.contains(&it.text))
-        || specifiers.iter().any(|it| it.text == "constexpr");
-    let element =
-        spell(body, specifiers, last_star.is_some()) + &spell(body, &stars[..last_star.map_or(0, |it| it + 1)], true);
 
-    let (mut lengths, mut next, mut shape) = (Vec::new(), name + 1, variable.shape);
-    while tokens.get(next).is_some_and(|token| token.text == "[") {
-        let (end, Shape::Array { element, .. }) = (closing(tokens, next)?, shape) else { return None };
-        let array = format!("{}{}", variable.name, "[0]".repeat(lengths.len()));
-        lengths.push(span_of(&tokens[next + 1..end]).map_or(length_of(&array), |it| body.sources.text(it).into()));
-        (next, shape) = (end + 1, element);
-    }
+    // What follows the last star qualifies the variable; all before it is part of the type.
+    let (pointer, own) = stars.split_at(stars.iter().rposition(|token| token.text == "*").map_or(0, |star| star + 1));
+    let has = |tokens: &[Token], word: &str| tokens.iter().any(|token| token.text == word);
+    let constant = has(specifiers, "constexpr") || has(if pointer.is_empty() { specifiers } else { own }, "const");
+    let element = spell(body, specifiers, !pointer.is_empty()) + &spell(body, pointer, true);
+
+    let (lengths, shape, rest) = dimensions(body, variable, &tokens[name + 1..])?;
     // A pointer with no star may be a reference behind a typedef.
-    if matches!(shape, Shape::Scalar(Type::Ptr(_))) && last_star.is_none() && element != "auto" {
+    if matches!(shape, Shape::Scalar(Type::Ptr(_))) && pointer.is_empty() && element != "auto" {
         return None;
     }
-    let rest = &tokens[next..];
-    let rest = &rest[..rest.len() - usize::from(rest.last().is_some_and(|token| token.text == ";"))];
-    let initializer = match between_commas(rest)[..] {
-        // A comma between angle brackets would end it too soon, so what follows must be a declarator.
-        [[equals, value @ ..], ref others @ ..] if equals.text == "=" => span_of(value).filter(|_| {
-            others.first().is_none_or(|next| next.iter().find(|token| !is_prefix(token)).is_some_and(is_declared))
-        }),
-        _ => None,
-    };
-    Some(Declaration { element, lengths, constant, initializer })
+    Some(Declaration { element, lengths, constant, initializer: initializer(rest, &is_declared) })
+}
+
+fn is_part_of_pointer(token: &Token) -> bool {
+    ["*", "&", "&&"].contains(&token.text) || POINTER_QUALIFIERS.contains(&token.text)
+}
+
+/// The stars that `tokens` end in, with the qualifiers after the first.
+fn trailing_stars<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    let run = &tokens[tokens.len() - tokens.iter().rev().take_while(|token| is_part_of_pointer(token)).count()..];
+    &run[run.iter().take_while(|token| token.is_name()).count()..]
+}
+
+/// Reads the `[4][N]` after a name. Gives the lengths, the shape of an element, and the tokens that remain.
+fn dimensions<'v, 't, 'a>(
+    body: &Body,
+    variable: &Variable<'v>,
+    mut rest: &'t [Token<'a>],
+) -> Option<(Vec<String>, &'v Shape, &'t [Token<'a>])> {
+    let (mut lengths, mut shape) = (Vec::new(), variable.shape);
+    while rest.first().is_some_and(|token| token.text == "[") {
+        let (end, Shape::Array { element, .. }) = (closing(rest, 0)?, shape) else { return None };
+        let array = format!("{}{}", variable.name, "[0]".repeat(lengths.len()));
+        lengths.push(span_of(&rest[1..end]).map_or(length_of(&array), |length| body.sources.text(length).into()));
+        (rest, shape) = (&rest[end + 1..], element);
+    }
+    Some((lengths, shape, rest))
+}
+
+/// The `value` of `= value;` or `= value, next;`.
+fn initializer(rest: &[Token], is_declared: &dyn Fn(&Token) -> bool) -> Option<Span> {
+    let rest = rest.split_last().filter(|(last, _)| last.text == ";").map_or(rest, |(_, rest)| rest);
+    let [[equals, value @ ..], ref others @ ..] = between_commas(rest)[..] else { return None };
+    // A comma between angle brackets would end it too soon, so what follows must be a declarator.
+    let is_declarator = |next: &&[Token]| next.iter().find(|token| !is_part_of_pointer(token)).is_some_and(is_declared);
+    span_of(value).filter(|_| equals.text == "=" && others.first().is_none_or(is_declarator))
 }
 
 /// The text of `tokens`, spaced as it was, without the words that are no part of a type.

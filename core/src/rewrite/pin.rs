@@ -94,7 +94,7 @@ impl Pin {
         let (mut names, mut pins) = (Vec::new(), Vec::new());
         for variable in body.variables().filter(|it| wanted(it) && body.is_visible(it, site.offset(body))) {
             let outcome = match fusing.contains(variable.slot) {
-                true => Err(refuse_product(body, &variable)),
+                true => Err(body.refuse_product(&variable)),
                 false => pins_of(body, &variable, site, may_pin_floats),
             };
             if let Some(own) = survey.keep(outcome) {
@@ -110,10 +110,6 @@ impl Pin {
         let edits = site.insert(body, |lines| pins.iter().for_each(|(counters, pin)| lines.repeat(counters, pin)));
         survey.add(edits.map(|edits| Change { variables: names, ..Change::at(site.span, edits, summary) }));
     }
-}
-
-pub fn refuse_product(body: &Body, variable: &Variable) -> Refusal {
-    body.refuse(variable.span, "may hold a product that feeds an add, and parting the two would change the rounding")
 }
 
 /// A pin for each scalar of the variable, with the loops that it needs.

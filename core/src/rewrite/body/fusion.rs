@@ -8,9 +8,10 @@ use std::ops::Range;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
-use super::{Body, Direction, just};
+use super::{Body, Direction, Variable, just};
 use crate::ir::*;
 use crate::limits;
+use crate::rewrite::Refusal;
 
 /// Products followed into one value; more come only from a variable with very many writes.
 type Products = SmallVec<[Inst; 2]>;
@@ -69,6 +70,12 @@ impl Body<'_> {
         let insts = self.analysis.reached().into_iter().flat_map(|id| self.module.functions[id].insts.values());
         let all = insts.map(|inst| role(self.module, inst, &mut callees, 0)).fold(Role::default(), Role::or);
         all.multiplies && all.adds
+    }
+
+    /// For one of [`Body::fusing_variables`].
+    pub fn refuse_product(&self, variable: &Variable) -> Refusal {
+        let reason = "may hold a product that feeds an add, and parting the two would change the rounding";
+        self.refuse(variable.span, reason)
     }
 
     /// The variables that may hold a product on its way to an add, round a loop or otherwise.

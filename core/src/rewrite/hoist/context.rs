@@ -47,58 +47,49 @@ pub struct Context {
 
 impl Context {
     pub fn new(body: &Body, gap: &Gap, part: &Part) -> Result<Context, Refusal> {
-        let stmt = part.first();
-        let block =
-            body.insts(&part.insts).next().and_then(|(inst, _)| body.home(inst)).unwrap_or(body.statement(stmt).entry);
-        let block = if part.stmts.is_empty() { block } else { body.statement(stmt).entry };
-        let between = gap.stmt..stmt;
-        if body.cfg.rank(block).is_some() && !body.dominators.dominates(gap.block, block) {
-            let jump = body.side_entry(&between).map_or(gap.span, |jump| body.statement(jump.stmt).span);
-            return Err(body.refuse(jump, format_args!("can skip the anchor and still reach {}", body.line(part.span))));
-        }
-        // A loop made of gotos is no block, so the anchor can be in it while the text is not.
-        let in_written_loop = body.ancestors(gap.scope).any(|around| body.kind(around) == StatementKind::Loop);
-        if !in_written_loop
-            && body.cfg.rank(block).is_some()
-            && body.loops.around(gap.block).any(|id| !body.loops.contains(id, block))
-        {
-            return Err(body.refuse(
-                part.span,
-                format_args!("is outside the loop that holds the anchor on {}", body.line(gap.span)),
-            ));
-        }
+        let (stmt, block, is_phrase) = (part.first(), first_block(body, part), part.stmts.is_empty());
+        check_anchor_leads_to(body, gap, part, block)?;
+        let (mut context, between) = (Context::default(), gap.stmt..stmt);
 
-        let mut context = Context::default();
-        let mut cyclic = body.side_entry(&between).is_some();
-        let mut inner = (!part.stmts.is_empty()).then_some(stmt);
+        let mut is_cyclic = body.side_entry(&between).is_some();
+        let mut inner = (!is_phrase).then_some(stmt);
         for around in body.ancestors(stmt).skip(inner.iter().len()).take_while(|&around| around != gap.scope) {
-            cyclic |= context.enter(body, around, inner, part);
+            is_cyclic |= context.enter(body, around, inner, part);
             inner = Some(around);
         }
-        let sometimes =
-            |it: &&ConditionalOperand| it.insts.contains(&part.insts.start) && part.insts.end <= it.insts.end;
-        for operand in body.outline.operands.iter().filter(|_| part.stmts.is_empty()).filter(sometimes) {
-            context.guard(stmt, Some(&operand.condition), operand.when, part.span);
+        if is_phrase {
+            context.enter_operands(body, part);
         }
         for jump in body.jumps_in(&between) {
-            let switch = body.kind(jump.stmt) == StatementKind::Switch;
-            if !switch && !body.stays_in(jump, &between) && !exclusive(body, jump.stmt, stmt) {
+            let is_switch = body.kind(jump.stmt) == StatementKind::Switch;
+            if !is_switch && !body.stays_in(jump, &between) && !exclusive(body, jump.stmt, stmt) {
                 context.skipped_by(body, jump, &between, block);
             }
         }
         for &exit in body.exits(&(gap.inst..part.insts.start)) {
-            context
-                .obstacles
-                .push(Obstacle { span: body.span_of(exit), reason: "may end the thread before it reaches" });
+            context.obstruct(body.span_of(exit), "may end the thread before it reaches");
         }
-        if cyclic {
-            let span = body.side_entry(&between).map_or(part.span, |jump| body.statement(jump.stmt).span);
-            context.obstacles.push(Obstacle { span, reason: "leads back to" });
+        if is_cyclic {
+            let jump = body.side_entry(&between).map_or(part.span, |jump| body.statement(jump.stmt).span);
+            context.obstruct(jump, "leads back to");
             context.hull = body.hull(gap.block, block);
         }
         context.frames.sort_by_key(Frame::start);
         context.frames.dedup();
         Ok(context)
+    }
+
+    fn obstruct(&mut self, span: Span, reason: &'static str) {
+        self.obstacles.push(Obstacle { span, reason });
+    }
+
+    /// Takes in each `?:`, `&&` and `||` that decides whether a phrase is evaluated.
+    fn enter_operands(&mut self, body: &Body, part: &Part) {
+        let holds_it =
+            |it: &&ConditionalOperand| it.insts.contains(&part.insts.start) && part.insts.end <= it.insts.end;
+        for operand in body.outline.operands.iter().filter(holds_it) {
+            self.guard(part.first(), Some(&operand.condition), operand.when, part.span);
+        }
     }
 
     /// Takes in a statement around the text, which lies in its child `inner` or in its own clauses.
@@ -120,13 +111,13 @@ impl Context {
             {
                 Some(counted) => self.frames.push(Frame::Loop(counted)),
                 None => {
-                    self.obstacles.push(Obstacle { span, reason: "does not run a fixed number of times, and holds" });
+                    self.obstruct(span, "does not run a fixed number of times, and holds");
                     return true;
                 }
             },
             StatementKind::Switch if inner.is_some() => {
                 self.tests.push(body.statement(around).insts.start..part.insts.start);
-                self.obstacles.push(Obstacle { span, reason: "may skip" });
+                self.obstruct(span, "may skip");
             }
             _ => {}
         }
@@ -137,7 +128,7 @@ impl Context {
         self.tests.extend(condition.map(|it| it.insts.clone()));
         match condition.filter(|it| it.exact) {
             Some(condition) => self.frames.push(Frame::Guard { test: Part::of_phrase(stmt, condition), holds }),
-            None => self.obstacles.push(Obstacle { span, reason: "may skip" }),
+            None => self.obstruct(span, "may skip"),
         }
     }
 
@@ -159,9 +150,33 @@ impl Context {
             self.guard(outermost, body.condition(outermost), false, span);
         } else {
             self.tests.push(body.statement(outermost).insts.clone());
-            self.obstacles.push(Obstacle { span, reason: "may skip" });
+            self.obstruct(span, "may skip");
         }
     }
+}
+
+/// The block in which the text starts to run.
+fn first_block(body: &Body, part: &Part) -> Block {
+    let of_phrase = body.insts(&part.insts).next().filter(|_| part.stmts.is_empty());
+    of_phrase.and_then(|(inst, _)| body.home(inst)).unwrap_or(body.statement(part.first()).entry)
+}
+
+/// Every way to the text in `block` must pass the anchor, and each pass must be the last before it.
+fn check_anchor_leads_to(body: &Body, gap: &Gap, part: &Part, block: Block) -> Result<(), Refusal> {
+    if body.cfg.rank(block).is_none() {
+        return Ok(());
+    }
+    if !body.dominators.dominates(gap.block, block) {
+        let jump = body.side_entry(&(gap.stmt..part.first())).map_or(gap.span, |jump| body.statement(jump.stmt).span);
+        return Err(body.refuse(jump, format_args!("can skip the anchor and still reach {}", body.line(part.span))));
+    }
+    // A loop made of gotos is no block, so the anchor can be in it while the text is not.
+    let in_written_loop = body.ancestors(gap.scope).any(|around| body.kind(around) == StatementKind::Loop);
+    if !in_written_loop && body.loops.around(gap.block).any(|id| !body.loops.contains(id, block)) {
+        let anchor = body.line(gap.span);
+        return Err(body.refuse(part.span, format_args!("is outside the loop that holds the anchor on {anchor}")));
+    }
+    Ok(())
 }
 
 fn has_label(body: &Body, stmts: Range<Stmt>) -> bool {

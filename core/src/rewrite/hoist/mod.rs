@@ -18,10 +18,12 @@
 
 mod anchors;
 mod context;
+mod leftovers;
 mod legality;
 mod progress;
 mod render;
 mod request;
+mod search;
 mod seeds;
 mod select;
 mod slice;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::context::Frame;
+use super::leftovers;
 use super::progress::last_passed;
 use super::slice::{Action, Item, Slice, loops};
 use crate::ir::*;
@@ -261,42 +262,11 @@ impl Renderer<'_> {
         values
     }
 
-    /// Takes out what moved, the declarations that only it needed, and each `if` that that leaves empty.
+    /// Takes out what moved, and puts the new variables in place of their phrases.
     fn removals(&self) -> Vec<Edit> {
-        let (body, items) = (self.body, &self.slice.items);
-        let mut gone: Vec<_> = items.iter().filter(|it| it.action == Action::Move).map(|it| it.part.clone()).collect();
-        let mut copies: Vec<&Item> = items.iter().filter(|it| it.action == Action::Copy).collect();
-        copies.sort_by_key(|it| std::cmp::Reverse(it.part.first()));
-        for copy in copies.into_iter().filter(|it| body.kind(it.part.first()) == StatementKind::Declaration) {
-            let names = body.declared_in(&copy.part.stmts);
-            let rest = copy.part.mentions.end..body.statement(body.scope_of(copy.part.first())).mentions.end;
-            let left = |at: &u32| {
-                !gone.iter().chain(self.slice.emitted().map(|it| &it.part)).any(|part| part.mentions.contains(at))
-            };
-            if !rest
-                .filter(|&at| names.iter().any(|&(_, name)| name == body.outline.mentions[at as usize]))
-                .any(|at| left(&at))
-            {
-                gone.push(copy.part.clone());
-            }
-        }
-        for test in
-            items.iter().filter(|it| it.action == Action::Test && body.kind(it.part.first()) == StatementKind::If)
-        {
-            let whole = body.part(test.part.first(), test.part.first());
-            let mut rest = Span { start: test.part.span.end, ..whole.span }.range();
-            let text = &body.sources[whole.span.file].text;
-            let cuts: Vec<Edit> =
-                gone.iter().filter(|it| whole.span.contains(it.span)).map(|it| Cut::new(body, it).removal()).collect();
-            let is_empty =
-                rest.all(|at| b"(){} \t\r\n".contains(&text[at]) || cuts.iter().any(|cut| cut.range.contains(&at)));
-            if is_empty && body.unit(whole.first()) == whole && body.children(whole.first()).count() == 1 {
-                gone.retain(|part| !whole.span.contains(part.span));
-                gone.push(whole);
-            }
-        }
+        let gone = leftovers::to_remove(self.body, self.slice);
         let mut edits = self.substitutions(|_, span| !gone.iter().any(|part| part.span.contains(span)));
-        edits.extend(gone.iter().map(|part| Cut::new(body, part).removal()));
+        edits.extend(gone.iter().map(|part| Cut::new(self.body, part).removal()));
         edits
     }
 }

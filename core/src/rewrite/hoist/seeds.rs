@@ -2,6 +2,7 @@
 
 use cranelift_entity::EntitySet;
 
+use super::search;
 use super::select::Chosen;
 use super::slice::{Seed, Slice};
 use crate::ir::*;
@@ -21,9 +22,9 @@ pub fn slice(body: &Body, gap: Gap, chosen: &[Chosen], speculate: bool) -> Resul
         chosen.iter().map(seed).collect()
     };
     let (whole, alone) = (seeds(true), seeds(false));
-    Slice::new(body, gap, &whole, speculate).or_else(|refusal| match whole == alone {
+    search::slice(body, gap, &whole, speculate).or_else(|refusal| match whole == alone {
         true => Err(refusal),
-        false => Slice::new(body, gap, &alone, speculate).map_err(|_| refusal),
+        false => search::slice(body, gap, &alone, speculate).map_err(|_| refusal),
     })
 }
 

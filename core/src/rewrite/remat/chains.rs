@@ -8,7 +8,6 @@ use crate::ir::*;
 use crate::rewrite::Refusal;
 use crate::rewrite::body::{Body, Gap, Nature, Variable, each, just};
 use crate::rewrite::declaration::{Declaration, check_same_meaning};
-use crate::rewrite::pin::refuse_product;
 use crate::rewrite::survey::{Selection, Survey};
 use crate::rewrite::tokens::{between_commas, span_of, tokens};
 use crate::source::Span;
@@ -162,7 +161,7 @@ impl<'a> Chains<'a> {
             return Err(body.refuse(variable.span, format_args!("is not set on every way to {}", body.line(gap.span))));
         }
         if self.fusing.contains(variable.slot) {
-            return Err(refuse_product(body, variable));
+            return Err(body.refuse_product(variable));
         }
         let text = self.expression(variable, stmt)?;
         check_same_meaning(body, &body.sources.text(text), text, stmt..gap.stmt, gap.span)?;

@@ -10,7 +10,6 @@ use crate::ir::*;
 use crate::prose::quoted;
 use crate::rewrite::body::{Body, Destination, Jump, Variable};
 use crate::rewrite::declaration::{Declaration, check_one_entry};
-use crate::rewrite::pin::refuse_product;
 use crate::rewrite::profile::Profile;
 use crate::rewrite::survey::{Change, Selection, Survey};
 use crate::rewrite::text::{Around, Counter};
@@ -76,7 +75,7 @@ fn check(body: &Body, variable: &Variable, stmt: Stmt) -> Result<(), Refusal> {
     declaration.check_copyable(body, variable)?;
     occurrences::find_all(body, variable, &part)?;
     if body.fusing_variables().contains(variable.slot) {
-        return Err(refuse_product(body, variable));
+        return Err(body.refuse_product(variable));
     }
     let leaves = |jump: &&Jump| jump.to != Destination::Out && !body.stays_in(jump, &part.stmts);
     let exit = body.jumps_in(&part.stmts).iter().find(leaves).filter(|_| is_written(body, variable, stmt));

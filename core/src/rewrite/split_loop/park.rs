@@ -11,13 +11,14 @@
 //!
 //! The variable keeps its value meanwhile, so a jump that misses the way back does no harm.
 
+use cranelift_entity::EntitySet;
+
 use super::{Form, SplitLoop};
 use crate::ir::*;
 use crate::prose::quoted;
 use crate::report::Estimate;
 use crate::rewrite::body::{Body, Variable};
 use crate::rewrite::declaration::{Declaration, check_one_entry, check_same_meaning};
-use crate::rewrite::pin::refuse_product;
 use crate::rewrite::profile::Profile;
 use crate::rewrite::survey::{Change, Survey};
 use crate::rewrite::text::{Around, Counter};
@@ -26,29 +27,15 @@ use crate::source::{Edit, Span};
 use crate::target::Usage;
 
 pub fn survey(body: &Body, profile: &Profile, request: &SplitLoop, stmt: Stmt, survey: &mut Survey) {
-    let Statement { insts, span, parent, .. } = body.statement(stmt);
-    let (varying, fusing, selection) = (body.varying(), body.fusing_variables(), &request.selection);
+    let (selection, span) = (&request.selection, &body.statement(stmt).span);
+    let (varying, fusing) = (body.varying(), body.fusing_variables());
     let mut parked = Vec::new();
     for variable in body.variables().filter(|it| selection.admits(it) && body.is_visible(it, span.start)) {
-        let is_idle = body.uses_of(variable.slot, insts).is_empty();
-        let is_live = body.lives_across(&variable, parent.unwrap_or(stmt), insts);
-        let outcome = match Declaration::read(body, &variable) {
-            _ if !(selection.names(&variable) || is_idle && is_live && varying.contains(variable.slot)) => continue,
-            Ok(_) if !is_idle => {
-                Err(body.refuse(variable.span, format_args!("is used in the loop on {}", body.line(*span))))
-            }
-            Ok(_) if !is_live => {
-                Err(body.refuse(variable.span, format_args!("is not live across {}", body.line(*span))))
-            }
-            Ok(_) if fusing.contains(variable.slot) => Err(refuse_product(body, &variable)),
-            Ok(it) if it.constant => Err(body.refuse(variable.span, "is `const`, so it cannot be read back")),
-            outcome => outcome,
-        };
-        let checked = outcome.and_then(|declaration| {
-            declaration.check_copyable(body, &variable)?;
-            declaration.check_holds_at(body, &variable, stmt, *span).map(|()| declaration)
-        });
-        parked.extend(survey.keep(checked).map(|declaration| (variable, declaration)));
+        let waits = check_waits(body, &variable, stmt);
+        if selection.names(&variable) || waits.is_ok() && varying.contains(variable.slot) {
+            let checked = waits.and_then(|()| check_parkable(body, &variable, stmt, &fusing));
+            parked.extend(survey.keep(checked).map(|declaration| (variable, declaration)));
+        }
     }
     if parked.is_empty() {
         return;
@@ -66,6 +53,35 @@ pub fn survey(body: &Body, profile: &Profile, request: &SplitLoop, stmt: Stmt, s
         Form::Private | Form::Copy => Ok(None),
     };
     survey.add(lds.and_then(|lds| park(body, stmt, &parked, lds)));
+}
+
+/// The variable must be live across the loop, and not used in it.
+fn check_waits(body: &Body, variable: &Variable, stmt: Stmt) -> Result<(), Refusal> {
+    let Statement { insts, span, parent, .. } = body.statement(stmt);
+    if !body.uses_of(variable.slot, insts).is_empty() {
+        return Err(body.refuse(variable.span, format_args!("is used in the loop on {}", body.line(*span))));
+    }
+    match body.lives_across(variable, parent.unwrap_or(stmt), insts) {
+        true => Ok(()),
+        false => Err(body.refuse(variable.span, format_args!("is not live across {}", body.line(*span)))),
+    }
+}
+
+fn check_parkable(
+    body: &Body,
+    variable: &Variable,
+    stmt: Stmt,
+    fusing: &EntitySet<Slot>,
+) -> Result<Declaration, Refusal> {
+    let declaration = Declaration::read(body, variable)?;
+    if fusing.contains(variable.slot) {
+        return Err(body.refuse_product(variable));
+    }
+    if declaration.constant {
+        return Err(body.refuse(variable.span, "is `const`, so it cannot be read back"));
+    }
+    declaration.check_copyable(body, variable)?;
+    declaration.check_holds_at(body, variable, stmt, body.statement(stmt).span).map(|()| declaration)
 }
 
 /// A place in LDS for each thread.

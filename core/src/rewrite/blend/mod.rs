@@ -1,0 +1,232 @@
+//! Blend: accesses to a private array by an index that is not constant become chains of selects.
+//!
+//! One such access sends the whole array to scratch memory. With every index constant it stays in
+//! registers, at the price of a select for each element at each access. As in ISPC's lowering of masked
+//! stores, a store under an `if` becomes a load, a select and a store that always happens.
+//!
+//! ```text
+//! if (w > 0) hist[bin] += w;   =>   float hist_bin = hist[0];
+//!                                   for (int k = 0; k < BINS; k++) hist_bin = k == bin ? hist[k] : hist_bin;
+//!                                   if (w > 0) hist_bin += w;
+//!                                   for (int k = 0; k < BINS; k++) hist[k] = k == bin ? hist_bin : hist[k];
+//! ```
+
+mod indexing;
+
+use std::collections::BTreeMap;
+
+use cranelift_entity::EntitySet;
+use serde::{Deserialize, Serialize};
+
+use self::indexing::Indexing;
+use super::body::{Body, Direction, Variable, just};
+use super::declaration::Declaration;
+use super::occurrences::{self, Occurrence, replace};
+use super::profile::Profile;
+use super::survey::{Change, Rewrite, Selection, Survey};
+use super::text::{Around, Counter, Lines};
+use super::tokens::{Token, tokens};
+use super::{About, Refusal};
+use crate::ir::*;
+use crate::limits;
+use crate::predict::Home;
+use crate::prose::count;
+use crate::source::{Edit, Span};
+
+/// With no variables, every array that an index keeps in scratch is blended.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Blend {
+    #[serde(flatten)]
+    pub selection: Selection,
+}
+
+impl Rewrite for Blend {
+    fn about(&self) -> &'static About {
+        &About {
+            name: "blend",
+            purpose: "Turn variable indices into a private array into selects, so that it leaves scratch",
+            line: "the declaration of the array",
+            variables: "an array",
+            unaided: "every array in scratch",
+            steers_compiler: false,
+        }
+    }
+
+    fn lack(&self) -> &'static str {
+        "no private array has an index that stays variable"
+    }
+
+    fn survey(&self, body: &Body, profile: &Profile, survey: &mut Survey) {
+        let mut blender =
+            Blender { body, variable: runtime_variables(body, profile), names: Vec::new(), touched: Vec::new() };
+        let is_on_line = |it: &Variable| self.selection.line.is_none_or(|line| body.sources.line(it.span) == line);
+        for array in body.variables().filter(|it| self.selection.admits(it) && is_on_line(it)) {
+            match profile.home_of(array.span) {
+                _ if !matches!(array.shape, Shape::Array { .. }) && !self.selection.names(&array) => {}
+                _ if self.selection.names(&array) => survey.add(blender.blend(&array)),
+                Some(Home::Scratch) => survey.add(blender.blend(&array)),
+                Some(_) => survey
+                    .pass_over(body.refuse(array.span, "is small enough for the compiler to keep it out of scratch")),
+                None => {}
+            }
+        }
+    }
+}
+
+/// The variables that unrolling does not turn into constants.
+fn runtime_variables(body: &Body, profile: &Profile) -> EntitySet<Slot> {
+    let rolled = profile.rolled_loops(body);
+    let starts = |id: Inst| {
+        let inst = &body.function.insts[id];
+        let in_body_of_loop = |stmt: Stmt| body.kind(stmt) != StatementKind::Loop || rolled.contains(&stmt);
+        let reassigns = body.uses(&just(id)).iter().any(|it| it.writes && body.all_uses(it.slot)[0].inst != id);
+        matches!(inst.op, Op::Id(..) | Op::Arguments | Op::Opaque(_) | Op::Call(_) | Op::CallIndirect)
+            || inst.args.iter().any(|&arg| body.function.def(arg) == Def::Param(Block::ENTRY))
+            || !body.events(&just(id)).is_empty()
+            || reassigns && body.owner(id).is_some_and(in_body_of_loop)
+    };
+    body.spread(Direction::Forward, starts, |_| true).slots
+}
+
+struct Blender<'a> {
+    body: &'a Body<'a>,
+    variable: EntitySet<Slot>,
+    names: Vec<String>,
+    /// The statements that other arrays have put lines around.
+    touched: Vec<Stmt>,
+}
+
+/// The pieces of the loops that stand for one access.
+struct Selects {
+    /// The variable that holds the element meanwhile.
+    element: String,
+    counters: Vec<Counter>,
+    /// `hist[k]`, and `k == bin`.
+    each: String,
+    is_it: String,
+}
+
+impl Blender<'_> {
+    fn blend(&mut self, array: &Variable) -> Result<Change, Refusal> {
+        let (body, declaration) = (self.body, Declaration::read(self.body, array)?);
+        if array.dwords() > limits::REGISTER_ARRAY_DWORDS {
+            return Err(body.refuse(
+                array.span,
+                format_args!(
+                    "has more than {} dwords, which no thread has registers for",
+                    limits::REGISTER_ARRAY_DWORDS
+                ),
+            ));
+        }
+        declaration.check_copyable(body, array)?;
+        if body.fusing_variables().contains(array.slot) {
+            return Err(body.refuse_product(array));
+        }
+        let (lifetime, rank) = (body.lifetime(array), declaration.lengths.len());
+        let mut by_statement = BTreeMap::<Stmt, Vec<Occurrence>>::new();
+        for occurrence in occurrences::find_all(body, array, &body.part(lifetime, lifetime))? {
+            let subscripts = occurrence
+                .subscripts
+                .get(..rank)
+                .ok_or_else(|| body.refuse(occurrence.name, "is used as a pointer"))?;
+            if subscripts.iter().any(|&index| self.is_variable(index)) {
+                by_statement
+                    .entry(body.statement_around(occurrence.name).unwrap_or(lifetime))
+                    .or_default()
+                    .push(occurrence);
+            }
+        }
+        if by_statement.is_empty() {
+            return Err(body.refuse(array.span, "is not an array with an index that stays variable"));
+        }
+        let accesses = count(by_statement.values().map(Vec::len).sum::<usize>(), "access");
+        let (mut above, mut below, mut touched) = (Vec::new(), Vec::new(), Vec::new());
+        for (&stmt, found) in &by_statement {
+            let indexing = Indexing::new(body, array, &declaration, stmt, found);
+            let (around, [before, after], inner) = self.rewrite(&indexing)?;
+            touched.push(around);
+            above.extend([before].into_iter().chain(inner));
+            below.push(after);
+        }
+        self.touched.extend(touched);
+        // Where statements meet, the inner one closes first, and both close before the next one opens.
+        let edits = below.into_iter().rev().chain(above).collect();
+        Ok(Change::of(array, edits, format!("turned {accesses} to `{}` into selects", array.name)))
+    }
+
+    /// The statement that gets lines around it, those lines, and the edits inside it.
+    fn rewrite(&mut self, indexing: &Indexing) -> Result<(Stmt, [Edit; 2], Vec<Edit>), Refusal> {
+        let &Indexing { body, array, declaration, stmt, found, text: Phrase { span, .. } } = indexing;
+        let store = indexing.check()?;
+        let outer = indexing.mask().filter(|_| store.is_some()).unwrap_or(stmt);
+        let is_near = |&other: &Stmt| {
+            body.contains(other, outer) || body.contains(outer, other) || body.next_sibling(outer) == Some(other)
+        };
+        if self.touched.iter().any(is_near) {
+            let advice = format_args!("lies against another blended array; blend `{}` in a further step", array.name);
+            return Err(body.refuse(span, advice));
+        }
+        declaration.check_holds_at(body, array, outer, body.statement(outer).span)?;
+        let mut around =
+            Around::new(body, outer).ok_or_else(|| body.refuse(span, "has no place for lines around it"))?;
+
+        let mut edits = Vec::new();
+        for (number, occurrence) in found.iter().enumerate() {
+            let Selects { element, counters, each, is_it } = self.selects(indexing, occurrence, &mut around.before);
+            let (access, store) = (occurrence.through(counters.len()), store.filter(|_| number == 0));
+            let declared = format!("{} {element}", declaration.element);
+            if store == Some("=") && outer == stmt {
+                // Nothing reads the old element, so the assignment can declare the new one.
+                edits.push(replace(access, declared));
+            } else {
+                around.before.line(format!("{declared} = {}{};", array.name, "[0]".repeat(counters.len())));
+                around.before.repeat(&counters, &format!("{element} = {is_it} ? {each} : {element};"));
+                edits.push(replace(access, element.clone()));
+            }
+            if store.is_some() {
+                around.after.repeat(&counters, &format!("{each} = {is_it} ? {element} : {each};"));
+            }
+        }
+        Ok((outer, around.finish(), edits))
+    }
+
+    /// An index that is more than a name gets a variable in `above`, so that it is evaluated once.
+    fn selects(&mut self, indexing: &Indexing, occurrence: &Occurrence, above: &mut Lines) -> Selects {
+        let (body, array) = (self.body, indexing.array.name);
+        let (counters, subscripts) = Counter::nest(body, &indexing.declaration.lengths);
+        let (mut tests, mut stem) = (Vec::new(), "at");
+        for (&index, counter) in occurrence.subscripts.iter().zip(&counters) {
+            let value = match tokens(body.sources, index)[..] {
+                [one] if one.is_name() && !indexing.assigns(one.text) => {
+                    stem = one.text;
+                    one.text.to_owned()
+                }
+                _ => {
+                    let name = self.fresh_name(&format!("{array}_index"));
+                    above.line(format!("const int {name} = {};", body.sources.text(index).trim()));
+                    name
+                }
+            };
+            tests.push(format!("{} == {value}", counter.name));
+        }
+        let element = self.fresh_name(&format!("{array}_{stem}"));
+        Selects { element, counters, each: format!("{array}{subscripts}"), is_it: tests.join(" && ") }
+    }
+
+    fn is_variable(&self, index: Span) -> bool {
+        let body = self.body;
+        let uses = body.statement_around(index).map(|stmt| body.uses(&body.statement(stmt).insts)).unwrap_or_default();
+        let text = tokens(body.sources, index);
+        let reads = |token: &Token| {
+            uses.iter().any(|it| self.variable.contains(it.slot) && body.slot_name(it.slot) == token.text)
+        };
+        let goes_on = |pair: &[Token]| pair[0].is_name() && ["(", ".", "[", "->"].contains(&pair[1].text);
+        text.iter().any(reads) || text.windows(2).any(goes_on)
+    }
+
+    fn fresh_name(&mut self, stem: &str) -> String {
+        let name = self.body.fresh_name(stem, &self.names);
+        self.names.push(name.clone());
+        name
+    }
+}

@@ -1,0 +1,390 @@
+//! The search backwards from the chosen fetches for their slice.
+//!
+//! Whatever an item conflicts with on the way (a write of something that it reads, a read or write of
+//! something that it writes, the declaration of a name that it mentions) becomes an item too, so the
+//! two keep their order. What cannot become one is the reason for refusing.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::context::{Context, Frame};
+use super::legality;
+use super::slice::{Action, Item, Seed, Slice, loops};
+use crate::ir::*;
+use crate::limits;
+use crate::rewrite::Refusal;
+use crate::rewrite::body::{Body, Counted, Gap, Part, Use, each, just};
+
+/// Searches again for as long as that teaches it something.
+pub fn slice(body: &Body, gap: Gap, seeds: &[Seed], speculate: bool) -> Result<Slice, Refusal> {
+    let mut lessons = Lessons::default();
+    loop {
+        let known = lessons.count();
+        let mut search = Search { body, gap, seeds, speculate, lessons: &mut lessons, found: Found::default() };
+        let outcome = search.run().map(|()| search.found.items);
+        if lessons.count() == known {
+            return Ok(Slice { gap, items: outcome?, chosen: seeds.iter().filter_map(Seed::fetch).collect() });
+        }
+    }
+}
+
+/// What a search finds out too late for the items that it has already made. The next one starts with it.
+#[derive(Default)]
+struct Lessons {
+    /// Guards that some item must keep, by their test. All items under one then keep it.
+    guards: FxHashSet<(Stmt, Inst)>,
+    /// Statements that go whole, although they hold other items or are needed only for a fused multiply-add.
+    wholes: Vec<Part>,
+}
+
+impl Lessons {
+    fn count(&self) -> usize {
+        self.guards.len() + self.wholes.len()
+    }
+
+    fn take_whole(&mut self, part: Part) {
+        if !self.wholes.contains(&part) {
+            self.wholes.push(part);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Found {
+    items: Vec<Item>,
+    contexts: Vec<Context>,
+    /// The item that moves or copies each statement.
+    statements: FxHashMap<Stmt, usize>,
+    /// The extracted phrases and tests of each statement.
+    phrases: FxHashMap<Stmt, Vec<usize>>,
+}
+
+struct Search<'a> {
+    body: &'a Body<'a>,
+    gap: Gap,
+    seeds: &'a [Seed],
+    speculate: bool,
+    lessons: &'a mut Lessons,
+    found: Found,
+}
+
+impl Search<'_> {
+    fn run(&mut self) -> Result<(), Refusal> {
+        let seeded = self.seeds.iter().filter_map(|seed| match seed {
+            Seed::Asked(part) | Seed::Statement(part, _) => Some(part),
+            Seed::Read(_) => None,
+        });
+        let mut parts: Vec<Part> = seeded.chain(&self.lessons.wholes).cloned().collect();
+        parts.sort_by_key(|part| (part.first(), std::cmp::Reverse(part.stmts.end)));
+        for part in parts {
+            self.statement(part)?;
+        }
+        for fetch in self.seeds.iter().filter_map(Seed::fetch) {
+            if self.extract(fetch)?.is_none() {
+                return Err(self.body.refuse(self.body.span_of(fetch), "cannot be taken out of its statement"));
+            }
+        }
+        let mut next = 0;
+        while next < self.found.items.len() {
+            self.close(next)?;
+            next += 1;
+        }
+        self.check_fusions()
+    }
+
+    /// The item that takes `inst` away from where it is.
+    fn mover(&self, inst: Inst) -> Option<usize> {
+        let (owner, items) = (self.body.owner(inst)?, &self.found.items);
+        let moved = self.found.statements.get(&owner).filter(|&&index| items[index].action == Action::Move);
+        let phrases = self.found.phrases.get(&owner).into_iter().flatten();
+        let holding =
+            phrases.filter(|&&index| items[index].action != Action::Test && items[index].part.insts.contains(&inst));
+        moved.or(holding.min_by_key(|&&index| items[index].part.span.range().len())).copied()
+    }
+
+    fn statement(&mut self, part: Part) -> Result<usize, Refusal> {
+        let known = self.found.statements.get(&part.first());
+        if let Some(&index) = known.filter(|&&index| self.found.items[index].part.stmts.end >= part.stmts.end) {
+            return Ok(index);
+        }
+        let inside = |stmt| self.found.statements.contains_key(&stmt) || self.found.phrases.contains_key(&stmt);
+        let (swallows, stmts) = (each(&part.stmts).any(inside), part.stmts.clone());
+        let index = self.add(part.clone(), Action::Move)?;
+        if swallows
+            && (self.found.items[index].action == Action::Move
+                || each(&stmts).any(|it| self.found.statements.contains_key(&it)))
+        {
+            self.lessons.take_whole(part);
+        }
+        self.found.statements.extend(each(&stmts).map(|stmt| (stmt, index)));
+        Ok(index)
+    }
+
+    /// The item that moves this fetch; `None` where no phrase can stand for it.
+    fn extract(&mut self, fetch: Inst) -> Result<Option<usize>, Refusal> {
+        let read = self.body.read_around(fetch).filter(|read| read.phrase.exact);
+        let own = |&index: &usize| {
+            let item = &self.found.items[index];
+            item.action == Action::Move || read.is_none_or(|read| item.part.insts == read.phrase.insts)
+        };
+        match (self.mover(fetch).filter(own), read.zip(self.body.owner(fetch))) {
+            (None, Some((read, stmt))) => {
+                self.phrase(Part::of_phrase(stmt, &read.phrase), Action::Extract(fetch)).map(Some)
+            }
+            (found, _) => Ok(found),
+        }
+    }
+
+    fn phrase(&mut self, part: Part, action: Action) -> Result<usize, Refusal> {
+        let (stmt, items) = (part.first(), &self.found.items);
+        let mut known = self.found.phrases.get(&stmt).into_iter().flatten();
+        if let Some(&index) = known.find(|&&index| items[index].part == part && items[index].action == action) {
+            return Ok(index);
+        }
+        let index = self.add(part, action)?;
+        self.found.phrases.entry(stmt).or_default().push(index);
+        Ok(index)
+    }
+
+    /// Decides which frames a new item keeps, and so whether a statement moves or is copied.
+    fn add(&mut self, part: Part, mut action: Action) -> Result<usize, Refusal> {
+        let (body, gap) = (self.body, &self.gap);
+        let context = Context::new(body, gap, &part)?;
+        let asked =
+            self.seeds.iter().any(|seed| matches!(seed, Seed::Asked(asked) if asked.stmts.contains(&part.first())));
+        legality::check_movable(body, gap, &part, asked)?;
+        let conditional =
+            !context.obstacles.is_empty() || context.frames.iter().any(|it| matches!(it, Frame::Guard { .. }));
+        let harmless = |trusting| !conditional || legality::is_harmless(body, gap, &part, &context, trusting);
+        let on_trust = self.speculate && !harmless(false) && harmless(true);
+        if !on_trust && !harmless(false) {
+            if let Some(obstacle) = context.obstacles.first() {
+                let text = format!("{} {}, which is not safe to run regardless", obstacle.reason, body.cite(part.span));
+                return Err(body.refuse(obstacle.span, text));
+            }
+            self.lessons.guards.extend(context.frames.iter().filter_map(guard_key));
+        }
+        let kept = |frame: &&Frame| guard_key(frame).is_none_or(|key| self.lessons.guards.contains(&key));
+        let frames: Vec<Frame> = context.frames.iter().filter(kept).cloned().collect();
+        let iterations = loops(&frames).fold(1, |product: u64, counted| product.saturating_mul(counted.count));
+        if iterations > limits::HOISTED_ITERATIONS {
+            let most = limits::HOISTED_ITERATIONS;
+            return Err(
+                body.refuse(part.span, format_args!("runs {iterations} times; at most {most} results can be kept"))
+            );
+        }
+        if action == Action::Move
+            && !asked
+            && !frames.is_empty()
+            && legality::is_local_to(body, &part, frames[0].start())
+        {
+            action = Action::Copy;
+        }
+        legality::check_action(body, gap, &part, action, &frames)?;
+        self.found.items.push(Item { part, action, frames, needs: Vec::new(), on_trust });
+        self.found.contexts.push(context);
+        Ok(self.found.items.len() - 1)
+    }
+
+    /// Makes items of all that item `index` depends on.
+    fn close(&mut self, index: usize) -> Result<(), Refusal> {
+        let body = self.body;
+        let Item { part, action, frames, .. } = &self.found.items[index];
+        let (part, action, frames) = (part.clone(), *action, frames.clone());
+
+        let mut needs = Vec::new();
+        for frame in &frames {
+            needs.extend(self.needs_of_frame(frame, &frames)?);
+        }
+        needs.extend(self.declarations(part.first(), &part.mentions, &part.stmts, &frames)?);
+        if action != Action::Move {
+            for fetch in body.fetches_in(&part.insts) {
+                needs.extend(self.extract(fetch)?);
+            }
+        }
+        let is_counter = |slot: Slot| loops(&frames).any(|counted| counted.counter == slot);
+        for access in body.uses(&part.insts).iter().filter(|it| !is_counter(it.slot)) {
+            for other in self.conflicts(index, access)? {
+                needs.push(self.bring(other, index)?);
+            }
+        }
+        let way = self.way_to(index, None);
+        for other in legality::memory_conflicts(body, &part, &way, |inst| self.mover(inst).is_some())? {
+            needs.push(self.bring(other, index)?);
+        }
+
+        needs.retain(|&needed| needed != index);
+        needs.sort_unstable();
+        needs.dedup();
+        self.found.items[index].needs = needs;
+        self.check_copies(&self.found.items[index])
+    }
+
+    /// The items for a guard's test, or for the constants in a loop's head.
+    fn needs_of_frame(&mut self, frame: &Frame, all: &[Frame]) -> Result<Vec<usize>, Refusal> {
+        let body = self.body;
+        let &Counted { stmt, head, .. } = match frame {
+            Frame::Guard { test, .. } => return Ok(vec![self.phrase(test.clone(), Action::Test)?]),
+            Frame::Loop(counted) => counted,
+        };
+        let mentions = body.statement(stmt).mentions.start..body.statement(body.arms(stmt)[0]).mentions.start;
+        let needs = self.declarations(stmt, &mentions, &body.subtree(stmt), all)?;
+        match needs.iter().all(|&needed| self.found.items[needed].action == Action::Move) {
+            true => Ok(needs),
+            false => Err(body.refuse(head, "has a bound that is not known at the anchor")),
+        }
+    }
+
+    /// A copy's variables are its own, and are seen only inside its frames.
+    fn check_copies(&self, item: &Item) -> Result<(), Refusal> {
+        let body = self.body;
+        let copies = || item.needs.iter().map(|&it| &self.found.items[it]).filter(|it| it.action == Action::Copy);
+        if let Some(unseen) = copies().find(|copy| !item.frames.starts_with(&copy.frames)) {
+            return Err(body.refuse(unseen.part.span, "is under another condition than its reader"));
+        }
+        // At the anchor, the name would mean the copy's variable, and the original would miss the write.
+        let is_copied = |slot: Slot| copies().any(|copy| copy.part.span.contains(body.function.slots[slot].span));
+        let mut writes = body.uses(&item.part.insts).iter().filter(|it| it.writes && item.action == Action::Move);
+        match writes.find(|write| is_copied(write.slot)).map(|write| body.slot_name(write.slot)) {
+            Some(name) => {
+                Err(body.refuse(item.part.span, format_args!("sets `{name}`, which cannot leave its condition")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The items for what declares `mentions`, as seen from `stmt`, below the anchor and outside `own`.
+    fn declarations(
+        &mut self,
+        stmt: Stmt,
+        mentions: &Range<u32>,
+        own: &Range<Stmt>,
+        frames: &[Frame],
+    ) -> Result<Vec<usize>, Refusal> {
+        let body = self.body;
+        let in_a_head = |declarer| loops(frames).any(|counted| body.scope_of(declarer) == counted.stmt);
+        let mut items = Vec::new();
+        // A statement may both declare a name and, ahead of that, mean the outer one by it.
+        for declarer in body
+            .mentions(mentions)
+            .iter()
+            .flat_map(|&name| body.declarers(name, stmt).take(1 + usize::from(own.is_empty())))
+        {
+            if declarer >= self.gap.stmt && !own.contains(&declarer) && !in_a_head(declarer) {
+                items.push(self.statement(body.unit(declarer))?);
+            }
+        }
+        Ok(items)
+    }
+
+    /// The instructions that may run after the anchor and before some run of the item. Loops that
+    /// declare `slot` anew each time round carry nothing in it, and are left out.
+    fn way_to(&self, index: usize, slot: Option<Slot>) -> legality::Way {
+        let (body, item) = (self.body, &self.found.items[index]);
+        let declares =
+            |stmt: Stmt| slot.is_some_and(|slot| body.statement(stmt).span.contains(body.function.slots[slot].span));
+        let straight = self.gap.inst..item.part.insts.start;
+        let repeated =
+            loops(&item.frames).find(|counted| !declares(counted.stmt)).map(|it| body.statement(it.stmt).insts.clone());
+        let cycles = repeated.iter().chain(&self.found.contexts[index].hull).cloned();
+        legality::Way { cyclic: cycles.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)), straight }
+    }
+
+    /// The instructions above the item that must stay ahead of this access to a variable.
+    fn conflicts(&self, index: usize, access: &Use) -> Result<Vec<Inst>, Refusal> {
+        let (body, item) = (self.body, &self.found.items[index]);
+        let way = self.way_to(index, Some(access.slot));
+        let carried = way.cyclic.iter().flat_map(|cyclic| body.uses_of(access.slot, cyclic));
+        let own = |inst| item.part.insts.contains(&inst);
+        let changes = |it: &&Use| {
+            it.writes && it.overlaps(access) && !way.straight.contains(&it.inst) && !(access.writes && own(it.inst))
+        };
+        // A declaration that leaves its loop no longer sets its variable afresh for each iteration.
+        let is_used_below = || !body.uses_of(access.slot, &(item.part.insts.end..body.all_insts().end)).is_empty();
+        let inner = item.part.span.contains(body.function.slots[access.slot].span)
+            && !(item.action == Action::Move && is_used_below());
+        if let Some(write) = carried.filter(|_| !inner).find(changes) {
+            let (name, line) = (body.slot_name(access.slot), body.line(body.span_of(write.inst)));
+            return Err(body.refuse(
+                item.part.span,
+                format_args!("uses `{name}`, which {line} changes from one iteration to the next"),
+            ));
+        }
+        let writes = access.writes && item.action != Action::Copy;
+        let mut found = Vec::new();
+        for other in body.uses_of(access.slot, &way.straight).iter().rev() {
+            if other.overlaps(access) && (other.writes || writes) {
+                found.push(other.inst);
+                // That write brings whatever is ahead of it.
+                if other.writes && other.covers(access) {
+                    break;
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// The item that keeps `inst` ahead of item `index`.
+    fn bring(&mut self, inst: Inst, index: usize) -> Result<usize, Refusal> {
+        if let Some(known) = self.mover(inst) {
+            return Ok(known);
+        }
+        let (body, reader) = (self.body, self.found.items[index].part.clone());
+        let owner = body.owner(inst).ok_or_else(|| body.refuse(reader.span, "depends on a parameter's first value"))?;
+        let apart = body.ancestors(owner).take_while(|&around| !body.contains(around, reader.first()));
+        let whole =
+            apart.filter(|&around| matches!(body.kind(around), StatementKind::Loop | StatementKind::Switch)).last();
+        let unit = body.unit(whole.unwrap_or(owner));
+        let needed = self.statement(unit.clone()).or_else(|refusal| {
+            let knot = body.ancestors(unit.first()).find_map(|around| body.knot(around));
+            let knot = knot.filter(|knot| self.gap.stmt <= knot.first() && knot.stmts.end <= reader.first());
+            knot.and_then(|knot| self.statement(knot).ok()).ok_or(refusal)
+        });
+        let needed = needed.map_err(|refusal| Refusal {
+            message: format!("{}; {} has to come after it", refusal.message, body.line(reader.span)),
+            ..refusal
+        })?;
+        let only_reads = !body.uses(&just(inst)).iter().any(|it| it.writes);
+        if self.found.items[needed].action == Action::Copy && only_reads {
+            return Err(body.refuse(
+                self.found.items[needed].part.span,
+                format_args!("still needs what {} overwrites", body.line(reader.span)),
+            ));
+        }
+        Ok(needed)
+    }
+
+    /// A product and its add must share a block afterwards just where they did before.
+    fn check_fusions(&mut self) -> Result<(), Refusal> {
+        let (body, items) = (self.body, &self.found.items);
+        for item in items {
+            for [own, other] in body.fusions_across(&item.part.insts) {
+                let partner = self.mover(other).or_else(|| self.found.statements.get(&body.owner(other)?).copied());
+                let together = match partner {
+                    Some(partner) => items[partner].frames == item.frames,
+                    None => item.frames.is_empty() && body.home(other) == Some(self.gap.block),
+                };
+                if together != (body.home(own) == body.home(other)) {
+                    if let Some(stmt) = body.owner(other).filter(|_| partner.is_none() && own < other && !together) {
+                        self.lessons.take_whole(body.unit(stmt));
+                    }
+                    let verb = if together { "joined with" } else { "parted from" };
+                    let text = format!(
+                        "would be {verb} {}, and fusing a product with its add changes the rounding",
+                        body.line(body.span_of(other))
+                    );
+                    return Err(body.refuse(item.part.span, text));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn guard_key(frame: &Frame) -> Option<(Stmt, Inst)> {
+    match frame {
+        Frame::Guard { test, .. } => Some((test.first(), test.insts.end)),
+        Frame::Loop(_) => None,
+    }
+}
