@@ -2,7 +2,7 @@
 
 use super::inputs::{Inputs, little_endian};
 use super::machine::{Misuse, Outcome, Stop};
-use super::memory::Store;
+use super::memory::{PRIVATE, Store};
 use super::trial::Trial;
 use super::verdict::Difference;
 use crate::ir::{Type, eval};
@@ -73,18 +73,21 @@ impl Runs<'_> {
         Some(little_endian(&bytes?))
     }
 
-    /// Which NaN an operation gives is the compiler's choice.
-    fn are_both_nan(&self, store: Store) -> bool {
-        let is_nan = |side| self.scalar(side, store).is_some_and(|bits| eval::to_f64(store.ty, bits).is_nan());
-        matches!(store.ty, Type::F16 | Type::Bf16 | Type::F32 | Type::F64) && is_nan(0) && is_nan(1)
+    /// Which NaN an operation gives, and where a private variable lies, are the compiler's choice.
+    fn are_alike(&self, store: Store) -> bool {
+        let is_arbitrary = |bits: u64| match store.ty {
+            Type::F16 | Type::Bf16 | Type::F32 | Type::F64 => eval::to_f64(store.ty, bits).is_nan(),
+            Type::Ptr(_) => PRIVATE.contains(&bits),
+            _ => false,
+        };
+        [0, 1].into_iter().all(|side| self.scalar(side, store).is_some_and(is_arbitrary))
     }
 
     fn first_store(&self) -> Option<Found> {
         let differing = |side: usize| {
             let stored = self.outcomes[side].memory.stored();
-            let differing = stored.filter(|&(address, byte, store)| {
-                self.byte(1 - side, address) != Some(byte) && !self.are_both_nan(store)
-            });
+            let differing = stored
+                .filter(|&(address, byte, store)| self.byte(1 - side, address) != Some(byte) && !self.are_alike(store));
             differing.min_by_key(|&(address, _, store)| (store.order, address))
         };
         let (address, _, store) = differing(0).or_else(|| differing(1))?;

@@ -287,19 +287,10 @@ impl Search<'_> {
             return Verdict::Unchecked { reason };
         }
         self.coverage.unreached = self.unreached();
-        let fuses = self.runners[1]
-            .version
-            .module
-            .functions
-            .values()
-            .any(|it| it.insts.values().any(|inst| inst.flags.contract));
-        let assumed: BTreeSet<_> = self
-            .runners
-            .iter()
-            .flat_map(|it| &it.kernel.assumptions)
-            .filter(|it| it.fix != Fix::DynamicLds)
-            .map(|it| &it.message)
-            .collect();
+        let mut insts = self.runners[1].version.module.functions.values().flat_map(|it| it.insts.values());
+        let fuses = insts.any(|inst| inst.flags.contract);
+        let assumptions = self.runners.iter().flat_map(|it| &it.kernel.assumptions);
+        let assumed: BTreeSet<_> = assumptions.filter(|it| it.fix != Fix::DynamicLds).map(|it| &it.message).collect();
         let notes = &mut self.coverage.notes;
         notes.extend(self.sound.is_empty().then(|| "the first version went out of bounds in every trial".to_owned()));
         notes.extend(

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
+use crate::prose::{count, listed};
 use crate::report::Location;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -73,8 +74,11 @@ impl Display for Verdict {
 impl Display for Coverage {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Coverage { trials, threads, bytes_compared, .. } = self;
-        let plural = if *trials == 1 { "" } else { "s" };
-        write!(out, "same: {bytes_compared} stored bytes agree in {trials} trial{plural} of up to {threads} threads")?;
+        write!(
+            out,
+            "same: {bytes_compared} stored bytes agree in {} of up to {threads} threads",
+            count(*trials, "trial")
+        )?;
         out.write_str(match (self.aliased, self.nulls) {
             (true, true) => ", with aliased and null pointers among them",
             (true, false) => ", with aliased pointers among them",
@@ -82,11 +86,8 @@ impl Display for Coverage {
             (false, false) => "",
         })?;
         if !self.unreached.is_empty() {
-            let shown: Vec<String> = self.unreached.iter().take(LINES_SHOWN).map(Location::to_string).collect();
-            write!(out, "\n  no trial reached {}", shown.join(", "))?;
-            if self.unreached.len() > LINES_SHOWN {
-                write!(out, " and {} more", self.unreached.len() - LINES_SHOWN)?;
-            }
+            let lines: Vec<String> = self.unreached.iter().map(Location::to_string).collect();
+            write!(out, "\n  no trial reached {}", listed(&lines, ", ", LINES_SHOWN))?;
         }
         self.notes.iter().try_for_each(|note| write!(out, "\n  {note}"))
     }

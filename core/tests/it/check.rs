@@ -33,6 +33,13 @@ fn the_first_differing_store_is_named() {
 }
 
 #[test]
+fn where_a_private_variable_lies_is_no_difference() {
+    let kept = |body| verdict_with("float** kept", "float x[2]; kept[t] = x;", body);
+    says(kept("float ahead[9]; ahead[t % 9] = 1; float x[2]; kept[t] = x;"), "same", "");
+    says(kept("kept[t] = nullptr;"), "different", "the second stores null");
+}
+
+#[test]
 fn a_missing_or_extra_store_is_a_difference() {
     says(verdict("out[t] = 1;", "if (t < n) out[t] = 1;"), "different", "the second stores nothing");
     says(verdict("if (t < n) out[t] = 1;", "out[t] = 1;"), "different", "the first version stores nothing");

@@ -1,13 +1,14 @@
 //! Hoist, text in and text out.
 
 use wavefit_core::check;
+use wavefit_core::options::Options;
 use wavefit_core::report::Analysis;
 use wavefit_core::rewrite::hoist::survey::Survey;
 use wavefit_core::rewrite::hoist::{self, Anchor, Fetches, Hoist};
 use wavefit_core::rewrite::{Request, plan};
 
 use crate::random_kernel::random_kernel;
-use crate::support::{analysis, cases};
+use crate::support::{analysis, analysis_with, cases};
 
 const HEAD: &str = include_str!("../../../tests/hoist/head.txt");
 const BARRIER: &str = "__builtin_amdgcn_sched_barrier(0);";
@@ -193,8 +194,10 @@ fn a_hoist_changes_nothing_that_a_random_kernel_computes() {
 
 #[test]
 fn the_list_of_anchors_agrees_with_hoisting_in_random_kernels() {
-    for seed in 0..20 {
-        let analysis = analysis(random_kernel(seed, 20));
+    for seed in 0..std::env::var("WAVEFIT_CASES").map_or(30, |it| it.parse().unwrap()) {
+        // Short kernels with nothing to fuse are those in which one anchor vouches for the most others.
+        let options = Options { no_contraction: seed % 2 == 0, ..Options::default() };
+        let analysis = analysis_with(random_kernel(seed, [20, 12, 8][seed as usize % 3]), options);
         for request in random_requests(&analysis, seed).into_iter().take(2) {
             for candidate in hoist::anchors(&analysis, &request, 1..=999).unwrap() {
                 let applied = hoisted(&analysis, &Hoist { anchor: Anchor::Line(candidate.line), ..request.clone() });

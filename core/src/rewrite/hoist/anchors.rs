@@ -1,16 +1,16 @@
 //! The verdict on every line that could be a hoist's anchor.
 //!
-//! What is legal at one anchor is legal further down the same straight run of statements, since less
-//! is crossed from there. So a slice is made only where the run, or the set of fetches below, changes.
+//! What is legal at one anchor is as a rule legal further down the same block, since less is crossed
+//! from there. So a slice is made only where no [`Precedent`] settles the matter.
 
 use std::ops::RangeInclusive;
 
 use super::select::{self, Chosen};
-use super::slice::Action;
+use super::slice::{Action, Item, Slice};
 use super::{Hoist, progress, seeds};
 use crate::ir::{FuncId, StatementKind, Stmt};
 use crate::report::Analysis;
-use crate::rewrite::body::{Body, Gap, each};
+use crate::rewrite::body::{Body, Destination, Gap, each};
 use crate::rewrite::{Refusal, definitions};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,11 +55,37 @@ pub(super) fn with_function(
     Err(miss)
 }
 
-/// An anchor that was found legal, and the last statement that its slice gets ahead of.
+/// An anchor that was found legal, and that vouches for some below it.
 struct Precedent<'c> {
     gap: Gap,
     chosen: &'c [Chosen],
+    /// The last statement that its slice gets ahead of.
     passed: Option<Stmt>,
+    /// A part of the slice, or a place in another block, will do too: no product is parted from its add or
+    /// joined with it, nothing is stored, and control follows the text.
+    is_loose: bool,
+}
+
+impl<'c> Precedent<'c> {
+    /// `None` where a statement might move whole from lower down, in place of its load, and then pass nothing.
+    fn new(body: &Body, slice: &Slice, chosen: &'c [Chosen], passed: Option<Stmt>) -> Option<Precedent<'c>> {
+        let may_move_whole = |item: &Item| match item.action {
+            Action::Extract(fetch) => seeds::suited_statement(body, slice.gap.scope, fetch).is_some(),
+            Action::Move | Action::Copy | Action::Test => false,
+        };
+        let is_loose = slice.items.iter().all(|item| body.fusions_across(&item.part.insts).next().is_none())
+            && chosen.iter().all(|it| matches!(it, Chosen::Fetch(_)))
+            && !body.jumps.iter().any(|jump| matches!(jump.to, Destination::Label(_)));
+        (!slice.items.iter().any(may_move_whole)).then_some(Precedent { gap: slice.gap, chosen, passed, is_loose })
+    }
+
+    fn covers(&self, gap: &Gap, chosen: &[Chosen]) -> bool {
+        // Both are runs of one list, so their ends tell how they lie.
+        let is_tail = chosen.last() == self.chosen.last() && chosen.len() <= self.chosen.len();
+        let is_alike = gap.block == self.gap.block && chosen.len() == self.chosen.len();
+        let is_on_the_way = gap.scope == self.gap.scope && self.gap.stmt <= gap.stmt && Some(gap.stmt) <= self.passed;
+        is_on_the_way && is_tail && (is_alike || self.is_loose)
+    }
 }
 
 fn candidates(body: &Body, request: &Hoist, chosen: &[Chosen], lines: &RangeInclusive<u32>) -> Vec<Candidate> {
@@ -68,14 +94,9 @@ fn candidates(body: &Body, request: &Hoist, chosen: &[Chosen], lines: &RangeIncl
     let mut judge = |gap: Gap| {
         let chosen = request.below(body, &gap, chosen);
         let gap = select::enclosing(body, gap, chosen)?;
-        let same_run =
-            |it: &Precedent| (it.gap.scope, it.gap.block) == (gap.scope, gap.block) && it.gap.stmt <= gap.stmt;
-        if !precedent.as_ref().is_some_and(|it| same_run(it) && it.chosen == chosen && Some(gap.stmt) <= it.passed) {
+        if !precedent.as_ref().is_some_and(|it| it.covers(&gap, chosen)) {
             let slice = seeds::slice(body, gap, chosen, request.speculate)?;
-            let passed = progress::last_passed(body, &slice)?;
-            // From lower down, a statement might move whole in place of its load, and then pass nothing.
-            let only_moves = slice.items.iter().all(|item| item.action == Action::Move);
-            precedent = only_moves.then_some(Precedent { gap, chosen, passed });
+            precedent = Precedent::new(body, &slice, chosen, progress::last_passed(body, &slice)?);
         }
         Ok(())
     };

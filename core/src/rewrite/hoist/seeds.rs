@@ -7,7 +7,7 @@ use super::select::Chosen;
 use super::slice::{Seed, Slice};
 use crate::ir::*;
 use crate::rewrite::Refusal;
-use crate::rewrite::body::{Body, Gap, Part, just};
+use crate::rewrite::body::{Body, Gap, Part, Use, just};
 
 /// Whole statements move where they can, since that leaves the text as its author wrote it.
 pub fn slice(body: &Body, gap: Gap, chosen: &[Chosen], speculate: bool) -> Result<Slice, Refusal> {
@@ -30,17 +30,25 @@ pub fn slice(body: &Body, gap: Gap, chosen: &[Chosen], speculate: bool) -> Resul
 
 /// The text to move whole for the sake of `fetch`, if there is any.
 fn statement_of(body: &Body, gap: &Gap, fetch: Inst) -> Option<Part> {
-    let owner = body.owner(fetch)?;
-    let loops =
-        body.ancestors(owner).take_while(|&it| it != gap.scope).filter(|&it| body.kind(it) == StatementKind::Loop);
-    let part = body.unit(loops.last().unwrap_or(owner));
-    let extractable = body.read_around(fetch).is_some_and(|read| read.phrase.exact);
+    let part = suited_statement(body, gap.scope, fetch)?;
     // Whoever reads the old value of its variable would have to come along, and wait for that value.
-    let mut writes = body.uses(&part.insts).iter().filter(|it| it.writes);
-    let reused = writes.any(|write| {
+    let is_reused = |write: &Use| {
         body.uses_of(write.slot, &(gap.inst..part.insts.start)).iter().any(|it| !it.writes && it.overlaps(write))
-    });
-    (!extractable || !reused && (body.is_fetch_block(part.first()) || only_fetches(body, &part))).then_some(part)
+    };
+    let has_readers = body.uses(&part.insts).iter().filter(|it| it.writes).any(is_reused);
+    (!has_readers || !is_extractable(body, fetch)).then_some(part)
+}
+
+/// The text that would move whole for the sake of `fetch` to an anchor in `scope`, were nothing in its way.
+pub fn suited_statement(body: &Body, scope: Stmt, fetch: Inst) -> Option<Part> {
+    let owner = body.owner(fetch)?;
+    let loops = body.ancestors(owner).take_while(|&it| it != scope).filter(|&it| body.kind(it) == StatementKind::Loop);
+    let part = body.unit(loops.last().unwrap_or(owner));
+    (!is_extractable(body, fetch) || body.is_fetch_block(part.first()) || only_fetches(body, &part)).then_some(part)
+}
+
+fn is_extractable(body: &Body, fetch: Inst) -> bool {
+    body.read_around(fetch).is_some_and(|read| read.phrase.exact)
 }
 
 /// Whether the text does nothing with what it fetches but keep it, and keeps nothing else.

@@ -86,8 +86,9 @@ pub fn above(body: &Body, chosen: &[Chosen]) -> Option<Gap> {
 /// An anchor inside an `if` or a loop that the fetches are not in stands for the end of that statement.
 pub fn enclosing(body: &Body, anchor: Gap, chosen: &[Chosen]) -> Result<Gap, Refusal> {
     let mut gap = anchor;
-    while let Some(outside) = chosen.iter().find(|it| !(gap.stmt..body.subtree(gap.scope).end).contains(&it.stmt(body)))
-    {
+    // They are in source order, so the rest lie between these two.
+    let ends = || chosen.first().into_iter().chain(chosen.last());
+    while let Some(outside) = ends().find(|it| !(gap.stmt..body.subtree(gap.scope).end).contains(&it.stmt(body))) {
         let wider = body.gap_after(gap.scope).filter(|_| outside.stmt(body) >= gap.stmt);
         gap = wider.ok_or_else(|| {
             let anchor = body.line(anchor.span);
