@@ -12,15 +12,12 @@ use wavefit_core::target::Resource;
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::{Failure, Outcome};
 use crate::occupancy::{self, row};
-use crate::output::{self, plain};
+use crate::output::{self, listed, plain};
 use crate::{input, listing};
 
-/// Names that a line of the text report lists before it only counts the rest.
-const NAMES_SHOWN: usize = 12;
 /// Characters in the longest bar of the listing.
 const BAR_WIDTH: u32 = 20;
 
-/// What each kernel costs in registers, how many waves fit, and what is live where
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wavefit analyze kernel.hip --target \"RX 7900 XTX\" --lines
@@ -216,13 +213,6 @@ fn write_memory(out: &mut dyn Write, kernel: &KernelReport) -> io::Result<()> {
         let text = format!("{place}: {masked}{} `{}`: {}", access.operation, access.excerpt.text, access.note);
         row(out, &access.form.to_string(), plain(&text))
     })
-}
-
-pub fn listed(items: impl Iterator<Item = String>, separator: &str) -> String {
-    let items: Vec<String> = items.collect();
-    let (shown, rest) = items.split_at(items.len().min(NAMES_SHOWN));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    shown.join(separator) + &more
 }
 
 fn write_lines(out: &mut dyn Write, analysis: &Analysis, kernel: &KernelAnalysis) -> io::Result<()> {

@@ -3,16 +3,18 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wavefit_core::report::Figures;
+use wavefit_core::prose;
+use wavefit_core::remote::Progress;
+use wavefit_core::report::{Analysis, Figures};
+use wavefit_core::rewrite::Refusal;
 use wavefit_core::rewrite::hoist::survey::{Row, Survey};
 use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
 
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::Outcome;
 use crate::output::{self, plain};
-use crate::{input, rewrite};
+use crate::{input, progress, rewrite};
 
-/// Every anchor that the fetches can be hoisted to, with its cost and gain
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wavefit anchors kernel.hip rd2 --target gfx1030
@@ -45,13 +47,22 @@ pub fn run(args: &Args) -> Outcome {
     let analysis = input::analysis(&args.file, &args.source)?;
     let request =
         Hoist { first: args.first, speculate: args.speculate, ..Hoist::new(Anchor::Line(1), args.fetches.clone()) };
-    let mut survey = Survey::new(&analysis, &request).map_err(|refusal| rewrite::refuse(&analysis, &refusal))?;
-    while survey.refine(&analysis) {}
+    let survey = progress::during("Finding the anchors", || survey(&analysis, &request));
+    let survey = survey.map_err(|refusal| rewrite::refuse(&analysis, &refusal))?;
     let (before, anchors) = (survey.before, survey.rows());
     match args.output.format {
         Format::Json => output::json(&Json { before, anchors: &anchors }),
         Format::Text => output::print(|out| write(out, before, &anchors)),
     }
+}
+
+fn survey(analysis: &Analysis, request: &Hoist) -> Result<Survey, Refusal> {
+    let (mut survey, mut priced) = (Survey::new(analysis, request)?, 0);
+    while survey.refine(analysis) {
+        priced += 1;
+        progress::show(Progress::at(format!("Priced {}", prose::count(priced, "anchor"))));
+    }
+    Ok(survey)
 }
 
 /// Neighbours with the same verdict share a row.

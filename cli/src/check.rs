@@ -5,9 +5,8 @@ use wavefit_core::check::{self, Settings};
 
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::{Failure, Outcome};
-use crate::{input, output};
+use crate::{input, output, progress};
 
-/// Run two versions of a kernel on made-up inputs, and compare what they store
 #[derive(clap::Args)]
 #[command(
     after_help = "Exit status 0 means that every kernel was run and agreed; 1, that one differs or could not be checked."
@@ -35,7 +34,8 @@ pub fn run(args: &Args) -> Outcome {
     let mut source = args.source.clone();
     source.include_dirs.extend(std::path::Path::new(&args.before).parent().map(|folder| folder.display().to_string()));
     let after = input::analysis(&args.after, &source)?;
-    let verdicts = check::kernels(&before, &after, Settings { speculative: args.speculate, ..Settings::default() });
+    let settings = Settings { speculative: args.speculate, ..Settings::default() };
+    let verdicts = progress::during("Running both versions", || check::kernels(&before, &after, settings));
     if verdicts.is_empty() {
         output::diagnostics(&before.sources, &before.module.diagnostics);
         return Err(Failure::Failed(format!("could not check: {} has no kernel to run", args.before)));

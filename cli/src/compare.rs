@@ -12,7 +12,6 @@ use crate::failure::{Failure, Outcome};
 use crate::input;
 use crate::output::{self, plain};
 
-/// The figures of two inputs side by side: two builds of a kernel, or a source and its assembly
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wavefit compare old.s new.s

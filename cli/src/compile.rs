@@ -4,15 +4,13 @@ use std::io::{self, Write};
 
 use wavefit_core::remote::{Compiled, CompiledKernel, Program};
 use wavefit_core::target::Target;
-use wavefit_runner::Watch;
 
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::Outcome;
 use crate::occupancy::{self, row};
 use crate::toolchain::{self, ToolchainArgs};
-use crate::{input, output};
+use crate::{input, output, progress};
 
-/// What the real compiler makes of a kernel. Needs ROCm or CUDA, but no GPU
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wavefit compile taa.hip --target gfx1100
@@ -36,7 +34,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let analysis = input::analysis(&args.file, &args.source)?;
     let (programs, sources) = ([Program::of(&analysis)], [&analysis.sources]);
-    let compiled = args.toolchain.runner(&programs)?.compile(&programs[0], Watch::none());
+    let runner = args.toolchain.runner(&programs)?;
+    let compiled = progress::during("Compiling", || runner.compile(&programs[0], progress::watch()));
     let compiled = compiled.map_err(|failure| toolchain::failed(failure, &sources))?;
     if args.output.format == Format::Json {
         return output::json(&compiled);

@@ -2,8 +2,6 @@
 
 use std::process::ExitCode;
 
-use crate::output;
-
 pub type Outcome<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
@@ -18,10 +16,7 @@ pub enum Failure {
 }
 
 impl Failure {
-    pub fn report(self) -> ExitCode {
-        if let Failure::Usage(message) | Failure::Failed(message) = &self {
-            output::error(message);
-        }
+    pub fn status(&self) -> ExitCode {
         ExitCode::from(match self {
             Failure::ClosedPipe => 0,
             Failure::Failed(_) | Failure::Reported => 1,

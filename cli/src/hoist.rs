@@ -6,7 +6,6 @@ use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
 use crate::failure::{Failure, Outcome};
 use crate::rewrite;
 
-/// Move fetches, and what computes their operands, up to an anchor
 #[derive(clap::Args)]
 #[command(after_help = "Prints the whole new file. With --target, the summary has the figures before and after.
 

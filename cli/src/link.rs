@@ -8,7 +8,6 @@ use crate::args::SourceArgs;
 use crate::failure::{Failure, Outcome};
 use crate::{input, output};
 
-/// A link that opens a file in the playground, with its headers and these options
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wavefit link blur.hip --target MI300X

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use wavefit_core::analysis::liveness::Demand;
 use wavefit_core::report::assembly::{ListingReport, MapRow, Share};
 
-use crate::analyze::listed;
 use crate::occupancy::row;
+use crate::output::listed;
 use crate::output::plain;
 
 /// Loops and source lines that are listed without `--lines`.

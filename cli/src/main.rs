@@ -13,6 +13,7 @@ mod link;
 mod listing;
 mod occupancy;
 mod output;
+mod progress;
 mod rewrite;
 mod serve;
 mod steps;
@@ -39,26 +40,38 @@ struct Cli {
 
 const EXIT_STATUS: &str = "Exit status: 0 done; 1 refused, failed or over a limit; 2 a wrong call.";
 
+// Only the command that is called has its arguments built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// What each kernel costs in registers, how many waves fit, and what is live where
     Analyze(analyze::Args),
+    /// How many waves fit, from numbers alone
     Occupancy(occupancy::Args),
+    /// The figures of two inputs side by side: two builds of a kernel, or a source and its assembly
     Compare(compare::Args),
+    /// Move fetches, and what computes their operands, up to an anchor
     Hoist(hoist::Args),
+    /// Every anchor that the fetches can be hoisted to, with its cost and gain
     Anchors(anchors::Args),
     #[command(flatten)]
     Step(steps::Step),
+    /// Search the rewrites for more waves, fewer spills and fewer round trips, with nothing worse
     Tune(tune::Args),
+    /// The predicted figures for every combination of some defines, template arguments and workgroup sizes
     Sweep(sweep::Args),
+    /// Run two versions of a kernel on made-up inputs, and compare what they store
     Check(check::Args),
+    /// A link that opens a file in the playground, with its headers and these options
     Link(link::Args),
+    /// What the real compiler makes of a kernel. Needs ROCm or CUDA, but no GPU
     Compile(compile::Args),
+    /// Time a kernel on a GPU, or compare two for speed and for equal outputs
     Time(time::Args),
+    /// Offer this machine's compilers and GPUs to the page, and print the link that pairs with them
     Serve(serve::Args),
     /// Print a completion script for a shell
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -85,5 +98,5 @@ fn main() -> ExitCode {
             output::print(|out| out.write_all(&script))
         }
     };
-    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+    outcome.map_or_else(output::failure, |()| ExitCode::SUCCESS)
 }

@@ -10,7 +10,6 @@ use crate::args::{Format, FormatArg, TargetArgs};
 use crate::failure::{Failure, Outcome};
 use crate::{input, output};
 
-/// How many waves fit, from numbers alone
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   wavefit occupancy --vgprs 104 --workgroup 256

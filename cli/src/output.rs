@@ -1,19 +1,21 @@
 //! Writes results to standard output, and what is said about them to standard error.
 //! Colour appears on a terminal only.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Serialize;
-use wavefit_core::remote::Progress;
+use wavefit_core::prose;
 use wavefit_core::source::{Diagnostic, Severity, Sources, Span};
 
 use crate::failure::{Failure, Outcome};
 
 /// Bytes of a line that an excerpt shows on each side of its mark.
 const EXCERPT_MARGIN: usize = 200;
-const CLEAR_LINE: &str = "\r\x1b[K";
 const DIAGNOSTICS_SHOWN: usize = 10;
+/// Items that a line of a report lists before it only counts the rest.
+const ITEMS_SHOWN: usize = 12;
 
 /// Runs `write` on standard output.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome {
@@ -36,12 +38,12 @@ pub fn say(text: impl std::fmt::Display) {
     _ = writeln!(anstream::stderr(), "{text}");
 }
 
-/// Rewrites one line of a terminal; an empty stage clears it.
-pub fn progress(Progress { stage, done, total }: Progress) {
-    if io::stderr().is_terminal() {
-        let count = if total > 0 { format!(" {done}/{total}") } else { String::new() };
-        _ = write!(io::stderr(), "{CLEAR_LINE}{stage}{count}");
+/// Says what is still to be said of a failure, and gives its exit status.
+pub fn failure(failure: Failure) -> ExitCode {
+    if let Failure::Usage(message) | Failure::Failed(message) = &failure {
+        error(message);
     }
+    failure.status()
 }
 
 pub fn error(message: &str) {
@@ -60,13 +62,16 @@ pub fn diagnostics(sources: &Sources, all: &[Diagnostic]) {
     }
 }
 
-/// A message with the line that it is about.
+/// A message with the line that it is about, if it is about one.
 pub fn excerpt(sources: &Sources, severity: Severity, span: Span, message: &str) {
     let level = match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
+    if span == Span::default() {
+        return say(Renderer::styled().render(&[Group::with_title(level.primary_title(message))]));
+    }
     let (file, number) = (&sources[span.file], sources.line(span));
     let line = file.line_range(number).unwrap_or(span.range());
     let start = (span.start as usize).min(line.end);
@@ -87,4 +92,8 @@ pub fn plain(text: &str) -> String {
     text.chars()
         .map(|it| if it.is_control() && it != '\t' { it.escape_default().to_string() } else { it.to_string() })
         .collect()
+}
+
+pub fn listed(items: impl Iterator<Item = String>, separator: &str) -> String {
+    prose::listed(&items.collect::<Vec<_>>(), separator, ITEMS_SHOWN)
 }

@@ -21,11 +21,11 @@ pub struct Args {
     output: Option<PathBuf>,
 }
 
-/// Applies `requests` in turn to `file`.
+/// Applies `requests`, of which there is at least one, in turn to `file`.
 pub fn run(file: &str, requests: &[Request], args: &Args) -> Outcome {
     let before = input::analysis(file, &args.source)?;
     let priced = args.source.target.target.is_some();
-    let (mut latest, mut changed, mut text) = (None, None, before.sources[FileId::MAIN].text.to_vec());
+    let (mut latest, mut changed, mut text) = (None, None, Vec::new());
     for (index, request) in requests.iter().enumerate() {
         let analysis: &Analysis = latest.as_ref().unwrap_or(&before);
         let refused = |refusal| refuse(analysis, &refusal);

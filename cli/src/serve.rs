@@ -16,7 +16,6 @@ const DEVELOPMENT_PAGE: &str = "http://127.0.0.1:8080/";
 /// Where the site lies from the binary: in a release archive, when installed, and in a checkout.
 const SITES: [&str; 3] = ["site", "../share/wavefit", "../../dist"];
 
-/// Offer this machine's compilers and GPUs to the page, and print the link that pairs with them
 #[derive(clap::Args)]
 #[command(after_help = "Whoever has the link can compile and run kernels here until this command ends.
 

@@ -7,10 +7,9 @@ use wavefit_core::rewrite::sweep::{Axis, Column, Sweep, Table};
 
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::{Failure, Outcome};
-use crate::input;
 use crate::output::{self, plain};
+use crate::{input, progress};
 
-/// The predicted figures for every combination of some defines, template arguments and workgroup sizes
 #[derive(clap::Args)]
 #[command(after_help = "Combinations that fail a static_assert are left out.
 
@@ -40,10 +39,11 @@ fn column(name: &str) -> Result<Column, String> {
 pub fn run(args: &Args) -> Outcome {
     let analysis = input::analysis(&args.file, &args.source)?;
     let mut sweep = Sweep::new(&analysis, args.axes.clone()).map_err(|why| Failure::Failed(plain(&why)))?;
-    while sweep.advance(&analysis) {
-        output::progress(Progress { stage: "Sweeping".into(), done: sweep.done as u32, total: sweep.total as u32 });
-    }
-    output::progress(Progress::at(""));
+    progress::during("Sweeping", || {
+        while sweep.advance(&analysis) {
+            progress::show(Progress { stage: "Sweeping".into(), done: sweep.done as u32, total: sweep.total as u32 });
+        }
+    });
     let mut table = sweep.table;
     args.sort.into_iter().for_each(|column| table.sort(column));
     match args.output.format {

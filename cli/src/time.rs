@@ -1,22 +1,19 @@
 //! `wavefit time`.
 
 use std::io::{self, Write};
-use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
-use wavefit_core::remote::{Content, Launch, Outputs, Program, Progress, Spread, Timed};
+use wavefit_core::remote::{Content, Launch, Outputs, Program, Spread, Timed};
 use wavefit_core::report::Analysis;
-use wavefit_runner::Watch;
 
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::{Failure, Outcome};
 use crate::toolchain::{self, ToolchainArgs};
-use crate::{input, output};
+use crate::{input, output, progress};
 
 /// Characters in the plot of a spread.
 const PLOT_WIDTH: usize = 48;
 
-/// Time a kernel on a GPU, or compare two for speed and for equal outputs
 #[derive(clap::Args)]
 #[command(
     after_help = "The launch is proposed from the kernel's signature. Check it: a wrong size faults, or times the wrong work.
@@ -87,9 +84,8 @@ pub fn run(args: &Args) -> Outcome {
     }
     let programs: Vec<Program> = analyses.iter().map(|analysis| Program::of(analysis)).collect();
     let sources: Vec<_> = analyses.iter().map(|analysis| &analysis.sources).collect();
-    let watch = Watch { progress: &output::progress, cancelled: &AtomicBool::new(false) };
-    let timed = args.toolchain.runner(&programs)?.time(&programs, &launch, watch);
-    output::progress(Progress::at(""));
+    let runner = args.toolchain.runner(&programs)?;
+    let timed = progress::during("Timing", || runner.time(&programs, &launch, progress::watch()));
     let timed = timed.map_err(|failure| toolchain::failed(failure, &sources))?;
     match args.output.format {
         Format::Json => output::json(&Printed { launch: &launch, timed: &timed })?,

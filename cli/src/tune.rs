@@ -13,12 +13,11 @@ use crate::args::{Format, FormatArg};
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, plain};
 use crate::toolchain::{self, ToolchainArgs};
-use crate::{input, rewrite};
+use crate::{input, progress, rewrite};
 
 /// Compiles that run at one time, however many cores there are: each takes some hundreds of MiB.
 const MOST_COMPILES: usize = 8;
 
-/// Search the rewrites for more waves, fewer spills and fewer round trips, with nothing worse
 #[derive(clap::Args)]
 #[command(
     after_help = "Prints the file with the best suggestion that the checker confirms, or unchanged where there is none.
@@ -48,9 +47,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let analysis = input::analysis(&args.file, &args.rewrite.source)?;
     let runner = args.compile.then(|| args.toolchain.runner(&[Program::of(&analysis)])).transpose()?;
-    let tuning = search(&analysis, runner.as_ref());
-    output::progress(Progress::at(""));
-    let tuning = tuning?;
+    let judge = if args.compile { Judge::Compiler } else { Judge::Model };
+    let tuner = Tuner::new(&analysis, judge).map_err(|refusal| rewrite::refuse(&analysis, &refusal))?;
+    let tuning = progress::during("Tuning", || search(tuner, runner.as_ref()));
+    let tuning =
+        tuning.map_err(|failure| toolchain::failed(failure, &[&analysis.sources]))?.map_err(Failure::Failed)?;
     if args.output.format == Format::Json {
         return output::json(&tuning);
     }
@@ -71,22 +72,21 @@ pub fn run(args: &Args) -> Outcome {
     rewrite::write(chosen.map_or(&analysis.sources[FileId::MAIN].text, |(_, it)| &it.text), &args.rewrite)
 }
 
-fn search(analysis: &Analysis, runner: Option<&Runner>) -> Outcome<Tuning> {
-    let judge = if runner.is_some() { Judge::Compiler } else { Judge::Model };
-    let mut tuner = Tuner::new(analysis, judge).map_err(|refusal| rewrite::refuse(analysis, &refusal))?;
+/// The outer failure is the compiler's, on the input itself.
+fn search(mut tuner: Tuner, runner: Option<&Runner>) -> Result<Result<Tuning, String>, remote::Failure> {
     let mut is_first = true;
     loop {
         match (tuner.advance(), runner) {
-            (Next::Working(progress), _) => output::progress(progress),
+            (Next::Working(stage), _) => progress::show(stage),
             (Next::Compile(programs), Some(runner)) => {
                 let results = compile_all(runner, &programs);
                 // The first program is the input itself.
                 if let (true, Some(Err(failure))) = (std::mem::take(&mut is_first), results.first()) {
-                    return Err(toolchain::failed(failure.clone(), &[&analysis.sources]));
+                    return Err(failure.clone());
                 }
                 tuner.judge(results.into_iter().map(|result| result.map_err(|failure| failure.message)).collect());
             }
-            _ => return tuner.outcome().map_err(Failure::Failed),
+            _ => return Ok(tuner.outcome()),
         }
     }
 }
@@ -96,7 +96,7 @@ fn compile_all(runner: &Runner, programs: &[Program]) -> Vec<Result<Compiled, re
     let work = || {
         let jobs = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         let compile = |index: usize| {
-            output::progress(Progress { stage: "Compiling".into(), done: index as u32, total });
+            progress::show(Progress { stage: "Compiling".into(), done: index as u32, total });
             (index, runner.compile(&programs[index], Watch::none()))
         };
         jobs.take_while(|&index| index < programs.len()).map(compile).collect::<Vec<_>>()
@@ -140,7 +140,8 @@ fn fastest<'a>(
     let mut timed = Vec::new();
     for (rank, suggestion) in finalists {
         let after = analysis.with_text(FileId::MAIN, suggestion.text.clone()).map_err(Failure::Usage)?;
-        let result = runner.time(&[Program::of(analysis), Program::of(&after)], &launch, Watch::none());
+        let programs = [Program::of(analysis), Program::of(&after)];
+        let result = progress::during("Timing", || runner.time(&programs, &launch, progress::watch()));
         let result = result.map_err(|failure| toolchain::failed(failure, &[&analysis.sources]))?;
         result
             .ratio

@@ -83,6 +83,28 @@ fn wrong_calls_and_missing_files_get_a_plain_message() {
 }
 
 #[test]
+fn every_command_says_that_its_input_is_empty() {
+    for arguments in ["analyze -", "hoist - a b", "anchors - b", "sink -", "tune -", "link -", "compile -"] {
+        let (status, out, err) = wavefit(arguments, " \n");
+        assert_eq!((status, &*out), (1, ""), "{arguments}");
+        assert_eq!(err, "error: <stdin> is empty; give a kernel's source, PTX or assembly\n", "{arguments}");
+    }
+}
+
+#[test]
+fn progress_stays_out_of_a_pipe() {
+    let (status, _, err) = wavefit("anchors - b", KERNEL);
+    assert_eq!((status, &*err), (0, ""));
+}
+
+#[test]
+fn help_says_what_each_command_does() {
+    let help = wavefit("--help", "").1;
+    assert!(help.contains("How many waves fit") && help.contains("Move definitions down"), "{help}");
+    assert!(wavefit("analyze --help", "").1.starts_with("What each kernel costs"));
+}
+
+#[test]
 fn occupancy_names_the_cut_that_buys_a_wave() {
     let (_, out, _) = wavefit("occupancy --vgprs 104 --workgroup 256", "");
     assert!(out.contains("12 of 16 waves a SIMD, limited by VGPRs") && out.contains("VGPRs down by 8 to 96"), "{out}");
