@@ -14,6 +14,7 @@
 //! an ordinary body, and is always inlined. What the IR cannot express, such as rounding upwards
 //! or a Bessel function, is one opaque operation with the right effects.
 
+mod headers;
 mod meanings;
 mod pattern;
 mod portability;
@@ -22,68 +23,39 @@ mod predefined;
 mod tests;
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
-
+use self::headers::{Dialects, HEADERS, SECTION_START};
 pub use self::meanings::{Action, ByKind, Fact, Meaning, Precision, meaning};
-use self::pattern::Key;
 pub use self::portability::{lacking, narrow_mask, narrowed_ballots};
 pub use self::predefined::{header, predefined};
 use crate::options::Language;
 
-const COMMON: &[&str] = &[
-    include_str!("headers/language.h"),
-    include_str!("headers/target.h"),
-    include_str!("headers/clang.h"),
-    include_str!("headers/maths.h"),
-    include_str!("headers/amdgcn.h"),
-];
-const HIP_AND_CUDA: &[&str] = &[
-    include_str!("headers/hip.h"),
-    include_str!("headers/hip_maths.h"),
-    include_str!("headers/half.h"),
-    include_str!("headers/textures.h"),
-    include_str!("headers/groups.h"),
-    include_str!("headers/complex.h"),
-    include_str!("headers/std.h"),
-    include_str!("headers/translator.h"),
-];
-const OPENCL: &[&str] = &[include_str!("headers/opencl.h"), include_str!("headers/opencl_maths.h")];
+/// Where a pattern stands, filed under the [key](pattern::key) of some of the names that it matches.
+struct Entry {
+    key: u32,
+    header: u8,
+    offset: u16,
+}
+
+/// In order of key, then of place. The build script makes it.
+static INDEX: &[Entry] = &include!(concat!(env!("OUT_DIR"), "/builtin_index.rs"));
 
 /// The text of each section that declares `name`.
 pub fn sections(name: &str, language: Language) -> Vec<Cow<'static, str>> {
-    static FOR_HIP_AND_CUDA: LazyLock<Index> = LazyLock::new(|| index(HIP_AND_CUDA));
-    static FOR_OPENCL: LazyLock<Index> = LazyLock::new(|| index(OPENCL));
-    let index = if language == Language::OpenCl { &FOR_OPENCL } else { &FOR_HIP_AND_CUDA };
-    let filed = index.get(&Key::of_name(name)).into_iter().flatten();
-    let mut sections: Vec<_> =
-        filed.filter_map(|&(pattern, text)| Some(filled(text, name, &pattern::choices(pattern, name)?))).collect();
+    let own = if language == Language::OpenCl { Dialects::OpenCl } else { Dialects::HipAndCuda };
+    let section = |entry: &Entry| {
+        let (dialects, header) = HEADERS[usize::from(entry.header)];
+        let rest = [Dialects::All, own].contains(&dialects).then(|| &header[entry.offset.into()..])?;
+        let choices = pattern::choices(rest, name)?;
+        let text = &rest[rest.find('\n')?..];
+        let end = memchr::memmem::find(text.as_bytes(), SECTION_START.as_bytes()).unwrap_or(text.len());
+        Some(filled(&text[..end], name, &choices))
+    };
+    let key = pattern::key(name);
+    let filed = INDEX[INDEX.partition_point(|entry| entry.key < key)..].iter().take_while(|entry| entry.key == key);
+    let mut sections: Vec<_> = filed.filter_map(section).collect();
     sections.dedup();
     sections
-}
-
-/// Patterns, each with the text of its section.
-type Index = FxHashMap<Key, Vec<(&'static str, &'static str)>>;
-
-fn index(own: &[&'static str]) -> Index {
-    const START: &str = "\n//: ";
-    const ABOUT_AS_MANY_KEYS: usize = 400;
-    let mut index = Index::with_capacity_and_hasher(ABOUT_AS_MANY_KEYS, Default::default());
-    let finder = memchr::memmem::Finder::new(START);
-    for header in COMMON.iter().chain(own) {
-        let mut starts = finder.find_iter(header.as_bytes()).peekable();
-        while let Some(start) = starts.next() {
-            let section = &header[start + START.len()..starts.peek().copied().unwrap_or(header.len())];
-            let (patterns, text) = section.split_at(memchr::memchr(b'\n', section.as_bytes()).unwrap_or(0));
-            for pattern in patterns.split_ascii_whitespace() {
-                Key::of_pattern(pattern)
-                    .into_iter()
-                    .for_each(|key| index.entry(key).or_default().push((pattern, text)));
-            }
-        }
-    }
-    index
 }
 
 fn filled(text: &'static str, name: &str, choices: &[&str]) -> Cow<'static, str> {

@@ -1,8 +1,7 @@
 //! The names of a section: `__{f,d}add_r{n,z}`.
 //!
 //! Braces hold alternatives, the name of a [list](LISTS) of them after `@`, or `*` for any ending.
-
-use smallvec::SmallVec;
+//! The build script reads this file too.
 
 const LISTS: &[(&str, &str)] = &[
     // The maths functions that are operations of the IR, and those that `maths.h` writes out.
@@ -37,11 +36,11 @@ fn first_choice(pattern: &str) -> Option<(&str, &str, &str)> {
     Some((&pattern[..open], listed.map_or(written, |list| list.1), &pattern[close + 1..]))
 }
 
-/// What each choice matched, if the pattern fits the name.
+/// What each choice matched, if the pattern fits the name. The pattern ends at any white space.
 pub fn choices<'n>(pattern: &str, name: &'n str) -> Option<Vec<&'n str>> {
     let shared = pattern.bytes().zip(name.bytes()).take_while(|(own, given)| own == given).count();
     match pattern.as_bytes().get(shared) {
-        None => return (shared == name.len()).then(Vec::new),
+        None | Some(b' ' | b'\r' | b'\n') => return (shared == name.len()).then(Vec::new),
         Some(b'{') => {}
         Some(_) => return None,
     }
@@ -58,56 +57,17 @@ pub fn choices<'n>(pattern: &str, name: &'n str) -> Option<Vec<&'n str>> {
 }
 
 /// What patterns are filed under: the first three letters of a name, after any underscores.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Key(u32);
-
-impl Key {
-    fn is_full(self) -> bool {
-        self.0 > u16::MAX.into()
-    }
-
-    fn extended(mut self, text: &[u8]) -> Key {
-        for &byte in text {
-            if self.is_full() {
-                break;
-            }
-            if self.0 != 0 || byte != b'_' {
-                self.0 = self.0 << u8::BITS | u32::from(byte);
-            }
-        }
-        self
-    }
-
-    pub fn of_name(name: &str) -> Key {
-        Key::default().extended(name.as_bytes())
-    }
-
-    /// Those of all the names that it matches. A `*` comes after enough letters to fill a key.
-    pub fn of_pattern(pattern: &str) -> SmallVec<[Key; 16]> {
-        let mut keys = SmallVec::new();
-        Key::default().complete(pattern, &mut keys);
-        keys
-    }
-
-    fn complete(self, pattern: &str, keys: &mut SmallVec<[Key; 16]>) {
-        let plain = pattern.bytes().take_while(|&byte| byte != b'{').count();
-        let key = self.extended(&pattern.as_bytes()[..plain]);
-        match Some(pattern).filter(|_| !key.is_full()).and_then(first_choice) {
-            Some((_, alternatives, after)) => {
-                let each = alternatives.as_bytes().split(|&byte| byte == b',');
-                each.for_each(|alternative| key.extended(alternative).complete(after, keys));
-            }
-            None if keys.contains(&key) => {}
-            None => keys.push(key),
-        }
-    }
+/// A `*` comes after at least as many.
+pub fn key(name: &str) -> u32 {
+    let letters = name.bytes().skip_while(|&byte| byte == b'_').take(3);
+    letters.fold(0, |key, letter| key << u8::BITS | u32::from(letter))
 }
 
-/// Every name that it matches; none if it has a `*`.
-#[cfg(test)]
+/// Every name that it matches, with any `*` left as it is.
+#[allow(dead_code, reason = "it serves the build script and the tests")]
 pub fn names(pattern: &str) -> Vec<String> {
     let Some((before, alternatives, after)) = first_choice(pattern) else { return vec![pattern.to_owned()] };
     let endings = names(after);
-    let each = alternatives.split(',').filter(|&alternative| alternative != "*");
+    let each = alternatives.split(',');
     each.flat_map(|alternative| endings.iter().map(move |ending| format!("{before}{alternative}{ending}"))).collect()
 }

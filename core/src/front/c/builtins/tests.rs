@@ -54,10 +54,11 @@ fn reads(form: &str, names: &[String], language: Language) -> bool {
 }
 
 /// The names that no form fits, and that neither the tests of meanings nor another section uses.
-fn unusable(headers: &[&str], language: Language) -> Vec<String> {
+fn unusable(dialects: Dialects, language: Language) -> Vec<String> {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/builtins");
     let cases = folder.read_dir().unwrap().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
-    let bodies = COMMON.iter().chain(headers).flat_map(|header| header.lines()).filter(|line| !line.starts_with("//"));
+    let lines_of = |dialects| HEADERS.iter().filter(move |it| it.0 == dialects).flat_map(|it| it.1.lines());
+    let bodies = lines_of(Dialects::All).chain(lines_of(dialects)).filter(|line| !line.starts_with("//"));
     let cases: String = cases.collect();
     let words = |text: &'_ str| -> Vec<String> {
         text.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_owned).collect()
@@ -66,8 +67,9 @@ fn unusable(headers: &[&str], language: Language) -> Vec<String> {
     let used: rustc_hash::FxHashSet<String> = words(&cases).into_iter().chain(helpers).collect();
 
     let (mut forms, mut failed) = (forms(language), Vec::new());
-    let lines = headers.iter().flat_map(|header| header.lines()).filter_map(|line| line.strip_prefix("//: "));
-    for names in lines.flat_map(str::split_whitespace).map(pattern::names) {
+    let lines = lines_of(dialects).filter_map(|line| line.strip_prefix("//: "));
+    for mut names in lines.flat_map(str::split_whitespace).map(pattern::names) {
+        names.retain(|name| !name.contains('*'));
         assert!(names.iter().all(|name| !sections(name, language).is_empty()), "{names:?} are not in the index");
         // Where no form fits, one name that is in use stands for the rest of its pattern.
         let is_shown = names.iter().any(|name| used.contains(name));
@@ -86,17 +88,17 @@ fn unusable(headers: &[&str], language: Language) -> Vec<String> {
 
 #[test]
 fn every_common_name_lowers() {
-    assert_eq!(unusable(COMMON, Language::Hip), [""; 0]);
+    assert_eq!(unusable(Dialects::All, Language::Hip), [""; 0]);
 }
 
 #[test]
 fn every_name_of_hip_and_cuda_lowers() {
-    assert_eq!(unusable(HIP_AND_CUDA, Language::Hip), [""; 0]);
+    assert_eq!(unusable(Dialects::HipAndCuda, Language::Hip), [""; 0]);
 }
 
 #[test]
 fn every_name_of_opencl_lowers() {
-    assert_eq!(unusable(OPENCL, Language::OpenCl), [""; 0]);
+    assert_eq!(unusable(Dialects::OpenCl, Language::OpenCl), [""; 0]);
 }
 
 #[test]

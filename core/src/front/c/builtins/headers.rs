@@ -1,0 +1,29 @@
+//! The built-in headers. The build script reads this file too, to index their sections.
+
+/// What a section starts with. The patterns of its names fill the rest of that line.
+pub const SECTION_START: &str = "\n//: ";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialects {
+    All,
+    HipAndCuda,
+    OpenCl,
+}
+
+pub const HEADERS: &[(Dialects, &str)] = &[
+    (Dialects::All, include_str!("headers/language.h")),
+    (Dialects::All, include_str!("headers/target.h")),
+    (Dialects::All, include_str!("headers/clang.h")),
+    (Dialects::All, include_str!("headers/maths.h")),
+    (Dialects::All, include_str!("headers/amdgcn.h")),
+    (Dialects::HipAndCuda, include_str!("headers/hip.h")),
+    (Dialects::HipAndCuda, include_str!("headers/hip_maths.h")),
+    (Dialects::HipAndCuda, include_str!("headers/half.h")),
+    (Dialects::HipAndCuda, include_str!("headers/textures.h")),
+    (Dialects::HipAndCuda, include_str!("headers/groups.h")),
+    (Dialects::HipAndCuda, include_str!("headers/complex.h")),
+    (Dialects::HipAndCuda, include_str!("headers/std.h")),
+    (Dialects::HipAndCuda, include_str!("headers/translator.h")),
+    (Dialects::OpenCl, include_str!("headers/opencl.h")),
+    (Dialects::OpenCl, include_str!("headers/opencl_maths.h")),
+];
