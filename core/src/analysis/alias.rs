@@ -147,6 +147,11 @@ impl Aliases {
         self.provenance.has_escaped(root)
     }
 
+    /// Whether `inst` writes through a pointer that is known to point into `root`.
+    pub fn writes_to(&self, module: &Module, function: &Function, inst: &InstData, root: Root) -> bool {
+        self.touches(module, function, inst).iter().any(|touch| touch.writes && touch.place.root == Some(root))
+    }
+
     /// The object that `pointer` points into.
     pub fn object(&self, module: &Module, function: &Function, pointer: Value) -> Place {
         let root = self.provenance.root(function, pointer);

@@ -42,7 +42,7 @@ pub struct Joins<'a> {
 
 impl<'a> Joins<'a> {
     pub fn new(cfg: &'a Cfg, loops: &'a Loops) -> Joins<'a> {
-        Joins { cfg, loops, shortcuts: SecondaryMap::new() }
+        Joins { cfg, loops, shortcuts: cfg.side_table() }
     }
 
     /// Quickest when later branches are traced first.

@@ -11,6 +11,7 @@
 
 use std::ops::{AddAssign, SubAssign};
 
+use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -144,7 +145,20 @@ struct Event {
     at: Point,
     writes: bool,
     block: u32,
-    earlier: Option<u32>,
+    earlier: PackedOption<EventId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct EventId(u32);
+entity_impl!(EventId);
+
+/// What has happened to a register so far.
+#[derive(Clone, Copy, Default)]
+struct History {
+    last: PackedOption<EventId>,
+    /// From its write to its last read, while it has one write and is read only further down that block.
+    /// Most registers are such, and need no search.
+    local: Option<(Point, Point)>,
 }
 
 /// Code as liveness sees it. Within a step, give the reads before the writes.
@@ -154,15 +168,29 @@ pub struct Flow {
     /// write, whichever way the wave falls through.
     pub ssa: bool,
     registers: PrimaryMap<Reg, Register>,
-    last_event: PrimaryMap<Reg, Option<u32>>,
-    events: Vec<Event>,
+    histories: PrimaryMap<Reg, History>,
+    events: PrimaryMap<EventId, Event>,
     blocks: Vec<FlowBlock>,
+    /// The first step of the last block.
+    block_start: u32,
     steps: u32,
 }
 
 impl Flow {
+    /// For code in which every register has one write, with room for so many of them.
+    pub fn in_ssa_form(registers: usize) -> Flow {
+        const EVENTS_PER_REGISTER: usize = 4;
+        Flow {
+            ssa: true,
+            registers: PrimaryMap::with_capacity(registers),
+            histories: PrimaryMap::with_capacity(registers),
+            events: PrimaryMap::with_capacity(EVENTS_PER_REGISTER * registers),
+            ..Flow::default()
+        }
+    }
+
     pub fn register(&mut self, class: Class, dwords: u32) -> Reg {
-        self.last_event.push(None);
+        self.histories.push(History::default());
         self.registers.push(Register { class, dwords })
     }
 
@@ -170,6 +198,7 @@ impl Flow {
     /// the wave comes here from the block before even though no lane does.
     pub fn block(&mut self, predecessors: impl IntoIterator<Item = usize>, wave_falls_in: bool) {
         let predecessors = predecessors.into_iter().map(|place| place as u32).collect();
+        self.block_start = self.steps;
         self.blocks.push(FlowBlock { first_step: self.steps, predecessors, wave_falls_in });
     }
 
@@ -193,14 +222,19 @@ impl Flow {
     }
 
     fn event(&mut self, reg: Reg, at: Point, writes: bool) {
-        let earlier = self.last_event[reg].replace(self.events.len() as u32);
-        self.events.push(Event { at, writes, block: self.blocks.len() as u32 - 1, earlier });
+        let (history, block) = (&mut self.histories[reg], self.blocks.len() as u32 - 1);
+        history.local = match history.local {
+            _ if writes => history.last.is_none().then_some((at, at.next())),
+            Some((start, end)) if start.step() >= self.block_start => Some((start, end.max(at.next()))),
+            _ => None,
+        };
+        history.last = self.events.push(Event { at, writes, block, earlier: history.last }).into();
     }
 
     /// From the last to the first.
     fn events_of(&self, reg: Reg) -> impl Iterator<Item = Event> {
-        let event = |index: Option<u32>| index.map(|index| self.events[index as usize]);
-        std::iter::successors(event(self.last_event[reg]), move |later| event(later.earlier))
+        let event = |id: PackedOption<EventId>| id.expand().map(|id| self.events[id]);
+        std::iter::successors(event(self.histories[reg].last), move |later| event(later.earlier))
     }
 
     fn bounds(&self, block: u32) -> (Point, Point) {
@@ -212,8 +246,12 @@ impl Flow {
         let mut walk =
             Walk { flow: &self, marks: vec![Marks::default(); self.blocks.len()], scratch: Scratch::default() };
         let mut ranges = Vec::with_capacity(self.registers.len());
-        for reg in self.registers.keys() {
-            walk.follow(reg, &mut ranges);
+        for (reg, history) in self.histories.iter() {
+            match history.local {
+                Some((start, end)) => ranges.push(Range { reg, start, end, dies: true }),
+                None if history.last.is_some() => walk.follow(reg, &mut ranges),
+                None => {}
+            }
         }
         self.with_ranges(ranges)
     }

@@ -8,6 +8,8 @@
 use std::rc::Rc;
 
 use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Uniformity;
 use crate::ir::*;
@@ -25,6 +27,7 @@ pub enum Pattern {
 }
 
 /// One value under each of the two guesses: one number where it is uniform, else one for each lane.
+/// Where no guess matters, both are the same allocation.
 type Samples = [Rc<[u64]>; 2];
 
 pub struct Patterns<'a> {
@@ -33,7 +36,8 @@ pub struct Patterns<'a> {
     /// The first way into each block parameter.
     entries: SecondaryMap<Value, Option<Value>>,
     data: SecondaryMap<Value, Option<Value>>,
-    samples: SecondaryMap<Value, Option<Samples>>,
+    samples: FxHashMap<Value, Samples>,
+    found: FxHashMap<Value, Pattern>,
     shape: [u32; 3],
     lanes: u32,
 }
@@ -41,8 +45,8 @@ pub struct Patterns<'a> {
 impl<'a> Patterns<'a> {
     /// `shape` is the workgroup's, which says how lanes map to thread ids.
     pub fn new(function: &'a Function, loops: &Loops, uniformity: &'a Uniformity, shape: [u32; 3], wave: u32) -> Self {
-        let (mut entries, mut data) =
-            (SecondaryMap::<_, Option<Value>>::new(), SecondaryMap::<_, Option<Value>>::new());
+        let mut entries = SecondaryMap::<Value, Option<Value>>::new();
+        let mut data = side_table::<Value, Option<Value>>(function.values.len());
         for &block in &loops.layout {
             for inst in function.insts_in(&[block]) {
                 let computes = is_computed(inst) || matches!(inst.op, Op::Id(..));
@@ -61,17 +65,27 @@ impl<'a> Patterns<'a> {
         }
         let shape = shape.map(|size| size.max(1));
         let lanes = shape.iter().fold(1, |all: u32, &size| all.saturating_mul(size)).min(wave);
-        Patterns { function, uniformity, entries, data, samples: SecondaryMap::new(), shape, lanes }
+        let (samples, found) = Default::default();
+        Patterns { function, uniformity, entries, data, samples, found, shape, lanes }
     }
 
     pub fn of(&mut self, address: Value) -> Pattern {
         if let Some(source) = self.data[address] {
             return Pattern::Data(source);
         }
+        if let Some(known) = self.found.get(&address) {
+            return known.clone();
+        }
+        let pattern = self.by_sampling(address);
+        self.found.insert(address, pattern.clone());
+        pattern
+    }
+
+    fn by_sampling(&mut self, address: Value) -> Pattern {
         let lanes = self.lanes as usize;
         let [first, second] = self.sample(address).map(|samples| {
             let lowest = samples.iter().copied().min().unwrap_or(0);
-            samples.iter().cycle().take(lanes).map(|bits| bits - lowest).collect::<Rc<[u64]>>()
+            (0..lanes).map(|lane| in_lane(&samples, lane) - lowest).collect::<Rc<[u64]>>()
         });
         match (stride(&first), stride(&second)) {
             _ if first == second => Pattern::Known(first),
@@ -91,19 +105,28 @@ impl<'a> Patterns<'a> {
     fn sample(&mut self, wanted: Value) -> Samples {
         let mut pending = vec![wanted];
         while let Some(&value) = pending.last() {
-            match self.operands(value).iter().find(|&&operand| self.samples[operand].is_none()) {
+            match self.operands(value).iter().find(|operand| !self.samples.contains_key(operand)) {
                 Some(&operand) => pending.push(operand),
-                None if self.samples[value].is_some() => _ = pending.pop(),
-                None => self.samples[value] = Some([0, 1].map(|guess| self.evaluate(value, guess))),
+                None if self.samples.contains_key(&value) => _ = pending.pop(),
+                None => _ = self.samples.insert(value, self.under_each_guess(value)),
             }
         }
-        self.samples[wanted].clone().unwrap_or_default()
+        self.samples[&wanted].clone()
     }
 
-    fn evaluate(&self, value: Value, guess: usize) -> Rc<[u64]> {
+    fn under_each_guess(&self, value: Value) -> Samples {
+        let operands: SmallVec<[&Samples; 3]> = self.operands(value).iter().map(|it| &self.samples[it]).collect();
+        let under = |guess: usize| {
+            self.evaluate(value, &operands.iter().map(|it| &*it[guess]).collect::<SmallVec<[_; 3]>>(), guess)
+        };
+        let first = under(0);
+        let is_sure = !operands.is_empty() && operands.iter().all(|[first, second]| Rc::ptr_eq(first, second));
+        let second = (!is_sure).then(|| under(1)).filter(|second| *second != first);
+        [first.clone(), second.unwrap_or(first)]
+    }
+
+    fn evaluate(&self, value: Value, operands: &[&[u64]], guess: usize) -> Rc<[u64]> {
         let (function, ty) = (self.function, self.function.ty(value));
-        let operands: Vec<&[u64]> =
-            self.operands(value).iter().flat_map(|&it| &self.samples[it]).map(|it| &*it[guess]).collect();
         let (lanes, [width, height, _]) = (0..self.lanes, self.shape);
         match (function.def(value), function.producer(value)) {
             (Def::Const(bits), _) => Rc::new([bits]),
@@ -117,18 +140,7 @@ impl<'a> Patterns<'a> {
                 Id::Group => Rc::new([2 + guess as u64]),
                 Id::GroupCount => Rc::new([made_up(ty, value, guess)]),
             },
-            (_, Some(inst)) if is_computed(inst) => {
-                let lane = |lane: usize| {
-                    let args: smallvec::SmallVec<[u64; 3]> =
-                        operands.iter().map(|it| it[lane.min(it.len() - 1)]).collect();
-                    match inst.op {
-                        Op::Offset => args[0].wrapping_add(args[1]) & ty.mask(),
-                        Op::Convert(Convert::Space) => args[0] & ty.mask(),
-                        op => eval::single(op, function.ty(inst.args[0]), ty, &args).unwrap_or(0),
-                    }
-                };
-                (0..operands.iter().map(|it| it.len()).max().unwrap_or(1)).map(lane).collect()
-            }
+            (_, Some(inst)) if is_computed(inst) => compute(inst.op, function.ty(inst.args[0]), ty, operands),
             _ => Rc::new([made_up(ty, value, guess)]),
         }
     }
@@ -150,6 +162,31 @@ impl<'a> Patterns<'a> {
             pending.extend(operands.filter(|&it| self.uniformity.is_divergent(it) && seen.insert(it)));
         }
         None
+    }
+}
+
+/// One number stands for all the lanes.
+fn in_lane(samples: &[u64], lane: usize) -> u64 {
+    samples[lane.min(samples.len() - 1)]
+}
+
+fn compute(op: Op, from: Type, to: Type, operands: &[&[u64]]) -> Rc<[u64]> {
+    let (lanes, mask) = (0..operands.iter().map(|it| it.len()).max().unwrap_or(1), to.mask());
+    match (op, operands) {
+        // Most of an address is sums, which need not go through the general case lane by lane.
+        (Op::Offset | Op::Binary(Binary::Add), &[a, b]) => {
+            lanes.map(|lane| in_lane(a, lane).wrapping_add(in_lane(b, lane)) & mask).collect()
+        }
+        (Op::Convert(Convert::Space), &[a]) => a.iter().map(|bits| bits & mask).collect(),
+        _ => {
+            let mut args = SmallVec::<[u64; 3]>::from_elem(0, operands.len());
+            let args = &mut args[..];
+            let result = |lane| {
+                args.iter_mut().zip(operands).for_each(|(arg, samples)| *arg = in_lane(samples, lane));
+                eval::single(op, from, to, args).unwrap_or(0)
+            };
+            lanes.map(result).collect()
+        }
     }
 }
 

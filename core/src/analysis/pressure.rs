@@ -3,7 +3,7 @@
 //! Uniform values count as SGPRs and divergent ones as VGPRs; a divergent `bool` is a lane mask in
 //! SGPRs. What the vendor's compiler adds, folds away and reorders is the business of `predict`.
 
-use cranelift_entity::{PrimaryMap, SecondaryMap};
+use cranelift_entity::PrimaryMap;
 
 use super::Uniformity;
 use super::liveness::{Class, Flow, Liveness, Reg};
@@ -26,10 +26,9 @@ pub struct Pressure {
 
 impl Pressure {
     pub fn new(function: &Function, cfg: &Cfg, loops: &Loops, uniformity: &Uniformity, wave: u32) -> Pressure {
-        let mut flow = Flow::default();
-        flow.ssa = true;
-        let mut values = PrimaryMap::new();
-        let mut regs = SecondaryMap::<Value, Option<Reg>>::with_capacity(function.values.len());
+        let count = function.values.len();
+        let (mut flow, mut values) = (Flow::in_ssa_form(count), PrimaryMap::with_capacity(count));
+        let mut regs = side_table::<Value, Option<Reg>>(count);
         for value in loops.layout.iter().flat_map(|&block| function.defined_in(block)) {
             let (class, dwords) = match (function.ty(value), uniformity.per_lane(value)) {
                 (Type::Bool, Some(_)) => (Class::Scalar, wave.div_ceil(32)),
@@ -40,7 +39,7 @@ impl Pressure {
             values.push(value);
         }
 
-        let mut steps = Vec::new();
+        let mut steps = Vec::with_capacity(function.insts.len() + 2 * loops.layout.len());
         let mut step = |flow: &mut Flow, step: Step, late: &[Value], reads: &[Value], writes: &[Value]| {
             steps.push(step);
             flow.step();

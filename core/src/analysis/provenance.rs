@@ -4,7 +4,7 @@
 //! and plain pointer variables, so it serves the as-written form as well as the optimised one. An
 //! address that goes anywhere else (into memory, into an integer) has escaped.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::*;
@@ -21,7 +21,7 @@ pub enum Root {
 
 pub struct Provenance {
     /// The entry for the address of a plain pointer variable stands for what that variable holds.
-    roots: SecondaryMap<Value, Option<Root>>,
+    roots: FxHashMap<Value, Root>,
     escaped: FxHashSet<Root>,
 }
 
@@ -67,7 +67,7 @@ impl Provenance {
 
     /// `None` for a pointer that is null or unset, or younger than the analysis.
     pub fn root(&self, function: &Function, pointer: Value) -> Option<Root> {
-        fixed_root(function, pointer).or(self.roots[pointer])
+        fixed_root(function, pointer).or_else(|| self.roots.get(&pointer).copied())
     }
 
     pub fn has_escaped(&self, root: Root) -> bool {
@@ -126,16 +126,16 @@ impl Graph {
 
     /// Where two roots meet, the pointer becomes unknown, so both escape.
     fn solve(mut self, function: &Function) -> Provenance {
-        let mut found = Provenance { roots: SecondaryMap::new(), escaped: FxHashSet::default() };
+        let mut found = Provenance { roots: FxHashMap::default(), escaped: FxHashSet::default() };
         while let Some((value, root)) = self.seeds.pop() {
-            let merged = match found.roots[value] {
-                Some(known) if known != root => {
+            let merged = match found.roots.get(&value) {
+                Some(&known) if known != root => {
                     found.escaped.extend([known, root]);
                     Root::Unknown
                 }
                 _ => root,
             };
-            if found.roots[value].replace(merged) != Some(merged) {
+            if found.roots.insert(value, merged) != Some(merged) {
                 self.seeds.extend(self.edges.get(&value).into_iter().flatten().map(|&next| (next, merged)));
             }
         }

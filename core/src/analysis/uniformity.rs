@@ -32,7 +32,7 @@ impl Uniformity {
     /// A kernel's parameters are uniform; any other function's are not.
     pub fn new(module: &Module, function: &Function, is_kernel: bool, cfg: &Cfg, loops: &Loops) -> Uniformity {
         let facts = Uniformity {
-            causes: SecondaryMap::with_capacity(function.values.len()),
+            causes: side_table(function.values.len()),
             left_behind: SecondaryMap::new(),
             divergent_branches: EntitySet::new(),
             partings: vec![0; loops.layout.len() + 1],
@@ -81,7 +81,8 @@ struct Users {
 
 impl Users {
     fn new(function: &Function, loops: &Loops) -> Users {
-        let mut users = Users { last: SecondaryMap::with_capacity(function.values.len()), chain: Vec::new() };
+        let chain = Vec::with_capacity(3 * function.insts.len());
+        let mut users = Users { last: side_table(function.values.len()), chain };
         let mut add = |value: Value, user, block| {
             let earlier = users.last[value].replace(users.chain.len() as u32);
             users.chain.push((user, block, earlier));

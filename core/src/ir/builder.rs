@@ -22,12 +22,10 @@ impl Builder {
         Builder { function, outline: Outline::default(), block: Block::ENTRY, origin, open: None }
     }
 
-    /// Makes room for a body of so many tokens, since growing a large table copies it into fresh pages.
+    /// Makes room for a body of so many tokens.
     pub fn reserve(&mut self, tokens: usize) {
         let (operations, statements) = (tokens / 2, tokens / 8);
-        self.function.insts.reserve(operations);
-        self.function.values.reserve(operations);
-        self.function.origins.reserve(operations);
+        self.function.reserve(operations);
         self.function.slots.reserve(statements);
         self.outline.statements.reserve(statements);
         self.outline.reads.reserve(statements);

@@ -1,50 +1,95 @@
 //! The control-flow graph of a function or a listing: edges both ways, and an order to visit in.
 
 use cranelift_entity::{EntityRef, SecondaryMap};
-use smallvec::SmallVec;
 
-use super::{Block, Function};
-
-type Blocks = SmallVec<[Block; 2]>;
+use super::{Block, Function, side_table};
 
 /// Covers the blocks that the root reaches. An edge appears once for each time that it is taken.
 #[derive(Clone)]
 pub struct Cfg {
     /// Reverse postorder, with the first edge of a branch ahead of the second.
     pub order: Vec<Block>,
-    rank: SecondaryMap<Block, Option<u32>>,
-    successors: SecondaryMap<Block, Blocks>,
-    predecessors: SecondaryMap<Block, Blocks>,
+    nodes: SecondaryMap<Block, Node>,
+    /// The lists of all the blocks, one after another.
+    successors: Vec<Block>,
+    predecessors: Vec<Block>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Node {
+    rank: Option<u32>,
+    successors: Run,
+    predecessors: Run,
+}
+
+/// A block's part of a list.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: u32,
+    length: u32,
+}
+
+impl Run {
+    fn of(self, list: &[Block]) -> &[Block] {
+        &list[self.start as usize..][..self.length as usize]
+    }
 }
 
 impl Cfg {
     pub fn of(function: &Function) -> Cfg {
-        Cfg::new(Block::ENTRY, |block| function.blocks[block].exit.edges().iter().map(|edge| edge.to))
+        let edges = |block| function.blocks[block].exit.edges().iter().map(|edge| edge.to);
+        Cfg::explore(Block::ENTRY, function.blocks.len(), edges)
     }
 
     pub fn new<I: IntoIterator<Item = Block>>(root: Block, edges: impl Fn(Block) -> I) -> Cfg {
-        let mut successors = SecondaryMap::<Block, Blocks>::new();
-        let mut rank = SecondaryMap::<Block, Option<u32>>::new();
-        let mut order = Vec::new();
-        let mut pending = vec![(root, false)];
+        Cfg::explore(root, 0, edges)
+    }
+
+    /// Makes room for `blocks` at once, and for more as they turn up.
+    fn explore<I: IntoIterator<Item = Block>>(root: Block, blocks: usize, edges: impl Fn(Block) -> I) -> Cfg {
+        let mut nodes = side_table::<Block, Node>(blocks);
+        let (mut order, mut successors) = (Vec::with_capacity(blocks), Vec::with_capacity(2 * blocks));
+        let mut pending = Vec::with_capacity(blocks + 1);
+        pending.push((root, false));
         while let Some((block, finished)) = pending.pop() {
             if finished {
                 order.push(block);
-            } else if rank[block].replace(0).is_none() {
-                successors[block] = edges(block).into_iter().collect();
+            } else if nodes[block].rank.replace(0).is_none() {
+                let start = successors.len();
+                successors.extend(edges(block));
+                nodes[block].successors = Run { start: start as u32, length: (successors.len() - start) as u32 };
                 pending.push((block, true));
-                pending.extend(successors[block].iter().map(|&next| (next, false)));
+                pending.extend(successors[start..].iter().map(|&next| (next, false)));
             }
         }
         order.reverse();
-        let mut predecessors = SecondaryMap::<Block, Blocks>::new();
-        for (index, &block) in order.iter().enumerate() {
-            rank[block] = Some(index as u32);
-            for &next in &successors[block] {
-                predecessors[next].push(block);
+        let mut cfg = Cfg { order, nodes, predecessors: vec![root; successors.len()], successors };
+        cfg.turn_edges();
+        cfg
+    }
+
+    /// Ranks the blocks, and lists the predecessors of each in that order.
+    fn turn_edges(&mut self) {
+        let Cfg { order, nodes, successors, predecessors } = self;
+        successors.iter().for_each(|&next| nodes[next].predecessors.length += 1);
+        let mut start = 0;
+        for (rank, &block) in (0..).zip(&*order) {
+            let node = &mut nodes[block];
+            node.rank = Some(rank);
+            start += std::mem::replace(&mut node.predecessors, Run { start, length: 0 }).length;
+        }
+        for &block in &*order {
+            for &next in nodes[block].successors.of(successors) {
+                let run = &mut nodes[next].predecessors;
+                predecessors[(run.start + run.length) as usize] = block;
+                run.length += 1;
             }
         }
-        Cfg { order, rank, successors, predecessors }
+    }
+
+    /// A table with a place for each of its blocks.
+    pub fn side_table<V: Clone + Default>(&self) -> SecondaryMap<Block, V> {
+        side_table(self.nodes.values().len())
     }
 
     /// The graph with its edges turned round, from a new root that every block without a successor
@@ -52,19 +97,26 @@ impl Cfg {
     pub fn reversed(&self) -> Cfg {
         let root = Block::new(self.order.iter().map(|block| block.index() + 1).max().unwrap_or(0));
         let ends: Vec<Block> = self.order.iter().copied().filter(|&block| self.successors(block).is_empty()).collect();
-        Cfg::new(root, |block| if block == root { &ends } else { self.predecessors(block) }.iter().copied())
+        Cfg::explore(root, root.index() + 1, |block| {
+            if block == root { &ends } else { self.predecessors(block) }.iter().copied()
+        })
     }
 
     pub fn successors(&self, block: Block) -> &[Block] {
-        &self.successors[block]
+        self.nodes[block].successors.of(&self.successors)
     }
 
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[block]
+        self.nodes[block].predecessors.of(&self.predecessors)
+    }
+
+    /// Whether an edge comes back to `block`.
+    pub fn is_header(&self, block: Block) -> bool {
+        self.predecessors(block).last().is_some_and(|&latest| self.rank(latest) >= self.rank(block))
     }
 
     /// The block's place in [`Cfg::order`]; `None` where it is not reached.
     pub fn rank(&self, block: Block) -> Option<u32> {
-        self.rank[block]
+        self.nodes[block].rank
     }
 }

@@ -1,4 +1,7 @@
 //! Dominators, by Cooper, Harvey and Kennedy's "A Simple, Fast Dominance Algorithm" (2001).
+//!
+//! Its climbs up the tree take the skew-binary shortcuts of Myers's "An Applicative Random-Access
+//! Stack" (1983), which keeps a long ladder, such as a switch that falls through, from being quadratic.
 
 use cranelift_entity::SecondaryMap;
 
@@ -10,40 +13,73 @@ pub struct Dominators {
     subtree: SecondaryMap<Block, std::ops::Range<u32>>,
 }
 
+/// A place in the tree. Blocks go by their rank here, so an ancestor has the lower number.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    parent: usize,
+    /// An ancestor further up.
+    shortcut: usize,
+    depth: usize,
+}
+
+impl Node {
+    fn under(parent: usize, nodes: &[Node]) -> Node {
+        let (first, depth) = (nodes[parent].shortcut, nodes[parent].depth);
+        let second = nodes[first].shortcut;
+        let are_even = depth - nodes[first].depth == nodes[first].depth - nodes[second].depth;
+        Node { parent, shortcut: if are_even { second } else { parent }, depth: depth + 1 }
+    }
+}
+
+/// Only the nodes before `fresh` have shortcuts that are up to date.
+fn common_ancestor(nodes: &[Node], fresh: usize, mut a: usize, mut b: usize) -> usize {
+    while a != b {
+        let (earlier, later) = (a.min(b), a.max(b));
+        let Node { parent, shortcut, .. } = nodes[later];
+        (a, b) = (earlier, if later < fresh && shortcut >= earlier { shortcut } else { parent });
+    }
+    a
+}
+
+/// By rank.
+fn tree(cfg: &Cfg) -> Vec<Node> {
+    let mut nodes = vec![Node::default(); cfg.order.len()];
+    let (mut is_first_round, mut changed) = (true, true);
+    while std::mem::take(&mut changed) {
+        for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
+            // Latest first: the running answer then only climbs, however many edges come in.
+            let sources = cfg.predecessors(block).iter().rev().filter_map(|&from| Some(cfg.rank(from)? as usize));
+            let known = sources.filter(|&from| from < rank || !is_first_round);
+            let parent = known.reduce(|a, b| common_ancestor(&nodes, rank, a, b)).unwrap_or(0);
+            // One round is enough where no edge goes back.
+            changed |= if is_first_round { cfg.is_header(block) } else { nodes[rank].parent != parent };
+            nodes[rank] = Node::under(parent, &nodes);
+        }
+        is_first_round = false;
+    }
+    nodes
+}
+
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
-        let mut parent = SecondaryMap::<Block, Option<Block>>::new();
-        let root = cfg.order[0];
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &block in &cfg.order[1..] {
-                // Latest first: the running answer then only climbs, however many edges come in.
-                let known = cfg.predecessors(block).iter().rev().filter(|&&it| it == root || parent[it].is_some());
-                let common = known.copied().reduce(|mut a, mut b| {
-                    while a != b {
-                        let later = if cfg.rank(a) > cfg.rank(b) { &mut a } else { &mut b };
-                        *later = parent[*later].unwrap_or(root);
-                    }
-                    a
-                });
-                changed |= std::mem::replace(&mut parent[block], common) != common;
-            }
+        let mut parent = cfg.side_table::<Option<Block>>();
+        for (&block, node) in cfg.order.iter().zip(tree(cfg)).skip(1) {
+            parent[block] = Some(cfg.order[node.parent]);
         }
-
-        let mut size = SecondaryMap::<Block, u32>::with_default(1);
+        let mut below = cfg.side_table::<u32>();
         for &block in cfg.order.iter().rev() {
             if let Some(above) = parent[block] {
-                size[above] += size[block];
+                below[above] += 1 + below[block];
             }
         }
-        let mut subtree = SecondaryMap::<Block, std::ops::Range<u32>>::new();
-        let mut numbered = SecondaryMap::<Block, u32>::with_default(1);
+        // Each range starts with its block alone, and grows by the subtree of each child in turn.
+        let mut subtree = cfg.side_table::<std::ops::Range<u32>>();
         for &block in &cfg.order {
             let start = parent[block].map_or(0, |above| {
-                numbered[above] += size[block];
-                subtree[above].start + numbered[above] - size[block]
+                let end = &mut subtree[above].end;
+                std::mem::replace(end, *end + 1 + below[block])
             });
-            subtree[block] = start..start + size[block];
+            subtree[block] = start..start + 1;
         }
         Dominators { parent, subtree }
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -218,6 +218,40 @@ impl Function {
         let origin = function.origins.push(OriginData { span, caller: None });
         function.add_block(origin);
         function
+    }
+
+    /// Makes room for so many more instructions, since growing a large table copies it into fresh pages.
+    pub fn reserve(&mut self, insts: usize) {
+        self.insts.reserve(insts);
+        self.values.reserve(insts + insts / 2);
+        self.origins.reserve(insts);
+    }
+
+    /// A copy with room to grow to twice the size.
+    pub fn to_edit(&self) -> Function {
+        fn roomy<K: EntityRef, V>(items: impl ExactSizeIterator<Item = V>) -> PrimaryMap<K, V> {
+            let mut all = Vec::with_capacity(2 * items.len());
+            all.extend(items);
+            all.into()
+        }
+        let copy = |inst: &InstData| InstData {
+            args: Args::from_slice(&inst.args),
+            results: Args::from_slice(&inst.results),
+            ..*inst
+        };
+        Function {
+            name: self.name.clone(),
+            returns: self.returns.clone(),
+            blocks: roomy(self.blocks.values().cloned()),
+            insts: roomy(self.insts.values().map(copy)),
+            values: roomy(self.values.values().copied()),
+            names: self.names.clone(),
+            slots: self.slots.clone(),
+            origins: roomy(self.origins.values().copied()),
+            outline: self.outline.clone(),
+            pool: self.pool.clone(),
+            ..*self
+        }
     }
 
     pub fn add_block(&mut self, origin: Origin) -> Block {

@@ -34,9 +34,10 @@ pub struct Loops {
 
 impl Loops {
     pub fn new(cfg: &Cfg) -> Loops {
-        let place = SecondaryMap::with_default(u32::MAX);
-        let mut loops = Loops { all: PrimaryMap::new(), layout: Vec::new(), innermost: SecondaryMap::new(), place };
-        let mut outermost = SecondaryMap::new();
+        let mut place = SecondaryMap::with_default(u32::MAX);
+        let mut outermost = cfg.side_table();
+        place.resize(outermost.values().len());
+        let mut loops = Loops { all: PrimaryMap::new(), layout: Vec::new(), innermost: cfg.side_table(), place };
         for &header in cfg.order.iter().rev() {
             loops.discover(cfg, header, &mut outermost);
         }

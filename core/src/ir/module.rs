@@ -103,7 +103,7 @@ pub struct KernelParam {
     pub by_reference: bool,
     /// A pointer declared `__restrict__` directly in the parameter list.
     pub restrict: bool,
-    /// A pointer to `const`.
+    /// A pointer to `const`, or a `const` struct that is passed by reference.
     pub read_only: bool,
     /// What a pointer points to.
     pub pointee: Option<Rc<Shape>>,

@@ -14,8 +14,13 @@ pub const INLINED: u32 = 1 << 16;
 /// Steps taken from a pointer towards its object, so that long chains stay linear.
 const ROOT_STEPS: usize = 32;
 
+/// Values that the tables have room for before they are made.
+const SPARE_VALUES: usize = 64;
+
 pub struct Body {
     pub function: Function,
+    /// Copies of arguments that are not to be taken apart yet; see [`super::arguments`].
+    pub held_copies: Vec<Inst>,
     /// The scope depth of the variable that gave each value its name.
     depths: SecondaryMap<Value, u32>,
     replacements: SecondaryMap<Value, PackedOption<Value>>,
@@ -36,13 +41,10 @@ impl DerefMut for Body {
 }
 
 impl Body {
-    pub fn new(function: Function) -> Body {
-        let mut body = Body { function, depths: SecondaryMap::new(), replacements: SecondaryMap::new() };
-        let count = body.values.len();
-        body.function.names.resize(count);
-        body.depths.resize(count);
-        body.replacements.resize(count);
-        body
+    pub fn new(mut function: Function) -> Body {
+        let count = function.values.len();
+        function.names.resize(count);
+        Body { function, held_copies: Vec::new(), depths: side_table(count), replacements: side_table(count) }
     }
 
     pub fn is_straight(&self) -> bool {
@@ -55,7 +57,18 @@ impl Body {
             && (self.names[value].is_none() || depth < self.depths[value])
     }
 
+    /// Extends the tables to the values made since, all at once, if `value` is among those.
+    fn cover(&mut self, value: Value) {
+        if self.replacements.get(value).is_none() {
+            let count = self.values.len() + SPARE_VALUES;
+            self.function.names.resize(count);
+            self.depths.resize(count);
+            self.replacements.resize(count);
+        }
+    }
+
     pub fn set_name(&mut self, value: Value, name: Rc<str>, depth: u32) {
+        self.cover(value);
         (self.function.names[value], self.depths[value]) = (Some(name), depth);
     }
 
@@ -75,6 +88,7 @@ impl Body {
     pub fn replace(&mut self, old: Value, new: Value) {
         let new = self.resolve(new);
         if old != new {
+            self.cover(old);
             self.share_name(old, new);
             self.replacements[old] = new.into();
         }
@@ -187,14 +201,9 @@ fn follow(replacements: &SecondaryMap<Value, PackedOption<Value>>, mut value: Va
     value
 }
 
-/// Whether an edge comes back to `block`.
-pub fn is_header(cfg: &Cfg, block: Block) -> bool {
-    cfg.predecessors(block).last().is_some_and(|&latest| cfg.rank(latest) >= cfg.rank(block))
-}
-
 /// The loops of a function that has any.
 pub fn loops_of(function: &Function) -> Option<(Cfg, Loops)> {
     let cfg = Cfg::of(function);
-    let loops = cfg.order.iter().any(|&block| is_header(&cfg, block)).then(|| Loops::new(&cfg))?;
+    let loops = cfg.order.iter().any(|&block| cfg.is_header(block)).then(|| Loops::new(&cfg))?;
     Some((cfg, loops))
 }

@@ -3,7 +3,7 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use super::body::{Body, is_header};
+use super::body::Body;
 use super::params;
 use crate::ir::*;
 
@@ -16,18 +16,17 @@ pub struct Graph<'a> {
     /// How many edges lead to each block.
     pub ways_in: SecondaryMap<Block, u32>,
     headers: EntitySet<Block>,
-    /// Parameters that something other than their own block's exit uses.
-    used_widely: EntitySet<Value>,
+    /// For a parameter: whether something other than its own block's exit uses it.
+    used_widely: SecondaryMap<Value, bool>,
 }
 
 /// Says whether there is now more to fold.
-pub fn run(body: &mut Body, module: &Module) -> bool {
+pub fn run(body: &mut Body, cfg: &Cfg, module: &Module) -> bool {
     if body.is_straight() {
         return false;
     }
-    let cfg = Cfg::of(body);
-    let mut changed = params::run(body, &cfg);
-    let mut graph = Graph::new(body, module, &cfg);
+    let mut changed = params::run(body, cfg);
+    let mut graph = Graph::new(body, module, cfg);
     for &block in cfg.order.iter().rev() {
         while graph.ways_in[block] > 0 {
             graph.body.resolve_exit(block);
@@ -55,15 +54,16 @@ pub fn run(body: &mut Body, module: &Module) -> bool {
 
 impl<'a> Graph<'a> {
     fn new(body: &'a mut Body, module: &'a Module, cfg: &Cfg) -> Graph<'a> {
-        let (mut ways_in, mut headers, mut used_widely) = (SecondaryMap::new(), EntitySet::new(), EntitySet::new());
+        let (mut ways_in, mut headers) = (cfg.side_table(), EntitySet::new());
+        let mut used_widely = side_table(body.values.len());
         for &block in &cfg.order {
             ways_in[block] = cfg.predecessors(block).len().max(1) as u32;
-            headers.extend(is_header(cfg, block).then_some(block));
-            let in_insts = body.insts_in(std::slice::from_ref(&block)).flat_map(|inst| &inst.args);
+            headers.extend(cfg.is_header(block).then_some(block));
+            for &inst in &body.blocks[block].insts {
+                body.insts[inst].args.iter().for_each(|&arg| used_widely[body.resolve(arg)] = true);
+            }
             let in_exit = body.blocks[block].exit.args().map(|arg| body.resolve(arg));
-            let uses =
-                in_insts.map(|&arg| body.resolve(arg)).chain(in_exit.filter(|&arg| body.def(arg) != Def::Param(block)));
-            used_widely.extend(uses.filter(|&arg| matches!(body.def(arg), Def::Param(_))));
+            in_exit.filter(|&arg| body.def(arg) != Def::Param(block)).for_each(|arg| used_widely[arg] = true);
         }
         Graph { body, module, ways_in, headers, used_widely }
     }
@@ -101,7 +101,7 @@ impl<'a> Graph<'a> {
     /// Where `edge` is sure to go on to, if its target does nothing. Loops keep their headers, and gain no edges.
     fn beyond(&self, edge: &Edge) -> Option<Edge> {
         let target = &self.body.blocks[edge.to];
-        let is_needed = |&param: &Value| self.used_widely.contains(param);
+        let is_needed = |&param: &Value| self.used_widely[param];
         if !target.insts.is_empty() || self.headers.contains(edge.to) || target.params.iter().any(is_needed) {
             return None;
         }
@@ -131,7 +131,7 @@ impl<'a> Graph<'a> {
         let (params, insts) = (std::mem::take(&mut next.params), std::mem::take(&mut next.insts));
         let (exit, origin) = (std::mem::take(&mut next.exit), next.origin);
         for (param, arg) in params.into_iter().zip(args) {
-            self.used_widely.insert(self.body.resolve(arg));
+            self.used_widely[self.body.resolve(arg)] = true;
             self.body.replace(param, arg);
         }
         let data = &mut self.body.blocks[block];

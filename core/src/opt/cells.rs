@@ -42,7 +42,8 @@ pub enum Usage {
 
 #[derive(Default)]
 pub struct Survey {
-    derived: SecondaryMap<Value, Option<Address>>,
+    /// The pointers that lie a constant distance into a slot.
+    derived: FxHashMap<Value, Address>,
     usage: SecondaryMap<Slot, Usage>,
     parts: FxHashMap<Slot, Vec<(u32, Type)>>,
     /// Every scalar stored.
@@ -53,7 +54,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(body: &mut Body, order: &[Block]) -> Survey {
-        let mut survey = Survey::default();
+        let mut survey = Survey { usage: side_table(body.slots.len()), ..Survey::default() };
         for &block in order {
             let mut insts = Vec::with_capacity(body.blocks[block].insts.len());
             for inst in std::mem::take(&mut body.blocks[block].insts) {
@@ -72,9 +73,10 @@ impl Survey {
     }
 
     pub fn address(&self, body: &Body, pointer: Value) -> Option<Address> {
-        match body.def(pointer) {
-            Def::Slot(slot) => Some(Address { slot, offset: 0 }),
-            _ => self.derived[pointer],
+        match body.values[pointer] {
+            ValueData { def: Def::Slot(slot), .. } => Some(Address { slot, offset: 0 }),
+            ValueData { ty: Type::Ptr(_), .. } => self.derived.get(&pointer).copied(),
+            _ => None,
         }
     }
 
@@ -98,8 +100,8 @@ impl Survey {
                 self.access(body, address.plus(offset), &inst.results, None)
             }
             Op::Store(Access { offset, volatile: false }) => self.access(body, address.plus(offset), rest, Some(block)),
-            Op::Convert(Convert::Space) => self.derived[inst.results[0]] = Some(address),
-            Op::Offset if let Some(bytes) = distance() => self.derived[inst.results[0]] = Some(address.plus(bytes)),
+            Op::Convert(Convert::Space) => _ = self.derived.insert(inst.results[0], address),
+            Op::Offset if let Some(bytes) = distance() => _ = self.derived.insert(inst.results[0], address.plus(bytes)),
             _ => self.usage[address.slot] = Usage::Escapes,
         }
     }
@@ -148,6 +150,9 @@ impl Survey {
 
     /// Turns a copy or fill of a slot into a load and a store, typed by the slot's shape.
     fn spread(&mut self, body: &mut Body, inst: Inst, insts: &mut Vec<Inst>) -> Option<()> {
+        if body.held_copies.contains(&inst) {
+            return None;
+        }
         let InstData { op, args, origin, .. } = body.insts[inst].clone();
         let bytes = body.as_constant(args[2]).filter(|&bytes| bytes <= limits::SPREAD_BYTES)? as u32;
         let address = self.address(body, args[0]).or_else(|| self.address(body, args[1]))?;

@@ -65,6 +65,7 @@ impl<'a> Importer<'a> {
 
     pub fn insts(&mut self, into: &mut Body, block: Block, copies: &mut Vec<Inst>) {
         let source = self.source;
+        copies.reserve(source.blocks[block].insts.len());
         for inst in source.blocks[block].insts.iter().map(|&inst| &source.insts[inst]) {
             let mut args = Args::from_slice(&inst.args);
             args.iter_mut().for_each(|arg| *arg = self.value(into, *arg));
@@ -111,14 +112,16 @@ impl<'a> Importer<'a> {
 
 /// What the entry reaches, numbered in layout order.
 pub fn compact(source: &Function) -> Function {
+    let layout = Loops::new(&Cfg::of(source)).layout;
     let mut into = Body::new(Function::new(source.name.clone(), source.span));
+    into.reserve(layout.iter().map(|&block| source.blocks[block].insts.len()).sum());
     (into.inline, into.returns) = (source.inline, source.returns.clone());
     let mut importer = Importer::new(source, None);
     for &param in source.params() {
         let new = into.add_param(Block::ENTRY, source.ty(param));
         importer.bind(&mut into, param, new);
     }
-    importer.blocks(&mut into, &Loops::new(&Cfg::of(source)).layout, Block::ENTRY, None);
+    importer.blocks(&mut into, &layout, Block::ENTRY, None);
     into.verify("compaction");
     into.function
 }

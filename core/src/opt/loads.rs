@@ -6,6 +6,7 @@
 
 use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::body::Body;
 use super::promote::reinterpretation;
@@ -46,12 +47,12 @@ struct Forwarder<'a> {
 pub fn run(body: &mut Body, module: &Module, kernel: Option<&Kernel>) -> bool {
     let cfg = Cfg::of(body);
     let (loops, aliases) = (Loops::new(&cfg), Aliases::new(module, body, kernel));
-    let (mut writes, mut writes_through, mut writes_after) = (Vec::new(), SecondaryMap::new(), FxHashMap::default());
+    let (mut writes, mut writes_through, mut writes_after) = (Vec::new(), cfg.side_table(), Vec::new());
     for &block in &loops.layout {
         for &inst in body.blocks[block].insts.iter().filter(|&&inst| module.effects(body.insts[inst].op).writes) {
             let touches = aliases.touches(module, body, &body.insts[inst]);
             writes.extend(touches.iter().filter(|touch| touch.writes).map(|touch| touch.place));
-            writes_after.insert(inst, writes.len());
+            writes_after.push((inst, writes.len()));
         }
         writes_through[block] = writes.len();
     }
@@ -68,11 +69,11 @@ pub fn run(body: &mut Body, module: &Module, kernel: Option<&Kernel>) -> bool {
         texels: FxHashMap::default(),
         changed: false,
     };
-    let mut writes = 0;
+    let (mut writes, mut writes_after) = (0, writes_after.into_iter().peekable());
     for &block in &loops.layout {
-        let mut insts = Vec::new();
+        let mut insts = Vec::with_capacity(forwarder.body.blocks[block].insts.len());
         for inst in std::mem::take(&mut forwarder.body.blocks[block].insts) {
-            writes = writes_after.get(&inst).copied().unwrap_or(writes);
+            writes = writes_after.next_if(|&(writer, _)| writer == inst).map_or(writes, |(_, count)| count);
             forwarder.visit(inst, block, writes, &mut insts);
         }
         forwarder.drop_overwritten_stores(&mut insts);
@@ -95,13 +96,14 @@ impl Forwarder<'_> {
                 let earlier: Option<Args> =
                     self.keys(inst, offset).map(|(key, _)| held(key).map(|known| known.value)).collect();
                 if earlier.is_none() {
-                    let loaded: Vec<_> = self.keys(inst, offset).map(|(key, value)| (key, here(value))).collect();
+                    let loaded: SmallVec<[_; 4]> =
+                        self.keys(inst, offset).map(|(key, value)| (key, here(value))).collect();
                     self.known.extend(loaded);
                 }
                 earlier
             }
             Op::Store(Access { offset, volatile: false }) => {
-                let stored: Vec<_> = self.keys(inst, offset).map(|(key, value)| (key, here(value))).collect();
+                let stored: SmallVec<[_; 4]> = self.keys(inst, offset).map(|(key, value)| (key, here(value))).collect();
                 self.known.extend(stored);
                 None
             }

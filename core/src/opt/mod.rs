@@ -9,6 +9,7 @@
 //! give it more to do. No rewrite's legality rests on the result.
 
 mod accesses;
+mod arguments;
 mod arithmetic;
 mod body;
 mod branches;
@@ -38,7 +39,7 @@ use std::rc::Rc;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::ir::{FuncId, Function, Inline, Kernel, Module, Op};
+use crate::ir::{Cfg, FuncId, Function, Inline, Kernel, Module, Op};
 use crate::limits;
 use crate::source::{Assumption, Diagnostic, Fix, Severity, Span};
 use body::Body;
@@ -77,7 +78,7 @@ pub fn optimize(module: &Module, id: FuncId, settings: &Settings) -> Optimized {
         warnings: Vec::new(),
         unset_reads: Vec::new(),
     };
-    let body = optimizer.simplify(id);
+    let body = optimizer.simplify(id, kernel);
     let function = optimizer.finish(body, kernel);
     let callees = optimizer.remaining_callees(&function);
     let mut warnings = optimizer.warnings;
@@ -130,9 +131,10 @@ struct Optimizer<'a> {
 
 impl Optimizer<'_> {
     /// What is worth doing before a function is inlined.
-    fn simplify(&mut self, id: FuncId) -> Body {
+    fn simplify(&mut self, id: FuncId, kernel: Option<&Kernel>) -> Body {
         self.open.push(id);
-        let mut body = Body::new(self.module.functions[id].clone());
+        let mut body = Body::new(self.module.functions[id].to_edit());
+        body.held_copies = kernel.map_or(Vec::new(), |kernel| arguments::copies(&body, kernel));
         promote::run(&mut body, &mut self.unset_reads);
         self.inline(&mut body);
         for _ in 0..limits::OPTIMIZER_ROUNDS {
@@ -148,6 +150,9 @@ impl Optimizer<'_> {
 
     /// What is done only to a function that stays one.
     fn finish(&mut self, mut body: Body, kernel: Option<&Kernel>) -> Function {
+        if arguments::release(&mut body, self.module) {
+            self.settle(&mut body);
+        }
         spaces::infer(&mut body, kernel.is_some());
         if rotate::run(&mut body, self.module) {
             promote::run(&mut body, &mut self.unset_reads);
@@ -157,9 +162,10 @@ impl Optimizer<'_> {
         if unrolled {
             promote::run(&mut body, &mut self.unset_reads);
         }
-        let lowered = unrolled || simplify::has_late_work(&body);
+        let cfg = Cfg::of(&body);
+        let lowered = unrolled || simplify::has_late_work(&body, &cfg);
         if lowered {
-            simplify::run(&mut body, self.module, self.settings, simplify::Stage::Late);
+            simplify::run(&mut body, &cfg, self.module, self.settings, simplify::Stage::Late);
         }
         let forwarded = loads::run(&mut body, self.module, kernel);
         if lowered || forwarded {
@@ -180,10 +186,12 @@ impl Optimizer<'_> {
     fn settle(&mut self, body: &mut Body) -> bool {
         let mut found_callee = false;
         for _ in 0..limits::OPTIMIZER_ROUNDS {
-            let folded = simplify::run(body, self.module, self.settings, simplify::Stage::Early);
+            let cfg = Cfg::of(body);
+            let folded = simplify::run(body, &cfg, self.module, self.settings, simplify::Stage::Early);
             found_callee |= folded.call;
-            let has_slots = dead::run(body, self.module);
-            let reshaped = branches::run(body, self.module);
+            let cfg = if folded.branch { Cfg::of(body) } else { cfg };
+            let has_slots = dead::run(body, &cfg, self.module);
+            let reshaped = branches::run(body, &cfg, self.module);
             let promoted = has_slots && promote::run(body, &mut self.unset_reads);
             if !(reshaped || promoted || folded.branch && !body.is_straight()) {
                 break;
@@ -210,7 +218,7 @@ impl Optimizer<'_> {
                 self.warnings.push(Diagnostic::warning(at, message));
                 return None;
             }
-            self.simplified[id] = Some(Rc::new(copy::compact(&self.simplify(id))));
+            self.simplified[id] = Some(Rc::new(copy::compact(&self.simplify(id, None))));
         }
         self.simplified[id].clone()
     }
@@ -228,7 +236,7 @@ impl Optimizer<'_> {
             if seen.insert(id)
                 && let Some(callee) = self.callee(id, root.span)
             {
-                let callee = self.finish(Body::new(Function::clone(&callee)), None);
+                let callee = self.finish(Body::new(callee.to_edit()), None);
                 pending.extend(called(&callee));
                 callees.push((id, callee));
             }

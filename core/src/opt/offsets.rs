@@ -43,12 +43,16 @@ impl Simplifier<'_> {
 
     /// `index` as a variable part plus a constant, which is signed and 64 bits wide.
     fn separate(&mut self, index: Value, overflow: Overflow, address_bits: u32, depth: u32) -> Option<(Value, u64)> {
-        let InstData { op, flags, args, .. } = self.body.producer(index)?.clone();
+        let &InstData { op: op @ (Op::Convert(_) | Op::Binary(_)), flags, ref args, .. } = self.body.producer(index)?
+        else {
+            return None;
+        };
+        let args = [args[0], args[args.len() - 1]];
         let (ty, depth) = (self.body.ty(index), depth.checked_sub(1)?);
         let is_bounded = self.ranges.is_non_negative(self.body, index);
         let is_safe =
             overflow == Overflow::Harmless || is_bounded || overflow == Overflow::Signed && flags.no_signed_wrap;
-        let constant = args.get(1).and_then(|&arg| self.body.as_constant(arg)).map(|bits| ty.signed(bits) as u64);
+        let constant = self.body.as_constant(args[1]).map(|bits| ty.signed(bits) as u64);
         match (op, constant) {
             (Op::Convert(how @ (Convert::SignExtend | Convert::ZeroExtend)), _) => {
                 let inner = match how {
@@ -75,7 +79,7 @@ impl Simplifier<'_> {
                 Some((self.make_with(op, flags, &[variable, args[1]], ty), eval::binary(how, Type::I64, constant, by)?))
             }
             (Op::Binary(how @ (Binary::Add | Binary::Sub)), None) if is_safe => {
-                let parts = [args[0], args[1]].map(|arg| self.separate(arg, overflow, address_bits, depth));
+                let parts = args.map(|arg| self.separate(arg, overflow, address_bits, depth));
                 parts[0].or(parts[1])?;
                 let [(a, first), (b, second)] = [0, 1].map(|side| parts[side].unwrap_or((args[side], 0)));
                 Some((self.make_with(op, flags, &[a, b], ty), eval::binary(how, Type::I64, first, second)?))

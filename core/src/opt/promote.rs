@@ -65,7 +65,7 @@ pub fn run(body: &mut Body, warnings: &mut Vec<Diagnostic>) -> bool {
         return false;
     }
     let mut ssa = Ssa::new(&cfg);
-    let mut cells = Cells { all: Vec::new(), of_slot: SecondaryMap::new(), names: FxHashMap::default() };
+    let mut cells = Cells { all: Vec::new(), of_slot: side_table(body.slots.len()), names: FxHashMap::default() };
     for slot in slots {
         let start = cells.all.len() as u32;
         survey.cut(slot, |offset, ty| {
@@ -104,7 +104,9 @@ struct Promoter<'a> {
 impl Promoter<'_> {
     fn rewrite(&mut self, block: Block) {
         self.block = block;
-        for inst in std::mem::take(&mut self.body.blocks[block].insts) {
+        let insts = std::mem::take(&mut self.body.blocks[block].insts);
+        self.insts.reserve(insts.len());
+        for inst in insts {
             let data = &self.body.insts[inst];
             let address = match data.op {
                 Op::Load(access) | Op::Store(access) => {

@@ -12,8 +12,10 @@ pub struct Ranges {
 }
 
 impl Ranges {
-    pub fn new(settings: Settings) -> Ranges {
-        Ranges { settings, most: SecondaryMap::with_default(u64::MAX) }
+    pub fn new(settings: Settings, values: usize) -> Ranges {
+        let mut most = SecondaryMap::with_default(u64::MAX);
+        most.resize(values);
+        Ranges { settings, most }
     }
 
     pub fn most(&self, body: &Body, value: Value) -> u64 {

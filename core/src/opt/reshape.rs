@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
+use cranelift_entity::packed_option::PackedOption;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::body::{Body, loops_of};
 use crate::ir::*;
@@ -66,36 +66,60 @@ pub fn give_all_loops_preheaders(body: &mut Body) {
     }
 }
 
-/// Copies `blocks`, in which definitions come before uses, and gives the copies in the same order.
-/// Edges to the first still lead to the original.
-pub fn duplicate(body: &mut Body, blocks: &[Block]) -> Vec<Block> {
-    let copies: Vec<Block> = blocks.iter().map(|&block| block_like(body, block)).collect();
-    let targets: FxHashMap<Block, Block> = blocks.iter().copied().zip(copies.iter().copied()).skip(1).collect();
-    let size = blocks.iter().map(|&block| body.blocks[block].insts.len() + body.blocks[block].params.len()).sum();
-    let mut values = FxHashMap::<Value, Value>::with_capacity_and_hasher(size, Default::default());
-    for (&block, &copy) in blocks.iter().zip(&copies) {
+/// Makes copies of blocks, in which definitions come before uses.
+pub struct Duplicator {
+    /// The copy of each value and block, while its region is in hand.
+    values: SecondaryMap<Value, PackedOption<Value>>,
+    blocks: SecondaryMap<Block, PackedOption<Block>>,
+    copied: Vec<Value>,
+}
+
+impl Duplicator {
+    pub fn new(body: &Body) -> Duplicator {
+        Duplicator { values: side_table(body.values.len()), blocks: side_table(body.blocks.len()), copied: Vec::new() }
+    }
+
+    /// Gives the copies in the same order. Edges to the first block still lead to the original.
+    pub fn duplicate(&mut self, body: &mut Body, blocks: &[Block]) -> Vec<Block> {
+        let copies: Vec<Block> = blocks.iter().map(|&block| block_like(body, block)).collect();
+        blocks.iter().zip(&copies).skip(1).for_each(|(&block, &copy)| self.blocks[block] = copy.into());
+        blocks.iter().zip(&copies).for_each(|(&block, &copy)| self.fill(body, block, copy));
+        body.blocks[copies[0]].unroll = Unroll::Unstated;
+        blocks.iter().skip(1).for_each(|&block| self.blocks[block] = None.into());
+        for old in self.copied.drain(..) {
+            self.values[old].take().into_iter().for_each(|new| body.share_name(old, new));
+        }
+        copies
+    }
+
+    fn fill(&mut self, body: &mut Body, block: Block, copy: Block) {
         let BlockData { params, mut insts, mut exit, unroll, .. } = body.blocks[block].clone();
         for param in params {
             let ty = body.ty(param);
-            values.insert(param, body.add_param(copy, ty));
+            self.bind(param, body.add_param(copy, ty));
         }
         for inst in &mut insts {
-            let InstData { op, flags, args, results, origin } = &body.insts[*inst];
-            let mut args = Args::from_slice(args);
-            args.iter_mut().for_each(|arg| *arg = *values.get(arg).unwrap_or(arg));
-            let types: SmallVec<[Type; 8]> = results.iter().map(|&result| body.ty(result)).collect();
-            let (op, flags, origin) = (*op, *flags, *origin);
-            let old = std::mem::replace(inst, body.add_inst(op, flags, &args, &types, origin));
-            values.extend(body.insts[old].results.iter().copied().zip(body.insts[*inst].results.iter().copied()));
+            let InstData { op, flags, ref args, ref results, origin } = body.insts[*inst];
+            let (mut args, mut results) = (Args::from_slice(args), Args::from_slice(results));
+            args.iter_mut().for_each(|arg| *arg = self.values[*arg].expand().unwrap_or(*arg));
+            *inst = body.insts.next_key();
+            for result in &mut results {
+                let data = ValueData { ty: body.ty(*result), def: Def::Result(*inst) };
+                let old = std::mem::replace(result, body.values.push(data));
+                self.bind(old, *result);
+            }
+            body.insts.push(InstData { op, flags, args, results, origin });
         }
-        exit.args_mut().for_each(|arg| *arg = *values.get(arg).unwrap_or(arg));
-        exit.edges_mut().iter_mut().for_each(|edge| edge.to = *targets.get(&edge.to).unwrap_or(&edge.to));
+        exit.args_mut().for_each(|arg| *arg = self.values[*arg].expand().unwrap_or(*arg));
+        exit.edges_mut().iter_mut().for_each(|edge| edge.to = self.blocks[edge.to].expand().unwrap_or(edge.to));
         let data = &mut body.blocks[copy];
-        (data.insts, data.exit, data.unroll) =
-            (insts, exit, if block == blocks[0] { Unroll::Unstated } else { unroll });
+        (data.insts, data.exit, data.unroll) = (insts, exit, unroll);
     }
-    values.into_iter().for_each(|(old, new)| body.share_name(old, new));
-    copies
+
+    fn bind(&mut self, old: Value, new: Value) {
+        self.values[old] = new.into();
+        self.copied.push(old);
+    }
 }
 
 /// Passes each value that is defined in a region and used outside it through a slot. The region can
@@ -104,9 +128,9 @@ pub fn demote_escaping(body: &mut Body, regions: &[&[Block]]) {
     if regions.is_empty() {
         return;
     }
-    let mut region_of = SecondaryMap::<Block, Option<usize>>::new();
-    let mut homes = SecondaryMap::<Value, Option<Block>>::new();
-    for (region, &blocks) in regions.iter().enumerate() {
+    let mut region_of = side_table::<Block, Option<u32>>(body.blocks.len());
+    let mut homes = side_table::<Value, Option<Block>>(body.values.len());
+    for (region, &blocks) in (0..).zip(regions) {
         for &block in blocks {
             region_of[block] = Some(region);
             body.defined_in(block).for_each(|value| homes[value] = Some(block));
@@ -123,7 +147,7 @@ pub fn demote_escaping(body: &mut Body, regions: &[&[Block]]) {
             });
             body.emit(insts, Op::Load(Access::at(0)), &[slot], body.ty(value), origin)
         };
-        let mut insts = Vec::new();
+        let mut insts = Vec::with_capacity(body.blocks[block].insts.len());
         for inst in std::mem::take(&mut body.blocks[block].insts) {
             for index in 0..body.insts[inst].args.len() {
                 let (arg, origin) = (body.insts[inst].args[index], body.insts[inst].origin);

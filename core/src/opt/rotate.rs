@@ -12,6 +12,9 @@ pub fn run(body: &mut Body, module: &Module) -> bool {
     let Some((cfg, loops)) = loops_of(body) else { return false };
     let chosen: Vec<(Loop, usize)> =
         loops.all.keys().filter_map(|id| Some((id, edge_into_body(body, module, &cfg, &loops, id)?))).collect();
+    if chosen.is_empty() {
+        return false;
+    }
     let headers: Vec<Block> = chosen.iter().map(|&(id, _)| loops.all[id].header).collect();
     let preheaders: Vec<Block> = chosen.iter().map(|&(id, _)| reshape::add_preheader(body, &cfg, &loops, id)).collect();
     for (&header, &(_, side)) in headers.iter().zip(&chosen) {
@@ -19,12 +22,13 @@ pub fn run(body: &mut Body, module: &Module) -> bool {
         body.blocks[top].unroll = std::mem::take(&mut body.blocks[header].unroll);
     }
     reshape::demote_escaping(body, &headers.iter().map(std::slice::from_ref).collect::<Vec<_>>());
+    let mut duplicator = reshape::Duplicator::new(body);
     for (&header, preheader) in headers.iter().zip(preheaders) {
-        let guard = reshape::duplicate(body, &[header])[0];
+        let guard = duplicator.duplicate(body, &[header])[0];
         reshape::redirect(body, preheader, header, guard);
     }
     body.verify("rotation");
-    !chosen.is_empty()
+    true
 }
 
 /// For a loop that tests at its top and not at its bottom: the header's edge that stays inside.

@@ -4,14 +4,13 @@
 //! simplest form, and a rule need look only a step or two back. The rules are in `arithmetic`,
 //! `conversions`, `accesses` and `offsets`.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 
-use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use super::Settings;
-use super::body::{Body, is_header};
+use super::body::Body;
 use super::ranges::Ranges;
 use crate::ir::*;
 
@@ -47,23 +46,22 @@ pub struct Simplifier<'a> {
     decided: FxHashMap<Value, (Block, bool)>,
 }
 
-pub fn has_late_work(body: &Body) -> bool {
-    body.insts_in(&Cfg::of(body).order)
+pub fn has_late_work(body: &Body, cfg: &Cfg) -> bool {
+    body.insts_in(&cfg.order)
         .any(|inst| matches!(inst.op, Op::Offset | Op::Copy | Op::Fill | Op::Convert(Convert::Space)))
 }
 
-pub fn run(body: &mut Body, module: &Module, settings: Settings, stage: Stage) -> Folded {
-    let cfg = Cfg::of(body);
-    let dominators = Dominators::new(&cfg);
+pub fn run(body: &mut Body, cfg: &Cfg, module: &Module, settings: Settings, stage: Stage) -> Folded {
+    let dominators = Dominators::new(cfg);
     let mut order = cfg.order.clone();
     order.sort_unstable_by_key(|&block| dominators.preorder(block));
     let size = order.iter().map(|&block| body.blocks[block].insts.len()).sum();
     let mut simplifier = Simplifier {
         origin: body.blocks[Block::ENTRY].origin,
+        ranges: Ranges::new(settings, body.values.len()),
         body,
         module,
         stage,
-        ranges: Ranges::new(settings),
         folded: Folded::default(),
         insts: Vec::new(),
         block: Block::ENTRY,
@@ -78,19 +76,21 @@ pub fn run(body: &mut Body, module: &Module, settings: Settings, stage: Stage) -
             .iter()
             .any(|&from| cfg.rank(from) > cfg.rank(block) && !dominators.dominates(block, from))
     };
-    let mut ways_in = SecondaryMap::<Block, SmallVec<[(Block, usize); 2]>>::new();
+    let (mut visited, mut ways_in) = (cfg.side_table::<bool>(), Vec::new());
     for block in order {
-        if block != Block::ENTRY && ways_in[block].is_empty() && !entered_from_below(block, &simplifier.dominators) {
+        ways_in.clear();
+        for from in cfg.predecessors(block).chunk_by(Block::eq).map(|same| same[0]).filter(|&from| visited[from]) {
+            let edges = simplifier.body.blocks[from].exit.edges().iter().enumerate();
+            ways_in.extend(edges.filter(|(_, edge)| edge.to == block).map(|(side, _)| (from, side)));
+        }
+        if block != Block::ENTRY && ways_in.is_empty() && !entered_from_below(block, &simplifier.dominators) {
             continue;
         }
-
-        if !is_header(&cfg, block) {
-            simplifier.enter(block, &ways_in[block]);
+        if !cfg.is_header(block) {
+            simplifier.enter(block, &ways_in);
         }
         simplifier.visit_block(block);
-        for (side, edge) in simplifier.body.blocks[block].exit.edges().iter().enumerate() {
-            ways_in[edge.to].push((block, side));
-        }
+        visited[block] = true;
     }
     simplifier.body.verify("simplification");
     simplifier.folded
@@ -218,11 +218,13 @@ impl Simplifier<'_> {
 
     fn key(&self, inst: Inst) -> u64 {
         let data = &self.body.insts[inst];
-        let ty = data.results.first().map(|&result| self.body.ty(result));
+        let mut hasher = FxHasher::default();
+        (data.op, data.results.first().map(|&result| self.body.ty(result))).hash(&mut hasher);
         match data.args[..] {
-            [a, b] if is_commutative(data.op) => FxBuildHasher.hash_one((data.op, ty, a.min(b), a.max(b))),
-            _ => FxBuildHasher.hash_one((data.op, ty, &data.args)),
+            [a, b] if is_commutative(data.op) => (a.min(b), a.max(b)).hash(&mut hasher),
+            ref args => args.iter().for_each(|arg| arg.hash(&mut hasher)),
         }
+        hasher.finish()
     }
 
     fn is_same(&self, a: Inst, b: Inst) -> bool {

@@ -22,19 +22,11 @@ pub fn infer(body: &mut Body, is_kernel: bool) {
         return;
     }
     let cfg = Cfg::of(body);
-    let values = cfg.order.iter().flat_map(|&block| {
-        let data = &body.blocks[block];
-        let results =
-            body.insts_in(std::slice::from_ref(&block)).flat_map(|inst| inst.results.iter().map(|&result| (result, 0)));
-        data.params
-            .iter()
-            .copied()
-            .zip(0..)
-            .chain(results)
-            .filter(|&(value, _)| body.ty(value) == GENERIC)
-            .collect::<Vec<_>>()
-    });
-    let generic: Vec<(Value, usize)> = values.collect();
+    let mut generic: Vec<(Value, usize)> = Vec::new();
+    for &block in &cfg.order {
+        // Parameters come first, so each has its place in the block.
+        generic.extend(body.defined_in(block).zip(0..).filter(|&(value, _)| body.ty(value) == GENERIC));
+    }
     let mut inference = Inference { is_kernel, spaces: SecondaryMap::new() };
     let mut changed = true;
     while std::mem::take(&mut changed) {
@@ -101,7 +93,7 @@ fn repair(body: &mut Body, block: Block, retyped: &SecondaryMap<Value, bool>) {
         def @ (Def::Const(0) | Def::Undef) => body.pooled(ty, def),
         _ => body.emit(insts, Op::Convert(Convert::Space), &[value], ty, origin),
     };
-    let mut insts = Vec::new();
+    let mut insts = Vec::with_capacity(body.blocks[block].insts.len());
     for inst in std::mem::take(&mut body.blocks[block].insts) {
         for index in 0..body.insts[inst].args.len() {
             let data = &body.insts[inst];

@@ -57,7 +57,7 @@ impl<'a> Ssa<'a> {
             sites: FxHashMap::default(),
             earlier: FxHashMap::default(),
             merges: Vec::new(),
-            merged: SecondaryMap::new(),
+            merged: cfg.side_table(),
         }
     }
 
@@ -157,7 +157,7 @@ impl<'a> Ssa<'a> {
 }
 
 fn frontiers(cfg: &Cfg, dominators: &Dominators) -> SecondaryMap<Block, SmallVec<[Block; 2]>> {
-    let mut frontiers = SecondaryMap::<Block, SmallVec<[Block; 2]>>::new();
+    let mut frontiers = cfg.side_table::<SmallVec<[Block; 2]>>();
     for &join in &cfg.order {
         for &from in cfg.predecessors(join) {
             let mut climber = Some(from);

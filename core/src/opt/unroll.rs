@@ -3,10 +3,11 @@
 //! The original blocks serve as the last copy, so that values which leave through it stay valid. A
 //! loop waits while one inside it is unrolled, because it is measured after that has been folded.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 
 use super::body::{Body, loops_of};
 use super::counter::{Counter, Nest, Test};
+use super::reshape::Duplicator;
 use super::thresholds::Measure;
 use super::{Growth, reshape};
 use crate::ir::*;
@@ -58,7 +59,7 @@ pub fn partly(body: &mut Body, module: &Module, growth: &mut Growth) -> bool {
 fn run(body: &mut Body, growth: &mut Growth, plan: impl Fn(&Nest) -> Option<(Plan, u32)>) -> bool {
     let Some((cfg, loops)) = loops_of(body) else { return false };
     let dominators = Dominators::new(&cfg);
-    let mut homes = SecondaryMap::new();
+    let mut homes = side_table(body.insts.len());
     for &block in cfg.order.iter().filter(|&&block| loops.depth(block) > 0) {
         body.blocks[block].insts.iter().for_each(|&inst| homes[inst] = Some(block));
     }
@@ -80,6 +81,9 @@ fn run(body: &mut Body, growth: &mut Growth, plan: impl Fn(&Nest) -> Option<(Pla
             waiting.extend(loops.around(data.header));
         }
     }
+    if chosen.is_empty() {
+        return false;
+    }
     let preheaders: Vec<Block> =
         chosen.iter().map(|&(id, ..)| reshape::add_preheader(body, &cfg, &loops, id)).collect();
     let leaves_once = |id, plan| {
@@ -88,16 +92,15 @@ fn run(body: &mut Body, growth: &mut Growth, plan: impl Fn(&Nest) -> Option<(Pla
     };
     let open = chosen.iter().filter(|&&(id, plan, _)| !leaves_once(id, plan));
     reshape::demote_escaping(body, &open.map(|&(id, ..)| loops.blocks(id)).collect::<Vec<_>>());
+    let mut duplicator = Duplicator::new(body);
     for (&(id, plan, copies), preheader) in chosen.iter().zip(preheaders) {
-        apply(body, loops.blocks(id), preheader, plan, copies);
+        apply(body, &mut duplicator, loops.blocks(id), preheader, plan, copies);
     }
-    if !chosen.is_empty() {
-        body.verify("unrolling");
-    }
-    !chosen.is_empty()
+    body.verify("unrolling");
+    true
 }
 
-fn apply(body: &mut Body, blocks: &[Block], preheader: Block, plan: Plan, copies: u32) {
+fn apply(body: &mut Body, duplicator: &mut Duplicator, blocks: &[Block], preheader: Block, plan: Plan, copies: u32) {
     let header = blocks[0];
     let (passed, keeps_original) = match plan {
         Plan::Full { test, exact } => (exact.then_some(test), false),
@@ -105,7 +108,7 @@ fn apply(body: &mut Body, blocks: &[Block], preheader: Block, plan: Plan, copies
         Plan::WithRemainder { test, .. } => (Some(test), true),
     };
     let mut row: Vec<Vec<Block>> =
-        (1..copies + u32::from(keeps_original)).map(|_| reshape::duplicate(body, blocks)).collect();
+        (1..copies + u32::from(keeps_original)).map(|_| duplicator.duplicate(body, blocks)).collect();
     row.extend((!keeps_original).then(|| blocks.to_vec()));
     let passed = passed.and_then(|test| Some((blocks.iter().position(|&block| block == test.block)?, test.stay)));
     for pair in row.windows(2) {

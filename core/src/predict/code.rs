@@ -216,8 +216,7 @@ impl Code {
 
     /// `held` names the registers that an instruction keeps occupied besides its own operands.
     pub fn liveness<'a>(&self, held: impl Fn(Instr) -> &'a [Reg]) -> Liveness {
-        let mut flow = Flow::default();
-        flow.ssa = true;
+        let mut flow = Flow::in_ssa_form(self.regs.len());
         for data in self.regs.values() {
             flow.register(data.class, data.dwords.into());
         }

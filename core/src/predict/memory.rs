@@ -245,7 +245,7 @@ fn operation(inst: &InstData) -> Option<(Operation, &[Value])> {
 /// The blocks that only some of the lanes which entered the kernel may be running.
 fn masked_blocks(cfg: &Cfg, uniformity: &Uniformity) -> SecondaryMap<Block, bool> {
     let (dominators, after) = (Dominators::new(cfg), Dominators::new(&cfg.reversed()));
-    let mut masked = SecondaryMap::new();
+    let mut masked = cfg.side_table();
     for &block in &cfg.order {
         masked[block] = match dominators.parent(block).filter(|&above| after.dominates(block, above)) {
             Some(above) => masked[above],

@@ -3,16 +3,14 @@
 //! A wave waits at the first instruction that reads a load's result, and at barriers and calls, as
 //! LLVM's SIInsertWaitcnts has it. A spilled value's reload is a load like any other.
 
-use cranelift_entity::SecondaryMap;
-
 use super::code::{Code, Effect, Reg, Step};
 use crate::analysis::trips::{Ticket, Trips};
-use crate::ir::Origin;
+use crate::ir::{Origin, side_table};
 
 /// One load for each round trip. `reloads` are in order of their steps.
 pub fn chain(code: &Code, steps: &[Step], reloads: &[(u32, Reg)]) -> Vec<Origin> {
     let mut trips = Trips::default();
-    let mut tickets = SecondaryMap::<Reg, Option<Ticket>>::with_capacity(code.regs.len());
+    let mut tickets = side_table::<Reg, Option<Ticket>>(code.regs.len());
     let mut latest = None;
     let mut reloads = reloads.iter().peekable();
     for (index, &step) in steps.iter().enumerate() {

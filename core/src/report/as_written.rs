@@ -21,7 +21,7 @@ pub fn table(
 ) -> Table {
     let Pressure { liveness, steps, values } = Pressure::new(function, cfg, loops, uniformity, wave);
 
-    let mut lines = Lines { sources, function, known: SecondaryMap::new() };
+    let mut lines = Lines::new(sources, function);
     let labels = values.values().map(|&value| label(function, &mut lines, value)).collect();
     let mut table = Table::new(liveness, labels, |step| match steps[step as usize] {
         Step::Entry(Block::ENTRY) => SmallVec::from_elem(Line::of(sources, function.span), 1),
@@ -38,9 +38,9 @@ pub fn table(
 
 /// The most VGPRs that `curve` has on each line, in the order of the lines.
 pub fn highest_by_line(sources: &Sources, function: &Function, curve: &[(Origin, Demand)]) -> Vec<(Line, u32)> {
-    let mut by_origin = SecondaryMap::<Origin, Option<u32>>::new();
+    let mut by_origin = side_table::<Origin, Option<u32>>(function.origins.len());
     curve.iter().for_each(|&(origin, demand)| by_origin[origin] = by_origin[origin].max(Some(demand.vgprs)));
-    let (mut lines, mut found) = (Lines { sources, function, known: SecondaryMap::new() }, Vec::new());
+    let (mut lines, mut found) = (Lines::new(sources, function), Vec::new());
     for (origin, vgprs) in by_origin.iter().filter_map(|(origin, &vgprs)| Some((origin, vgprs?))) {
         found.extend(lines.of(origin).into_iter().map(|line| (line, vgprs)));
     }
@@ -56,7 +56,11 @@ struct Lines<'a> {
     known: SecondaryMap<Origin, Option<Line>>,
 }
 
-impl Lines<'_> {
+impl<'a> Lines<'a> {
+    fn new(sources: &'a Sources, function: &'a Function) -> Lines<'a> {
+        Lines { sources, function, known: side_table(function.origins.len()) }
+    }
+
     fn of(&mut self, origin: Origin) -> SmallVec<[Line; 4]> {
         let (sources, origins) = (self.sources, &self.function.origins);
         let chain = std::iter::successors(Some(origin), |&origin| origins[origin].caller);
@@ -114,7 +118,7 @@ fn causes(
     values: &PrimaryMap<Reg, Value>,
     lines: &mut Lines,
 ) -> PrimaryMap<Reg, Option<Because>> {
-    let mut regs = SecondaryMap::<Value, Option<Reg>>::new();
+    let mut regs = side_table::<Value, Option<Reg>>(function.values.len());
     values.iter().for_each(|(reg, &value)| regs[value] = Some(reg));
     let because = |&value: &Value| match uniformity.per_lane(value)? {
         Cause::Operand(operand) => regs[operand].map(Because::Operand),

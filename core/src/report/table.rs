@@ -90,7 +90,7 @@ impl Table {
             let steps = if height(&row) > height(known) { row.steps } else { known.steps.clone() };
             (known.demand, known.steps) = (demand, steps);
         };
-        let (mut open, mut step_lines) = (Vec::<Row>::new(), Vec::new());
+        let (mut open, mut step_lines) = (Vec::<Row>::new(), Vec::with_capacity(liveness.steps() as usize));
         for step in 0..liveness.steps() {
             let mut own = None;
             for line in lines_of(step) {

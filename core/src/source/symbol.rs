@@ -45,8 +45,14 @@ impl Symbols {
         self.known.get(spelling.as_bytes()).copied()
     }
 
-    pub fn count(&self) -> usize {
-        self.spellings.len()
+    pub fn reserve(&mut self, more: usize) {
+        self.spellings.reserve(more);
+        self.known.reserve(more);
+    }
+
+    /// How many spellings it has room for.
+    pub fn capacity(&self) -> usize {
+        self.known.capacity()
     }
 
     /// The spelling, for keeping beyond the table's borrow.

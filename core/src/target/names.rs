@@ -10,6 +10,9 @@ const SUGGESTION_LIKENESS: f64 = 0.6;
 
 impl Gpu {
     pub fn named(name: &str) -> Result<&'static Gpu, String> {
+        if let Some(gpu) = GPUS.iter().find(|gpu| gpu.name == name) {
+            return Ok(gpu);
+        }
         // A triple may come before the processor, and features after it.
         let processor = name.rsplit("--").next().and_then(|rest| rest.split(':').next()).unwrap_or(name);
         let wanted = key(processor).replace("compute", "sm");

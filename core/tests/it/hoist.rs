@@ -109,7 +109,7 @@ __global__ void k(Table table, const float* __restrict__ in, float* __restrict__
     out[0] = first + second;
 }";
     let refusal = hoisted(&analysis(text), &request("first in")).unwrap_err();
-    assert!(refusal.starts_with("`bump(table)` on line 5 may write"), "{refusal}");
+    assert!(refusal.contains("depends on all that lies between it and the anchor"), "{refusal}");
 }
 
 #[test]

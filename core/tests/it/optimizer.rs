@@ -208,3 +208,36 @@ fn unrolling_stops_at_a_stated_limit() {
     let warnings = warnings("", "\n#pragma unroll 1000000\nfor (int i = 0; i < 1000000; i++) out[i] = in[i];");
     assert!(matches!(&warnings[..], [only] if only.contains("limit of 500000")), "{warnings:?}");
 }
+
+const LARGE_ARGUMENT: &str = "struct Big { float v[100]; __device__ float& at(int i) { return v[i]; } };
+    __device__ void bump(Big& big, int i) { big.v[i] += 1; }
+    __device__ float peek(Big& big, int i) { return big.v[i]; }";
+
+/// The kernel that takes a `Big` and starts with `statement`, after checking it against one that copies it by hand.
+fn with_large_argument(statement: &str) -> Function {
+    let kernel = |parameter: &str, copy: &str| {
+        format!(
+            "{LARGE_ARGUMENT}\n__global__ __launch_bounds__(32) void k(float* out, Big {parameter}) {{
+                {copy} int t = threadIdx.x; {statement}; out[t] += big.v[t] + big.v[(t + 1) % 32];
+            }}"
+        )
+    };
+    let (text, by_hand) = (kernel("big", ""), kernel("given", "Big big = given;"));
+    let verdict = check::kernels(&analysis(by_hand), &analysis(&*text), Settings::default()).remove(0).verdict;
+    assert!(verdict.is_same(), "{statement}: {verdict}");
+    optimise_and_check(&text, 2).function
+}
+
+#[test]
+fn a_large_argument_that_anything_changes_is_each_threads_own() {
+    for statement in ["big.v[t] = 1", "bump(big, t)", "big.at(t) = 1", "[&] { big.v[t] = 1; }()"] {
+        assert_eq!(with_large_argument(statement).slots.len(), 1, "{statement}");
+    }
+}
+
+#[test]
+fn a_large_argument_that_is_only_read_stays_where_it_is() {
+    for statement in ["out[t] = peek(big, t)", "out[t] = big.at(t)", "[&] { out[t] = big.v[t]; }()"] {
+        assert_eq!(with_large_argument(statement).slots.len(), 0, "{statement}");
+    }
+}

@@ -193,6 +193,18 @@ fn launches_give_instances_and_sizes() {
 }
 
 #[test]
+fn what_a_header_leaves_to_other_files_is_not_instantiated() {
+    let header = "template <int N> __global__ void k(float* p) { p[N] = 0; }
+        template <int N> void run(float* p) { k<N><<<1, 64>>>(p); }
+        extern template void run<1>(float*);
+        extern template void run<2>(float*);";
+    assert_eq!(names(&analysis(header).module), ["k<1>", "k<2>"]);
+    let sources = Sources::new("k.hip", "#include \"k.h\"\ntemplate void run<2>(float*);");
+    let module = Analysis::new(sources.with_loader(|_| Some(header.into())), Options::default()).unwrap().module;
+    assert_eq!(names(&module), ["k<2>"]);
+}
+
+#[test]
 fn a_launch_may_be_in_a_file_that_is_not_included() {
     let (kernel, host) = LAUNCHED.split_once('\n').unwrap();
     let host = format!("#include \"k.hip\"\n#include \"gone.h\"\n{host}\n__global__ void other() {{ ? }}");

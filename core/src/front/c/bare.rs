@@ -1,7 +1,7 @@
 //! Statements that were pasted without the kernel around them.
 
 use super::preprocess::Preprocessed;
-use super::token::{Kind, Token, compound_operator, sym};
+use super::token::{Kind, Token, compound_operator, marks_kernel, sym};
 use crate::source::{Assumption, Fix, Span};
 
 /// Names that mean something only in a running thread.
@@ -11,7 +11,7 @@ const THREAD_FACTS: &[&str] = &["threadIdx", "blockIdx", "get_global_id", "get_l
 pub fn wrap(text: &mut Preprocessed) {
     let end = text.request_start - 1;
     let tokens = &text.tokens[..end];
-    if tokens.iter().any(|token| token.text == sym::KERNEL) || !has_loose_statement(text, tokens) {
+    if (0..end).any(|at| marks_kernel(&tokens[at..])) || !has_loose_statement(text, tokens) {
         return;
     }
     let (first, last) = (tokens[0].span, tokens[end - 1].span);

@@ -16,28 +16,20 @@ const IN_WORD: [bool; 256] = {
     table
 };
 
-/// The tokens of `text`, the last of them [`Kind::End`].
+/// The tokens of `text`, without its end.
 pub fn lex(text: &[u8], file: FileId, symbols: &mut Symbols) -> Vec<Token> {
-    let mut lexer = Lexer { text, at: 0, spliced: false };
-    let mut tokens = Vec::with_capacity(text.len() / 3 + 1);
-    let mut flags = Token::LINE_START;
-    loop {
-        flags |= lexer.skip_blanks();
-        let start = lexer.at;
-        if start == text.len() {
-            tokens.push(Token::end(Span::new(file, start..start)));
-            return tokens;
-        }
-        let (kind, text) = match punctuation(&text[start..]) {
-            Some((symbol, length)) => {
-                lexer.at += length;
-                (Kind::Punctuation, symbol)
-            }
-            None => (lexer.word_or_literal(), lexer.intern(start, symbols)),
-        };
-        tokens.push(Token { text, span: Span::new(file, start..lexer.at), kind, flags });
-        flags = 0;
-    }
+    let tokens = std::iter::successors(Some(first(text, file, symbols)), |&token| Some(after(token, text, symbols)));
+    tokens.take_while(|token| token.kind != Kind::End).collect()
+}
+
+pub fn first(text: &[u8], file: FileId, symbols: &mut Symbols) -> Token {
+    Lexer { text, at: 0, spliced: false }.token(file, Token::LINE_START, symbols)
+}
+
+/// A token is all the state that there is, so a file is read with no list of its tokens. After the end comes the end.
+#[inline]
+pub fn after(token: Token, text: &[u8], symbols: &mut Symbols) -> Token {
+    Lexer { text, at: token.span.end as usize, spliced: false }.token(token.span.file, 0, symbols)
 }
 
 struct Lexer<'t> {
@@ -52,9 +44,24 @@ impl<'t> Lexer<'t> {
         &self.text[self.at..]
     }
 
-    fn intern(&mut self, start: usize, symbols: &mut Symbols) -> Symbol {
+    #[inline]
+    fn token(mut self, file: FileId, flags: u8, symbols: &mut Symbols) -> Token {
+        let flags = flags | self.skip_blanks();
+        let start = self.at;
+        let (kind, text) = match self.rest() {
+            [] => return Token::end(Span::new(file, start..start)),
+            rest if let Some((symbol, length)) = punctuation(rest) => {
+                self.at += length;
+                (Kind::Punctuation, symbol)
+            }
+            _ => (self.word_or_literal(), self.intern(start, symbols)),
+        };
+        Token { text, span: Span::new(file, start..self.at), kind, flags }
+    }
+
+    fn intern(&self, start: usize, symbols: &mut Symbols) -> Symbol {
         let mut bytes = &self.text[start..self.at];
-        if !std::mem::take(&mut self.spliced) {
+        if !self.spliced {
             return symbols.intern_bytes(bytes);
         }
         let mut joined = Vec::new();
@@ -97,7 +104,7 @@ impl<'t> Lexer<'t> {
         match self.rest() {
             [b'0'..=b'9' | b'.', ..] => self.number(),
             [b'"' | b'\'', ..] => self.quoted(),
-            rest if word_character(rest).is_none() => {
+            rest @ [first, ..] if !IN_WORD[usize::from(*first)] && word_character(rest).is_none() => {
                 self.at += first_character(rest).map_or(1, char::len_utf8);
                 Kind::Stray
             }
@@ -278,7 +285,7 @@ mod tests {
     fn spellings(text: &[u8]) -> Vec<String> {
         let mut symbols = crate::front::c::token::symbols(false);
         let tokens = lex(text, FileId::MAIN, &mut symbols);
-        tokens[..tokens.len() - 1].iter().map(|token| symbols[token.text].to_owned()).collect()
+        tokens.iter().map(|token| symbols[token.text].to_owned()).collect()
     }
 
     #[test]

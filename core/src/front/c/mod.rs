@@ -1,5 +1,6 @@
 //! HIP, CUDA and OpenCL C: one preprocessor, one parser and one lowering for all three.
 
+mod arguments;
 mod bare;
 mod builtins;
 mod depth;
@@ -13,6 +14,7 @@ mod scalar;
 mod syntax;
 mod token;
 
+use self::arguments::Copied;
 use crate::ir::Module;
 use crate::options::{Language, Options};
 use crate::source::Sources;
@@ -24,7 +26,11 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
         Err(refusal) => return Module { language, diagnostics: vec![refusal], ..Module::default() },
     };
     bare::wrap(&mut text);
-    let mut module = lower::lower(&text, lower::Setting { sources, options, language, target });
+    let lower = |copied: &Copied| lower::lower(&text, lower::Setting { sources, options, language, target, copied });
+    let mut module = lower(&Copied::default());
+    if let Some(copied) = Copied::find(&module) {
+        module = lower(&copied);
+    }
     text.diagnostics.append(&mut module.diagnostics);
     text.diagnostics.extend(builtins::narrowed_ballots(&module, sources, target));
     text.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
@@ -35,6 +41,6 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
 pub fn token_ranges(text: &[u8]) -> Vec<std::ops::Range<usize>> {
     let tokens = lexer::lex(text, crate::source::FileId::MAIN, &mut crate::source::Symbols::default());
     let lines = tokens.chunk_by(|_, next| !next.has(token::Token::LINE_START));
-    let code = lines.filter(|line| line[0].kind != token::Kind::End && text[line[0].span.range()] != *b"#");
+    let code = lines.filter(|line| text[line[0].span.range()] != *b"#");
     code.flatten().map(|token| token.span.range()).collect()
 }

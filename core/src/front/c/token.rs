@@ -65,6 +65,14 @@ impl Tokens {
     }
 }
 
+/// Whether `tokens` start with `__kernel` or `__attribute__((global`.
+pub fn marks_kernel(tokens: &[Token]) -> bool {
+    match tokens.first().map(|first| first.text) {
+        Some(sym::ATTRIBUTE) => tokens.get(3).is_some_and(|name| name.text == sym::GLOBAL),
+        first => first == Some(sym::KERNEL),
+    }
+}
+
 pub fn looks_like_macro(name: &str) -> bool {
     name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_')
 }
@@ -109,6 +117,8 @@ pub fn symbols(opencl: bool) -> Symbols {
     const FREE_IN_C: &[&str] =
         &["new", "delete", "this", "public", "protected", "friend", "virtual", "throw", "try", "explicit", "mutable"];
     let mut symbols = Symbols::default();
+    // Most inputs and their built-ins bring fewer names than there are here.
+    symbols.reserve(2 * sym::SPELLINGS.len());
     for &spelling in sym::SPELLINGS {
         match opencl && FREE_IN_C.contains(&spelling) {
             true => symbols.intern(&format!("<{spelling}>")),

@@ -19,6 +19,7 @@ use super::Budget;
 use super::code::{Code, Effect, Instr, Move, Reg};
 use crate::analysis::alias::Aliases;
 use crate::analysis::liveness::{Demand, Liveness, Point};
+use crate::ir::side_table;
 use crate::target::{Target, Usage};
 
 /// Registers that LLVM keeps in hand for the errors of its own count.
@@ -70,8 +71,8 @@ struct Scheduling<'a> {
 pub fn schedule(code: &mut Code, liveness: &Liveness, aliases: &Aliases, goal: &Goal) -> u32 {
     let mut regions = regions(code, liveness);
     let clusters_stores = goal.target.gpu.pipeline.clusters_stores;
-    let graphs = graph::Builder { aliases, clusters_stores, writers: SecondaryMap::with_capacity(code.regs.len()) };
-    let scratch = SecondaryMap::with_capacity(code.regs.len());
+    let graphs = graph::Builder { aliases, clusters_stores, writers: side_table(code.regs.len()) };
+    let scratch = side_table(code.regs.len());
     let mut scheduling = Scheduling { code, goal, graphs, waves: goal.waves, scratch };
     regions.iter_mut().for_each(|region| scheduling.reorder(region, Stage::First));
 
@@ -95,7 +96,7 @@ pub fn schedule(code: &mut Code, liveness: &Liveness, aliases: &Aliases, goal: &
 
 /// In LLVM's order: the blocks from the first, and each block's regions from the last.
 fn regions(code: &Code, liveness: &Liveness) -> Vec<Region> {
-    let mut first_range = SecondaryMap::<Reg, usize>::with_capacity(code.regs.len());
+    let mut first_range = side_table::<Reg, usize>(code.regs.len());
     liveness.ranges.iter().enumerate().rev().for_each(|(index, range)| first_range[range.reg] = index);
     let is_live = |reg: Reg, point: Point| {
         let mut own = liveness.ranges[first_range[reg]..].iter().take_while(|range| range.reg == reg);

@@ -225,14 +225,17 @@ impl<'a> Lowerer<'a> {
         if let (None, Some(from)) = (target.ty.single(), source.place())
             && self.leaves(target.ty, target.span)?.is_none()
         {
-            let bytes = self.size_of(target.ty, target.span)?;
-            let args =
-                [self.exact_address(target.place), self.exact_address(from), self.number(Type::I64, bytes.into())];
-            self.effect_at(target.span, Op::Copy, &args, &[]);
-            return Ok(());
+            return self.copy_bytes(target, from);
         }
         let values = self.read(source)?;
         self.store(target, &values)
+    }
+
+    pub(super) fn copy_bytes(&mut self, target: Object<'a>, from: Place) -> Fallible<'a, ()> {
+        let bytes = self.size_of(target.ty, target.span)?;
+        let args = [self.exact_address(target.place), self.exact_address(from), self.number(Type::I64, bytes.into())];
+        self.effect_at(target.span, Op::Copy, &args, &[]);
+        Ok(())
     }
 
     pub(super) fn zeros(&mut self, leaves: &[Leaf]) -> Args {

@@ -167,14 +167,14 @@ impl<'a> Lowerer<'a> {
         self.frame.builder.function.inline = inlining(&instance.function, decl);
         self.rest_on(instance.basis);
         self.charge(tokens.range().len(), span)?;
+        let definition =
+            *self.known.bodies.entry(tokens.start).or_insert_with(|| self.parser.definition(decl, tokens, region));
         self.frame.builder.reserve(tokens.range().len());
         self.note_mentions(tokens);
         self.receive_parameters(instance, decl)?;
         if let Some(returns) = instance.returns.get() {
             self.set_return_type(returns, span)?;
         }
-        let definition =
-            *self.known.bodies.entry(tokens.start).or_insert_with(|| self.parser.definition(decl, tokens, region));
         self.assume_ignored(decl.tokens);
         if let Some(this) = self.frame.this.filter(|_| decl.is_constructor()) {
             self.tolerate(span, |lowerer| lowerer.initialize_members(this, definition.initializers));
@@ -256,13 +256,13 @@ impl<'a> Lowerer<'a> {
         self.frame.builder.at(span);
         let leaves = if is_kernel { self.kernel_leaves(ty, span)? } else { self.leaves(ty, span)? };
         let Some(leaves) = leaves else {
-            let place =
-                Place::at(self.entry_param(Type::Ptr(if is_kernel { Space::Constant } else { Space::Generic })));
-            if !is_kernel || !written.name.is_some_and(|name| self.may_be_changed(name, self.frame.body, false)) {
+            let param = self.entry_param(Type::Ptr(if is_kernel { Space::Constant } else { Space::Generic }));
+            let place = Place::at(param);
+            if !self.setting.copied.contains(&self.frame.builder.function, param) {
                 return Ok(place);
             }
             let copy = self.slot(written.name, ty, span)?;
-            return self.write(copy, Operand::at(ty, place, span)).map(|()| copy.place);
+            return self.copy_bytes(copy, place).map(|()| copy.place);
         };
         let arrives_as = |ty| if is_kernel && ty == Type::Ptr(Space::Generic) { Type::Ptr(Space::Global) } else { ty };
         let params: Args = leaves.iter().map(|leaf| self.entry_param(arrives_as(leaf.1))).collect();

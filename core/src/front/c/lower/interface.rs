@@ -82,7 +82,8 @@ impl<'a> Lowerer<'a> {
                 image: false,
             };
             let Some(leaves) = self.kernel_leaves(ty, span)? else {
-                params.push(KernelParam { by_reference: true, pointee: Some(shape), read_only: true, ..plain });
+                let read_only = written.ty.quals.constant;
+                params.push(KernelParam { by_reference: true, pointee: Some(shape), read_only, ..plain });
                 continue;
             };
             for &(offset, _) in leaves {

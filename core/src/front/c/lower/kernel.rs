@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ir::{Bounds, Kernel, Launch};
-use crate::source::{Assumption, Fix};
+use crate::source::{Assumption, FileId, Fix};
 
 /// An instance of a kernel, and what the text that asks for it shows.
 #[derive(Clone, Copy)]
@@ -129,7 +129,11 @@ impl<'a> Lowerer<'a> {
 
     /// `template void kernel<float>(float*);`, or the same of a host function that may launch one.
     fn want_instantiation(&mut self, decl: &'a FunctionDecl<'a>) {
-        let span = decl.name.span;
+        let (span, is_extern) = (decl.name.span, self.tokens[decl.tokens.start as usize].text == sym::EXTERN);
+        // A header may list hundreds of host functions that other files compile.
+        if is_extern && !decl.is_kernel() && span.file != FileId::MAIN {
+            return;
+        }
         let Ok(Some(Entity::Functions(functions))) = self.trial(|this| this.lookup(&decl.name)) else { return };
         let instance = |this: &mut Self| {
             let explicit = this.explicit_arguments(functions, &decl.name)?.or(Some(&[]));

@@ -63,6 +63,7 @@ use self::function::{Frame, Mode, Routine};
 use self::lookup::{Scope, ScopeData, ScopeKind};
 use self::operand::{Form, Operand, Place};
 use self::types::{Kind, Ty};
+use super::arguments::Copied;
 use super::depth::Depth;
 use super::parse::Parser;
 use super::preprocess::Preprocessed;
@@ -82,6 +83,7 @@ pub struct Setting<'a> {
     pub options: &'a Options,
     pub language: Language,
     pub target: Target,
+    pub copied: &'a Copied,
 }
 
 /// The functions, globals and kernels of `text`, and what is wrong with them.

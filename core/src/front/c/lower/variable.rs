@@ -109,8 +109,8 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn local_variable(&mut self, decl: &'a VariableDecl<'a>, mut start: Start<'a>) -> Fallible<'a, ()> {
         let (ty, span) = (self.variable_type(decl, &start)?, decl.span());
-        let is_host_constant = self.frame.mode == Mode::Host
-            && decl.word().is_some_and(|name| !self.may_be_changed(name, self.frame.body, true));
+        let is_host_constant =
+            self.frame.mode == Mode::Host && decl.word().is_some_and(|name| !self.may_be_changed(name));
         let is_constant =
             (ty.quals.constant && !ty.quals.volatile || is_host_constant) && !matches!(decl.init, Init::None);
         if let (true, Some(name), Some(scalar), Some(value)) =
@@ -152,10 +152,10 @@ impl<'a> Lowerer<'a> {
         local
     }
 
-    /// Whether the text assigns to `name` or a part of it, or with `by_address`, takes its address.
+    /// Whether the body in hand assigns to `name` or a part of it, or takes its address.
     /// What a callee does to it through a reference is not seen.
-    pub(super) fn may_be_changed(&self, name: Symbol, tokens: Tokens, by_address: bool) -> bool {
-        let text = &self.tokens[tokens.range()];
+    fn may_be_changed(&self, name: Symbol) -> bool {
+        let text = &self.tokens[self.frame.body.range()];
         let steps = |token: &Token| matches!(token.text, sym::INCREMENT | sym::DECREMENT);
         let assigns = |token: &Token| token.text == sym::ASSIGN || token::compound_operator(token.text).is_some();
         let changes = |at: usize| {
@@ -168,7 +168,7 @@ impl<'a> Lowerer<'a> {
             });
             let declares = before.kind == token::Kind::Word && before.text != sym::ELSE || before.text == sym::COMMA;
             steps(before)
-                || by_address && before.text == sym::AMP
+                || before.text == sym::AMP
                 || after.is_some_and(|after| steps(after) || assigns(after) && !declares)
         };
         (1..text.len()).any(|at| text[at].text == name && text[at - 1].text != sym::DOT && changes(at))

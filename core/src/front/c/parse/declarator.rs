@@ -15,6 +15,9 @@ impl<'a> Parser<'a> {
     /// A type with no name in it, as in a cast.
     pub(super) fn type_name(&mut self) -> Fallible<'a, TypeExpr<'a>> {
         let Some(base) = self.prefix(Context::TypeName, &[])?.ty else { return self.expected("a type") };
+        if self.at(sym::R_PAREN) {
+            return Ok(base);
+        }
         Ok(self.declarator(base, Context::TypeName)?.ty)
     }
 
@@ -26,6 +29,12 @@ impl<'a> Parser<'a> {
 
     pub(super) fn declarator(&mut self, base: TypeExpr<'a>, context: Context) -> Fallible<'a, Declarator<'a>> {
         let mut attributes = Vec::new();
+        // Most declarators are a name alone, and need not be tried as each kind that there is.
+        let ends = matches!(self.peek(1), sym::COMMA | sym::SEMICOLON | sym::ASSIGN);
+        if ends && context != Context::TypeName && self.token(0).is_name() {
+            let Token { text, span, .. } = self.bump();
+            return Ok(Declarator { name: Some(Name::plain(text, span)), ty: base, pack: false, attributes });
+        }
         let mut ty = self.pointers(base, context, &mut attributes)?;
         if self.at_inner_declarator(context) {
             return self.nested(|parser| parser.inner_declarator(ty, context));

@@ -109,6 +109,10 @@ impl<'a> Parser<'a> {
         (self.at, self.end) = (start, start + length);
     }
 
+    fn rest(&self) -> &'a [Token] {
+        self.tokens.get(self.at..self.end).unwrap_or_default()
+    }
+
     fn token(&self, ahead: usize) -> Token {
         match self.at + ahead < self.end {
             true => self.tokens[self.at + ahead],
@@ -183,7 +187,7 @@ impl<'a> Parser<'a> {
     }
 
     fn slice<T: Copy>(&self, nodes: &[T]) -> &'a [T] {
-        self.arena.alloc_slice_copy(nodes)
+        if nodes.is_empty() { &[] } else { self.arena.alloc_slice_copy(nodes) }
     }
 
     /// Runs `parse` one level deeper.

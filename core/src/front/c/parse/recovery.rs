@@ -3,10 +3,11 @@
 //! No skip goes past the start of a kernel, so an unclosed bracket hides no kernel after it.
 
 use super::*;
+use crate::front::c::token::marks_kernel;
 
 impl<'a> Parser<'a> {
     pub(super) fn at_kernel(&self) -> bool {
-        self.at(sym::KERNEL) || self.at(sym::ATTRIBUTE) && self.peek(3) == sym::GLOBAL
+        marks_kernel(self.rest())
     }
 
     /// Passes the bracket here and all up to its partner. False where there is none.
@@ -17,17 +18,20 @@ impl<'a> Parser<'a> {
             sym::L_BRACKET => sym::R_BRACKET,
             _ => sym::R_BRACE,
         };
-        let mut depth = 0;
-        while self.at < self.end {
-            if self.at_kernel() {
-                self.back_to_declaration_start(start + 1);
-                return false;
-            }
-            let text = self.bump().text;
-            depth += i32::from(text == open) - i32::from(text == close);
+        let (mut rest, mut depth) = (self.rest(), 0);
+        while let [token, following @ ..] = rest
+            && !marks_kernel(rest)
+        {
+            depth += i32::from(token.text == open) - i32::from(token.text == close);
+            rest = following;
             if depth <= 0 {
+                self.at = self.end - rest.len();
                 return true;
             }
+        }
+        self.at = self.at.max(self.end - rest.len());
+        if !rest.is_empty() {
+            self.back_to_declaration_start(start + 1);
         }
         false
     }

@@ -22,9 +22,10 @@ pub struct Conditional {
 impl Preprocessor<'_> {
     pub(super) fn directive(&mut self, hash: Token) {
         let Some(file) = self.stream.files.last_mut() else { return };
-        let rest = &file.tokens[file.next..];
-        let line = rest[..rest.iter().take_while(|token| !token.has(Token::LINE_START)).count()].to_vec();
-        file.next += line.len();
+        let mut line = Vec::new();
+        while !file.next.has(Token::LINE_START) {
+            line.push(file.take(self.sources[file.id].code(), &mut self.result.symbols));
+        }
         let span = hash.span.to(line.last().unwrap_or(&hash).span);
         let Some((&name, rest)) = line.split_first() else { return };
         let kind = match &*self.result.symbols.share(name.text) {
@@ -133,20 +134,23 @@ impl Preprocessor<'_> {
 
     /// Goes to the `#elif`, `#else` or `#endif` that ends the arm. Gives the place of the first kernel on the way.
     fn skip_arm(&mut self) -> Option<Span> {
-        let (file, symbols) = (self.stream.files.last_mut()?, &self.result.symbols);
-        let (mut depth, mut kernel) = (0, None);
-        while let [first, second, ..] = file.tokens[file.next..] {
+        let (file, symbols) = (self.stream.files.last_mut()?, &mut self.result.symbols);
+        let (text, mut depth, mut kernel) = (self.sources[file.id].code(), 0, None);
+        while file.next.kind != Kind::End {
+            let (first, second) = (file.take(text, symbols), file.next);
             if first.text == sym::HASH && first.has(Token::LINE_START) && !second.has(Token::LINE_START) {
                 match &symbols[second.text] {
                     "if" | "ifdef" | "ifndef" => depth += 1,
-                    "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => break,
+                    "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
+                        file.next = first;
+                        break;
+                    }
                     "endif" => depth -= 1,
                     _ => {}
                 }
             } else if second.text == sym::VOID && matches!(&symbols[first.text], "__global__" | "__kernel" | "kernel") {
                 kernel = kernel.or(Some(first.span));
             }
-            file.next += 1;
         }
         kernel
     }

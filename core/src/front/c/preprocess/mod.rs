@@ -17,13 +17,17 @@ use rustc_hash::FxHashSet;
 use self::expand::Macro;
 use super::builtins;
 use super::depth::Depth;
-use super::lexer::lex;
+use super::lexer;
 use super::token::{self, Kind, Token, sym};
 use crate::ir::Directive;
 use crate::limits;
 use crate::options::{Language, Options};
 use crate::source::{Assumption, Diagnostic, FileId, Sources, Span, Symbol, Symbols};
 use crate::target::Target;
+
+/// What dense code has. Making room by these saves copying large tables as they grow.
+const BYTES_PER_TOKEN: usize = 2;
+const BYTES_PER_SPELLING: usize = 32;
 
 #[derive(Default)]
 pub struct Preprocessed {
@@ -124,9 +128,25 @@ struct Stream {
 
 struct OpenFile {
     id: FileId,
-    tokens: Vec<Token>,
-    next: usize,
+    next: Token,
+    /// Once this is past the limit, the file ends.
+    tokens_read: usize,
     conditionals: Vec<directive::Conditional>,
+}
+
+impl OpenFile {
+    /// Gives the next token, and reads the one after it.
+    #[inline]
+    fn take(&mut self, text: &[u8], symbols: &mut Symbols) -> Token {
+        let token = self.next;
+        self.tokens_read += usize::from(token.kind != Kind::End);
+        self.next = if self.is_too_long() { Token::end(token.span) } else { lexer::after(token, text, symbols) };
+        token
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.tokens_read > limits::FILE_TOKENS
+    }
 }
 
 impl Preprocessor<'_> {
@@ -189,15 +209,13 @@ impl Preprocessor<'_> {
     }
 
     fn open(&mut self, id: FileId) {
-        let tokens = lex(self.sources[id].code(), id, &mut self.result.symbols);
-        if let Some(token) = tokens.get(limits::FILE_TOKENS) {
-            self.stop(token.span, format!("this file has more tokens than the limit of {}", limits::FILE_TOKENS));
-        }
+        let (text, symbols) = (self.sources[id].code(), &mut self.result.symbols);
         self.opened.insert(id);
-        self.names.resize(self.result.symbols.count());
-        // With room to spare for what macros, includes and the prelude add.
-        self.stream.output.reserve(tokens.len() + tokens.len() / 4);
-        self.stream.files.push(OpenFile { id, tokens, next: 0, conditionals: Vec::new() });
+        self.stream.output.reserve(limits::FILE_TOKENS.min(text.len() / BYTES_PER_TOKEN));
+        symbols.reserve(text.len() / BYTES_PER_SPELLING);
+        self.names.resize(symbols.capacity());
+        let next = lexer::first(text, id, symbols);
+        self.stream.files.push(OpenFile { id, next, tokens_read: 0, conditionals: Vec::new() });
     }
 
     /// Reads to the end of the open files.
@@ -218,21 +236,24 @@ impl Preprocessor<'_> {
         let Stream { files, pending, output, no_contraction, .. } = &mut self.stream;
         let is_idle = pending.is_empty() && !self.stopped;
         let Some(file) = files.last_mut().filter(|_| is_idle) else { return };
-        let is_plain = |token: &&Token| match token.text {
+        let is_plain = |token: Token| match token.text {
             sym::END | sym::HASH | sym::L_BRACE | sym::R_BRACE | sym::SHR => false,
             sym::PRAGMA | sym::LINE | sym::FILE | sym::COUNTER => false,
             name => token.kind != Kind::Word || self.names[name].is_nothing(),
         };
-        let rest = &file.tokens[file.next..];
-        let count = rest.iter().take_while(is_plain).count();
         let added = if *no_contraction { Token::NO_CONTRACTION } else { 0 };
-        output.extend(rest[..count].iter().map(|&token| Token { flags: token.flags | added, ..token }));
-        file.next += count;
+        let text = self.sources[file.id].code();
+        while is_plain(file.next) {
+            let token = file.take(text, &mut self.result.symbols);
+            output.push(Token { flags: token.flags | added, ..token });
+        }
     }
 
     fn close_file(&mut self) {
-        let unclosed = self.stream.files.pop().and_then(|mut file| file.conditionals.pop());
-        if let Some(conditional) = unclosed.filter(|_| !self.stopped) {
+        let Some(mut file) = self.stream.files.pop() else { return };
+        if file.is_too_long() {
+            self.stop(file.next.span, format!("this file has more tokens than the limit of {}", limits::FILE_TOKENS));
+        } else if let Some(conditional) = file.conditionals.pop() {
             self.error(conditional.span, "this conditional has no `#endif`");
         }
     }
@@ -271,8 +292,7 @@ impl Preprocessor<'_> {
             let Some(file) = self.stream.files.last_mut().filter(|_| !self.stopped) else {
                 return Token::end(Span::default());
             };
-            let token = file.tokens[file.next];
-            file.next += usize::from(token.kind != Kind::End);
+            let token = file.take(self.sources[file.id].code(), &mut self.result.symbols);
             if token.text != sym::HASH || !token.has(Token::LINE_START) {
                 return token;
             }
@@ -299,8 +319,7 @@ impl Preprocessor<'_> {
 
     /// The tokens of a text that the preprocessor made up, all placed at `span`.
     fn tokens_of(&mut self, text: &[u8], span: Span) -> Vec<Token> {
-        let mut tokens = lex(text, span.file, &mut self.result.symbols);
-        tokens.pop();
+        let mut tokens = lexer::lex(text, span.file, &mut self.result.symbols);
         for token in &mut tokens {
             (token.span, token.flags) = (span, token.flags & Token::SPACE_BEFORE);
         }
