@@ -100,7 +100,7 @@ test("every anchor is priced, and the best are marked", async ({ app }) => {
   const [hoisted] = report(wavefit(["hoist", "-", "z", "colour"], EXAMPLE)).kernels;
   await expect(app.table("Anchors").locator("tr.chosen td").nth(2)).toHaveText(new RegExp(`${hoisted.round_trips}$`));
   await expect(app.table("Anchors")).toContainText("★");
-  await expect(app.section("Round trips by anchor").locator(".dot").first()).toBeVisible();
+  await expect(app.section("Every anchor").locator(".dot").first()).toBeVisible();
 });
 
 test("CRLF text comes out as it went in, after typing too", async ({ app }) => {

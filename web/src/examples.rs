@@ -64,6 +64,7 @@ const LANGUAGES: &[Example] = &[
 const HOIST: &str = r#"{"rewrite": "hoist", "anchor": {"variable": "body"}, "fetches": [{"handle": "speed"}]}"#;
 const PARK: &str = r#"{"rewrite": "split-loop", "form": "park"}"#;
 const CAP: &str = r#"{"rewrite": "cap", "threads": 256}"#;
+const PIN: &str = r#"{"rewrite": "pin", "variables": ["best", "place"]}"#;
 const RESTRICT: &str = r#"{"rewrite": "restrict", "variables": ["in", "out"]}"#;
 
 const REWRITES: &[Example] = &[
@@ -80,7 +81,7 @@ const REWRITES: &[Example] = &[
     rewrite(source!("histogram.hip"), "Blend", r#"{"rewrite": "blend"}"#, "Take an array out of scratch"),
     rewrite(("cap.hip", Text::OfLesson(7)), "Cap", CAP, "End the spills with a launch bound"),
     rewrite(source!("barrier.hip"), "Barrier", r#"{"rewrite": "barrier"}"#, "Keep loads from starting too early"),
-    rewrite(source!("pin.hip"), "Pin", r#"{"rewrite": "pin"}"#, "Hold one copy of what a loop carries"),
+    rewrite(source!("pin.hip"), "Pin", PIN, "Hold one copy of what a loop carries"),
     rewrite(source!("restrict.hip"), "Restrict", RESTRICT, "Let loads pass the stores"),
 ];
 

@@ -76,6 +76,7 @@ impl Table {
     }
 
     /// The register called `name`, or a part of what is: the one born on `line`, else one live there, else any.
+    /// Among equals it is the one that lives longest.
     pub fn find(&self, sources: &Sources, name: &str, line: Line) -> Option<u32> {
         let steps = self.row(line).map_or(0..0, |row| row.steps.clone());
         let rest = |reg: Reg| self.name(sources, reg).strip_prefix(name).map(|rest| rest.chars().next());
@@ -83,7 +84,8 @@ impl Table {
             let is_part = matches!(rest(range.reg)?, Some('.' | '['));
             let is_born = range.birth().is_some_and(|step| steps.contains(&step));
             let is_live = range.start.step() < steps.end && steps.start <= range.last_step();
-            (is_part || rest(range.reg)?.is_none()).then_some(((is_part, !is_born, !is_live), range.reg))
+            let length = Reverse(range.last_step() - range.start.step());
+            (is_part || rest(range.reg)?.is_none()).then_some(((is_part, !is_born, !is_live, length), range.reg))
         });
         named.min().map(|(_, reg)| reg.as_u32())
     }

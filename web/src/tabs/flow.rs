@@ -169,17 +169,11 @@ fn Loops() -> Html {
         line_row(&page, it.lines[0], format!("{}. Spill traffic: {}", mix.join(", "), it.spills), cells)
     };
     let figure = "number narrow";
-    let columns = [
-        ("From", "narrow"),
-        ("To", figure),
-        ("Depth", figure),
-        ("Size", figure),
-        ("VGPRs", figure),
-        ("Spill traffic", ""),
-    ];
+    let columns =
+        [("From", "narrow"), ("To", figure), ("Depth", figure), ("Size", figure), ("VGPRs", figure), ("Spills", "")];
     let content = match rows.total {
         0 => empty("This code has no loop."),
-        _ => virtual_table("Loops", "short wide", &columns, rows.draw(row), &first, None),
+        _ => virtual_table("Loops", "short", &columns, rows.draw(row), &first, None),
     };
     let meaning = "Their size is in instructions. A spill inside a loop is paid on every turn.";
     section_with("Loops", meaning, LongTable::Loops.button(&page), content)

@@ -99,7 +99,7 @@ fn Gpus() -> Html {
             ("Registers", "number"),
             ("Spills", "number"),
             ("Occupancy", ""),
-            ("Limited by", ""),
+            ("Limit", ""),
         ];
         let rows = GPUS.iter().zip(fits).map(|(gpu, fit)| gpu_row(&page, gpu, fit, current == Some(gpu)));
         let meaning = "Predicted for each in turn. Occupancy counts AMD’s waves, NVIDIA’s warps or Intel’s threads, \

@@ -157,7 +157,7 @@ fn make_up(page: &Page, target: Target, parts: &MakeUp) -> Html {
         (data, "data", "values that are waiting to be used"),
         (addresses, "addresses", "where loads and stores will go"),
         (in_flight, "loads in flight", "kept for results that have not arrived"),
-        (temporaries, "temporaries", "steps in the middle of a sum"),
+        (temporaries, "temporaries", "parts of an expression"),
         (gaps, "gaps", "empty, but lost to the compiler’s rules"),
     ];
     let total = parts.iter().map(|(size, ..)| size).sum();

@@ -59,9 +59,10 @@ impl Query for Longest {
                 continue;
             }
             let Some(variable) = table.variable(sources, id, file) else { continue };
-            match found.iter_mut().find(|it| is_element && is_one_array(&it.live, &live) && it.spans == variable.spans)
-            {
-                Some(known) => known.live.dwords += live.dwords,
+            match found.iter_mut().find(|it| is_one_array(&it.live, &live) && it.spans == variable.spans) {
+                Some(known) if is_element && known.live.name != live.name => known.live.dwords += live.dwords,
+                // The values that an unrolled loop gives a variable, one after another.
+                Some(_) => {}
                 None if is_full => {}
                 None => found.push(Variable { written: Vec::new(), read: Vec::new(), why: Vec::new(), ..variable }),
             }

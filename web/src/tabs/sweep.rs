@@ -24,7 +24,7 @@ pub const TAB: Tab = Tab {
 /// Holds the lists as they were typed.
 const SETTING: &str = "sweep";
 /// A list that any kernel takes.
-const EXAMPLE: &str = "workgroup=64,256,1024";
+const EXAMPLE: &str = "workgroup=64,128,256";
 const LEFT_OUT_SHOWN: usize = 50;
 
 #[derive(PartialEq, Serialize, Deserialize)]

@@ -108,7 +108,7 @@ fn HoistTab() -> Html {
         section("2. Click an anchor", ANCHOR_MEANING, anchor_list),
     ];
     let between = join(vec![
-        prices.map(|prices| prices::charts(&page, target, &prices, anchor)).unwrap_or_default(),
+        prices.map(|prices| prices::chart(&page, target, &prices, anchor)).unwrap_or_default(),
         request.map(|request| controls(&page, &request)).unwrap_or_default(),
     ]);
     let rest = if next_step(&page).is_some() {

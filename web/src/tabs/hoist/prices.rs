@@ -1,5 +1,5 @@
 //! What each anchor would cost and gain. The worker prices one anchor for each question, so the
-//! charts sharpen as the answers come, and an edit never waits for more than one.
+//! chart sharpens as the answers come, and an edit never waits for more than one.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -15,9 +15,17 @@ use super::pick_anchor;
 use crate::engine::{Query, Session};
 use crate::page::Page;
 use crate::query::use_query;
-use crate::widgets::{Csv, Plot, count, element, join, picture, say};
+use crate::widgets::{Csv, Plot, count, join, picture, say};
 
-const HEIGHT: f32 = 150.0;
+/// The figures are strips, one under another. Only the last has labels below it, so the others overlap that room.
+const STRIP_HEIGHT: f32 = 112.0;
+const STRIP_PITCH: f32 = 86.0;
+const STRIPS: [Strip; 3] =
+    [("Round trips", |it| it.round_trips), ("VGPRs", |it| it.vgprs), ("Waves", |it| it.waves_per_simd)];
+/// Pixels from one line's number to the next.
+const LABEL_WIDTH: f32 = 50.0;
+
+type Strip = (&'static str, fn(&Figures) -> u32);
 
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct PriceMore {
@@ -85,7 +93,7 @@ pub fn use_prices(page: &Page, request: Option<Hoist>) -> Option<Rc<Prices>> {
     known.borrow().as_ref().filter(|(priced, _)| *priced == subject).map(|(_, prices)| prices.clone())
 }
 
-pub fn charts(page: &Page, target: Target, prices: &Rc<Prices>, anchor: Option<u32>) -> Html {
+pub fn chart(page: &Page, target: Target, prices: &Rc<Prices>, anchor: Option<u32>) -> Html {
     if prices.runs.is_empty() {
         return Html::default();
     }
@@ -93,58 +101,55 @@ pub fn charts(page: &Page, target: Target, prices: &Rc<Prices>, anchor: Option<u
     for Run { lines, figures: it, interpolated, best } in &prices.runs {
         csv.row(&[&lines[0], &lines[1], &it.round_trips, &it.vgprs, &it.waves_per_simd, interpolated, best]);
     }
-    let chart = |unit, figure, actions| chart(page, target, prices, anchor, say(target, unit), figure, actions);
-    let charts = vec![
-        chart("VGPRs", |it| it.vgprs, Html::default()),
-        chart("Waves", |it| it.waves_per_simd, Html::default()),
-        chart("Round trips", |it| it.round_trips, csv.button("anchors")),
-    ];
-    element("div", "columns", join(charts))
+    let meaning = match prices.is_complete {
+        true => "Predicted. A dot is a best trade-off, and a dotted line the kernel with no hoist. Click to choose.",
+        false => "Pricing more anchors…",
+    };
+    let (page, prices) = (page.clone(), prices.clone());
+    let draw = Callback::from(move |width| {
+        let placed = |(index, &strip): (usize, &Strip)| {
+            let shapes = draw_strip(&page, target, &prices, anchor, strip, width, index + 1 == STRIPS.len());
+            html! { <g transform={format!("translate(0 {})", index as u32 * STRIP_PITCH as u32)}>{ shapes }</g> }
+        };
+        STRIPS.iter().enumerate().map(placed).collect()
+    });
+    let height = STRIP_PITCH * (STRIPS.len() - 1) as f32 + STRIP_HEIGHT;
+    picture("Every anchor", meaning, csv.button("anchors"), height, draw)
 }
 
-fn chart(
+fn draw_strip(
     page: &Page,
     target: Target,
-    prices: &Rc<Prices>,
+    Prices { before, runs, .. }: &Prices,
     anchor: Option<u32>,
-    unit: String,
-    figure: fn(&Figures) -> u32,
-    actions: Html,
+    (unit, figure): Strip,
+    width: f32,
+    is_last: bool,
 ) -> Html {
-    let meaning = if prices.is_complete {
-        "Predicted. A dot is a best trade-off. Click to choose."
-    } else {
-        "Pricing more anchors…"
+    let (first, last) = (runs[0].lines[0], runs[runs.len() - 1].lines[1]);
+    let highest = runs.iter().map(|run| figure(&run.figures)).fold(figure(before).max(1), u32::max);
+    let plot = Plot { size: [width, STRIP_HEIGHT], most: [(last + 1 - first) as f32, highest as f32 * 1.1] };
+    let middle = |line: u32| (line - first) as f32 + 0.5;
+    let ends = |run: &Run| [middle(run.lines[0]) - 0.5, middle(run.lines[1]) + 0.5];
+    let spot = |run: &Run| {
+        let (line, Figures { vgprs, waves_per_simd, round_trips, .. }) = (run.lines[0], run.figures);
+        let tip =
+            format!("line {line}: {vgprs} VGPRs, {}, {}", count(waves_per_simd, "wave"), count(round_trips, "trip"));
+        let dot = run.best.then(|| plot.marker(middle(line), figure(&run.figures) as f32, ""));
+        let onclick = page.click(move |state| pick_anchor(state, line));
+        join(vec![dot.unwrap_or_default(), plot.spot(ends(run), say(target, &tip), Some(onclick))])
     };
-    let (page, prices, title) = (page.clone(), prices.clone(), format!("{unit} by anchor"));
-    let draw = Callback::from(move |width| {
-        let (runs, before) = (&prices.runs, figure(&prices.before));
-        let (first, last) = (runs[0].lines[0], runs[runs.len() - 1].lines[1]);
-        let highest = runs.iter().map(|run| figure(&run.figures)).fold(before.max(1), u32::max);
-        let plot = Plot { size: [width, HEIGHT], most: [(last + 1 - first) as f32, highest as f32 * 1.2] };
-        let ends = |run: &Run| [run.lines[0] - first, run.lines[1] + 1 - first].map(|x| x as f32);
-        let spot = |run: &Run| {
-            let (line, Figures { vgprs, waves_per_simd, round_trips, .. }) = (run.lines[0], run.figures);
-            let tip = format!(
-                "line {line}: {vgprs} VGPRs, {}, {}",
-                count(waves_per_simd, "wave"),
-                count(round_trips, "trip")
-            );
-            let dot = run.best.then(|| plot.marker(ends(run)[0] + 0.5, figure(&run.figures) as f32, ""));
-            let onclick = page.click(move |state| pick_anchor(state, line));
-            join(vec![dot.unwrap_or_default(), plot.spot(ends(run), say(target, &tip), Some(onclick))])
-        };
-        let chosen = anchor.filter(|line| (first..=last).contains(line));
-        join(vec![
-            plot.y_axis(&format!("{unit} (dotted: {before}, with no hoist)")),
-            plot.x_title("the anchor’s line"),
-            plot.x_label(0.5, first),
-            plot.x_label(plot.most[0] - 0.5, last),
-            plot.staircase("vgpr", false, &mut runs.iter().map(|run| [ends(run)[1], figure(&run.figures) as f32])),
-            plot.cliff(before as f32, "", "end"),
-            chosen.map(|line| plot.cursor((line - first) as f32 + 0.5)).unwrap_or_default(),
-            runs.iter().map(spot).collect(),
-        ])
-    });
-    picture(&title, meaning, actions, HEIGHT, draw)
+    let mut shapes = vec![
+        plot.y_axis(&say(target, unit)),
+        plot.staircase("vgpr", false, &mut runs.iter().map(|run| [ends(run)[1], figure(&run.figures) as f32])),
+        plot.cliff(figure(before) as f32, "", "end"),
+    ];
+    shapes.extend(anchor.filter(|line| (first..=last).contains(line)).map(|line| plot.cursor(middle(line))));
+    shapes.extend(runs.iter().map(spot));
+    if is_last {
+        let every = (plot.most[0] * LABEL_WIDTH / width).ceil().max(1.0) as usize;
+        shapes.extend((first..=last).step_by(every).map(|line| plot.x_label(middle(line), line)));
+        shapes.push(plot.x_title("the anchor’s line"));
+    }
+    join(shapes)
 }

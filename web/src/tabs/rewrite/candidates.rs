@@ -108,7 +108,7 @@ fn controls(page: &Page, request: &Request) -> Html {
         fields.push(labelled("Variables", "By name", text_field(&variables.join(", "), "all that gain", on_names)));
     }
     fields.extend(shown.settings().into_iter().enumerate().map(|(index, it)| field(page, request, index, it)));
-    field_grid(false, fields)
+    field_grid(true, fields)
 }
 
 /// The field for the request's setting at `index`.
