@@ -19,22 +19,18 @@ mod module;
 mod op;
 mod outline;
 mod print;
+mod tables;
 mod types;
 mod verify;
 
 pub use builder::Builder;
 pub use cfg::Cfg;
-use cranelift_entity::{EntityRef, SecondaryMap};
 pub use dom::Dominators;
 pub use function::*;
 pub use loops::{Loop, LoopData, Loops};
 pub use module::*;
 pub use op::*;
 pub use outline::*;
+pub use tables::{Lists, side_table};
 pub use types::{Field, Shape, Space, Type};
 pub use verify::verify;
-
-/// A table of facts with a place for each of `count` entities. One that grows as it is written does so an entry at a time.
-pub fn side_table<K: EntityRef, V: Clone + Default>(count: usize) -> SecondaryMap<K, V> {
-    vec![V::default(); count].into()
-}

@@ -117,8 +117,8 @@ fn ranks_outside(count: usize) -> Option<usize> {
     let mut log_chance = -(count as f64) * std::f64::consts::LN_2;
     let mut tail = 0.0;
     let within_tail = |&heads: &usize| {
-        tail += log_chance.exp();
-        log_chance += ((count - heads) as f64 / (heads + 1) as f64).ln();
+        tail += libm::exp(log_chance);
+        log_chance += libm::log((count - heads) as f64 / (heads + 1) as f64);
         tail <= Ratio::TAIL
     };
     (0..count).take_while(within_tail).last()

@@ -6,7 +6,7 @@
 use cranelift_entity::SecondaryMap;
 
 use crate::analysis::alias::{Aliases, Root};
-use crate::ir::Space;
+use crate::ir::{Lists, Space};
 use crate::predict::code::{Access, Code, Effect, Instr, Move, Path, Reg};
 use crate::predict::prepare::types_may_alias;
 
@@ -21,31 +21,6 @@ pub struct Edge {
     pub from: u32,
     pub to: u32,
     pub latency: u32,
-}
-
-/// Lists of items, one for each node, kept in one allocation.
-pub struct Lists<T> {
-    starts: Vec<u32>,
-    items: Vec<T>,
-}
-
-impl<T: Copy> Lists<T> {
-    pub fn new(nodes: usize, items: &[T], node_of: impl Fn(&T) -> u32) -> Lists<T> {
-        let mut starts = vec![0; nodes + 2];
-        items.iter().for_each(|item| starts[node_of(item) as usize + 2] += 1);
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut sorted = items.to_vec();
-        for item in items {
-            let next = &mut starts[node_of(item) as usize + 1];
-            sorted[*next as usize] = *item;
-            *next += 1;
-        }
-        Lists { starts, items: sorted }
-    }
-
-    pub fn of(&self, node: u32) -> &[T] {
-        &self.items[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
-    }
 }
 
 #[derive(Clone, Copy, Default)]

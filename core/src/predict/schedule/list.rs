@@ -9,7 +9,8 @@ use std::collections::VecDeque;
 
 use cranelift_entity::SecondaryMap;
 
-use super::graph::{Graph, Lists};
+use super::graph::Graph;
+use crate::ir::Lists;
 use crate::predict::code::{Class, Code, Instr, Reg};
 
 /// The candidates that are weighed at each step. Others wait their turn.

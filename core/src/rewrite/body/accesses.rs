@@ -1,9 +1,10 @@
 //! Who reads and writes each variable, and everything else that happens to memory, in source order.
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 
 use super::{Body, just, within};
 use crate::analysis::alias::{Place, Root, Touch};
@@ -40,8 +41,8 @@ impl Use {
     }
 }
 
-/// An access to any other memory. Constant memory has none, unless something writes it.
-#[derive(Clone, Copy, Debug)]
+/// An access to any other memory. Constant memory has none, since nothing writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Event {
     pub inst: Inst,
     pub place: Place,
@@ -65,21 +66,20 @@ pub struct Accesses {
     all: Vec<Use>,
     /// For each instruction, and one past the last: how many of `all` lie before it.
     starts: Vec<u32>,
-    by_slot: SecondaryMap<Slot, SmallVec<[Use; 2]>>,
+    by_slot: Lists<Use>,
     /// Apart, so that finding what a read gets does not pass over all the other reads.
-    writes_by_slot: SecondaryMap<Slot, SmallVec<[Use; 1]>>,
+    writes_by_slot: Lists<Use>,
     events: Vec<Event>,
     exits: Vec<Inst>,
+    /// For each event that was asked about, those that conflict with it.
+    rivals: RefCell<FxHashMap<Event, Rc<[Event]>>>,
 }
 
 impl Accesses {
     pub fn new(body: &Body) -> Accesses {
         let mut found = Accesses::default();
-        let mut constant = Vec::new();
         found.all.reserve(body.function.insts.len());
         found.starts.reserve(body.function.insts.len() + 1);
-        found.by_slot.resize(body.function.slots.len());
-        found.writes_by_slot.resize(body.function.slots.len());
         let by_element = body.is_same_in_every_build();
         let does_more_than_compute =
             |inst: &InstData| matches!(inst.op, Op::Opaque(_)) || body.module.effects(inst.op) != Effects::NONE;
@@ -91,16 +91,9 @@ impl Accesses {
                         let exact = place.extent.filter(|it| body.function.def(it.base) == Def::Slot(slot));
                         let exact = exact.filter(|_| by_element || !has_array(&body.function.slots[slot].shape));
                         let (start, end) = exact.map_or((0, u32::MAX), |it| (it.start as u32, it.end as u32));
-                        let access = Use { inst: id, slot, writes, start, end };
-                        found.all.push(access);
-                        found.by_slot[slot].push(access);
-                        if writes {
-                            found.writes_by_slot[slot].push(access);
-                        }
+                        found.all.push(Use { inst: id, slot, writes, start, end });
                     }
-                    _ if place.space == Space::Constant => {
-                        constant.push(Event { inst: id, place: Place::EVERYTHING, writes })
-                    }
+                    _ if place.space == Space::Constant && !writes => {}
                     // Neighbouring lanes may reach each other's elements, so offsets prove nothing.
                     _ => found.events.push(Event { inst: id, place: place.whole(), writes }),
                 }
@@ -112,11 +105,9 @@ impl Accesses {
             }));
             found.exits.extend((body.nature(inst) == Nature::MayExit).then_some(id));
         }
-        // A large struct among the arguments stays where it is, and a callee may change it there.
-        if constant.iter().any(|event| event.writes) {
-            found.events.extend(constant);
-            found.events.sort_by_key(|event| event.inst);
-        }
+        let by_slot = |uses: &[Use]| Lists::new(body.function.slots.len(), uses, |it| it.slot.as_u32());
+        found.by_slot = by_slot(&found.all);
+        found.writes_by_slot = by_slot(&Vec::from_iter(found.all.iter().copied().filter(|it| it.writes)));
         found.starts.resize(body.function.insts.len() + 1, found.all.len() as u32);
         found
     }
@@ -140,7 +131,7 @@ impl Body<'_> {
     }
 
     pub fn uses_of(&self, slot: Slot, range: &Range<Inst>) -> &[Use] {
-        within(&self.accesses.by_slot[slot], range, |it| it.inst)
+        within(self.accesses.by_slot.of(slot.as_u32()), range, |it| it.inst)
     }
 
     pub fn events(&self, range: &Range<Inst>) -> &[Event] {
@@ -155,7 +146,7 @@ impl Body<'_> {
     /// The writes whose value `read` may get, nearest first, leaving out those that come round a loop.
     pub fn reaching(&self, read: Use) -> impl Iterator<Item = &Use> {
         let before = self.all_insts().start..read.inst;
-        let earlier = within(&self.accesses.writes_by_slot[read.slot], &before, |it| it.inst).iter().rev();
+        let earlier = within(self.accesses.writes_by_slot.of(read.slot.as_u32()), &before, |it| it.inst).iter().rev();
         let mut settled = false;
         earlier.filter(move |it| it.overlaps(&read)).take_while(move |write| {
             !std::mem::replace(
@@ -253,6 +244,12 @@ impl Body<'_> {
     pub fn fetches_in(&self, range: &Range<Inst>) -> impl Iterator<Item = Inst> {
         let by_inst = self.events(range).chunk_by(|a, b| a.inst == b.inst);
         by_inst.map(|events| events[0].inst).filter(|&inst| self.is_fetch(inst))
+    }
+
+    /// All the events that [conflict](Body::conflict) with `event`. Trying every anchor asks for the same ones many times.
+    pub fn rivals(&self, event: &Event) -> Rc<[Event]> {
+        let find = || self.accesses.events.iter().copied().filter(|other| self.conflict(event, other)).collect();
+        self.accesses.rivals.borrow_mut().entry(*event).or_insert_with(find).clone()
     }
 
     /// Whether the order of the two matters.

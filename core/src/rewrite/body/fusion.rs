@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Body, Direction, Variable, just};
+use super::{Body, Direction, Variable, just, within};
 use crate::ir::*;
 use crate::limits;
 use crate::rewrite::Refusal;
@@ -18,50 +19,48 @@ type Products = SmallVec<[Inst; 2]>;
 
 impl Body<'_> {
     /// Each product, with an add that takes it. A call counts as whichever of the two its callee holds.
-    pub fn fusions(&self) -> &[[Inst; 2]] {
-        self.fusions.get_or_init(|| {
-            let (mut products, mut pairs) = (SecondaryMap::<Value, Products>::new(), Vec::new());
-            let mut callees = SecondaryMap::new();
-            if !self.function.insts.values().any(|inst| role(self.module, inst, &mut callees, 0).multiplies) {
-                return pairs;
+    fn fusable_pairs(&self) -> Vec<[Inst; 2]> {
+        let (mut products, mut pairs) = (FxHashMap::<Value, Products>::default(), Vec::new());
+        let mut callees = SecondaryMap::new();
+        if !self.function.insts.values().any(|inst| role(self.module, inst, &mut callees, 0).multiplies) {
+            return pairs;
+        }
+        // The variables that have been given a product so far. The writes of others need no search.
+        let mut holders = EntitySet::new();
+        for (id, inst) in self.insts(&self.all_insts()) {
+            let uses = self.uses(&just(id));
+            let variables = uses.iter().filter(|it| !it.writes && holders.contains(it.slot));
+            let writes = variables.flat_map(|&read| self.reaching(read)).map(|it| &self.function.insts[it.inst]);
+            let stored = writes.flat_map(|store| store.args.iter().chain(&store.results));
+            let mut incoming: Products =
+                inst.args.iter().chain(stored).filter_map(|it| products.get(it)).flatten().copied().collect();
+            incoming.sort_unstable();
+            incoming.dedup();
+            let role = role(self.module, inst, &mut callees, 0);
+            if role.adds {
+                pairs.extend(incoming.iter().map(|&product| [product, id]));
             }
-            // The variables that have been given a product so far. The writes of others need no search.
-            let mut holders = EntitySet::new();
-            for (id, inst) in self.insts(&self.all_insts()) {
-                let uses = self.uses(&just(id));
-                let variables = uses.iter().filter(|it| !it.writes && holders.contains(it.slot));
-                let writes = variables.flat_map(|&read| self.reaching(read)).map(|it| &self.function.insts[it.inst]);
-                let stored = writes.flat_map(|store| store.args.iter().chain(&store.results));
-                let mut incoming: Products =
-                    inst.args.iter().chain(stored).flat_map(|&it| &products[it]).copied().collect();
-                incoming.sort_unstable();
-                incoming.dedup();
-                let role = role(self.module, inst, &mut callees, 0);
-                if role.adds {
-                    pairs.extend(incoming.iter().map(|&product| [product, id]));
-                }
-                let passes =
-                    matches!(inst.op, Op::Load(_) | Op::Unary(Unary::FNeg) | Op::Pack | Op::Unpack | Op::Call(_));
-                incoming.retain(|_| passes && !role.adds);
-                incoming.extend(role.multiplies.then_some(id));
-                if !incoming.is_empty() {
-                    inst.results.iter().for_each(|&result| products[result] = incoming.clone());
-                }
-                if inst.args.iter().chain(&inst.results).any(|&value| !products[value].is_empty()) {
-                    holders.extend(uses.iter().filter(|it| it.writes).map(|it| it.slot));
-                }
+            let passes = matches!(inst.op, Op::Load(_) | Op::Unary(Unary::FNeg) | Op::Pack | Op::Unpack | Op::Call(_));
+            incoming.retain(|_| passes && !role.adds);
+            incoming.extend(role.multiplies.then_some(id));
+            if !incoming.is_empty() {
+                products.extend(inst.results.iter().map(|&result| (result, incoming.clone())));
             }
-            pairs
-        })
+            if inst.args.iter().chain(&inst.results).any(|value| products.contains_key(value)) {
+                holders.extend(uses.iter().filter(|it| it.writes).map(|it| it.slot));
+            }
+        }
+        pairs
     }
 
     /// For each fusable pair with one half in `insts`: that half, then the other.
     pub fn fusions_across(&self, insts: &Range<Inst>) -> impl Iterator<Item = [Inst; 2]> {
-        self.fusions().iter().filter_map(|&[product, add]| match (insts.contains(&product), insts.contains(&add)) {
-            (true, false) => Some([product, add]),
-            (false, true) => Some([add, product]),
-            _ => None,
-        })
+        let both_ways = self.fusions.get_or_init(|| {
+            let mut pairs: Vec<_> = self.fusable_pairs().into_iter().flat_map(|[a, b]| [[a, b], [b, a]]).collect();
+            pairs.sort();
+            pairs
+        });
+        within(both_ways, insts, |pair| pair[0]).iter().copied().filter(|pair| !insts.contains(&pair[1]))
     }
 
     /// Whether the chosen kernels, with all that they call, have both products and adds that may be fused.

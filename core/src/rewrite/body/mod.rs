@@ -63,9 +63,8 @@ impl<'a> Body<'a> {
         let cfg = Cfg::of(function);
         let aliases = Aliases::new(module, function, kernel);
 
-        let (mut ends, mut owners, mut homes) = (SecondaryMap::new(), SecondaryMap::new(), SecondaryMap::new());
-        owners.resize(function.insts.len());
-        homes.resize(function.insts.len());
+        let mut ends = side_table(outline.statements.len());
+        let (mut owners, mut homes) = (side_table(function.insts.len()), side_table(function.insts.len()));
         for (stmt, statement) in outline.statements.iter().rev() {
             ends[stmt] = u32::max(ends[stmt], stmt.as_u32() + 1);
             statement.parent.inspect(|&parent| ends[parent] = u32::max(ends[parent], ends[stmt]));

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use cranelift_entity::SecondaryMap;
-use smallvec::SmallVec;
 
 use super::{Body, Gap, Part, each, just, within};
 use crate::ir::*;
@@ -15,11 +14,14 @@ const QUALIFIERS: [&str; 6] = ["const", "volatile", "global", "local", "constant
 
 pub struct Names<'a> {
     declarations: Vec<(Stmt, Symbol)>,
-    declarers: SecondaryMap<Symbol, SmallVec<[Stmt; 1]>>,
+    /// The same, by name.
+    declarers: Vec<(Symbol, Stmt)>,
     /// Statements that nothing may cross.
     fences: Vec<Stmt>,
     /// By where they end, inner ones first.
     reads: Vec<&'a Read>,
+    /// By where they start, each with the furthest end of any so far.
+    operands: Vec<(&'a ConditionalOperand, Inst)>,
     pub(super) conditions: SecondaryMap<Stmt, Option<u32>>,
 }
 
@@ -27,8 +29,9 @@ impl<'a> Names<'a> {
     pub fn new(outline: &'a Outline) -> Names<'a> {
         let mut declarations = outline.declarations.clone();
         declarations.sort_by_key(|&(stmt, _)| stmt);
-        let (mut declarers, mut conditions) = (SecondaryMap::<_, SmallVec<_>>::new(), SecondaryMap::new());
-        declarations.iter().for_each(|&(stmt, name)| declarers[name].push(stmt));
+        let mut declarers: Vec<_> = declarations.iter().map(|&(stmt, name)| (name, stmt)).collect();
+        declarers.sort();
+        let mut conditions = SecondaryMap::new();
         outline.conditions.iter().zip(0..).for_each(|((stmt, _), index)| conditions[*stmt] = Some(index));
         let is_fence = |it: &Statement| matches!(it.kind, StatementKind::Unread | StatementKind::Context);
         let fences = outline.statements.iter().filter(|(_, it)| is_fence(it)).map(|(stmt, _)| stmt).collect();
@@ -36,7 +39,16 @@ impl<'a> Names<'a> {
         reads.sort_by_key(|read| {
             (read.phrase.insts.end, std::cmp::Reverse(read.phrase.insts.start), read.phrase.span.range().len())
         });
-        Names { declarations, declarers, fences, reads, conditions }
+        let mut operands: Vec<_> = outline.operands.iter().map(|it| (it, it.insts.end)).collect();
+        operands.sort_by_key(|(it, _)| it.insts.start);
+        (1..operands.len()).for_each(|index| operands[index].1 = operands[index].1.max(operands[index - 1].1));
+        Names { declarations, declarers, fences, reads, operands, conditions }
+    }
+
+    /// The statements up to `last` that declare `name`, from the latest.
+    fn declarers_of(&self, name: Symbol, last: Stmt) -> impl Iterator<Item = Stmt> {
+        let earlier = &self.declarers[..self.declarers.partition_point(|&it| it <= (name, last))];
+        earlier.iter().rev().take_while(move |it| it.0 == name).map(|it| it.1)
     }
 }
 
@@ -60,6 +72,14 @@ impl<'a> Body<'a> {
             .copied()
     }
 
+    /// The operands of `?:`, `&&` and `||` that hold all of `insts`, from the innermost out.
+    pub fn operands_around(&self, insts: Range<Inst>) -> impl Iterator<Item = &'a ConditionalOperand> {
+        let operands = &self.names.operands;
+        let started = operands[..operands.partition_point(|(it, _)| it.insts.start <= insts.start)].iter().rev();
+        let near = started.take_while(move |&&(_, furthest)| insts.end <= furthest).map(|&(operand, _)| operand);
+        near.filter(move |it| it.insts.contains(&insts.start) && insts.end <= it.insts.end)
+    }
+
     /// The statement to whose end the names that `declarer` declares are visible.
     pub fn scope_of(&self, declarer: Stmt) -> Stmt {
         match self.statement(declarer) {
@@ -70,8 +90,7 @@ impl<'a> Body<'a> {
 
     /// The statements that declare a `name` whose scope holds `stmt`, from the innermost out.
     pub fn declarers(&self, name: Symbol, stmt: Stmt) -> impl Iterator<Item = Stmt> {
-        let earlier = self.names.declarers[name].iter().rev().copied().filter(move |&declarer| declarer <= stmt);
-        earlier.filter(move |&declarer| self.contains(self.scope_of(declarer), stmt))
+        self.names.declarers_of(name, stmt).filter(move |&declarer| self.contains(self.scope_of(declarer), stmt))
     }
 
     /// For `p[...]`, the type that the declaration of `p` says it points to: `T` in `const T* p`.
@@ -104,8 +123,10 @@ impl<'a> Body<'a> {
             // A block shares its scope with the parameters or the `for` variable ahead of it.
             let outer = self.declarers(name, gap.scope).any(|it| Some(self.scope_of(it)) == scope.parent);
             let parameter = scope.parent.is_none() && self.parameter(spelling).is_some();
-            let sibling =
-                self.names.declarers[name].iter().any(|&it| it != declaration && self.scope_of(it) == gap.scope);
+            let sibling = self
+                .names
+                .declarers_of(name, self.subtree(gap.scope).end)
+                .any(|it| it != declaration && self.scope_of(it) == gap.scope);
             let gained = [gap.mention..own.mentions.start, old_end..scope.mentions.end];
             if outer || parameter || sibling || gained.iter().any(|range| self.mentions(range).contains(&name)) {
                 return Err(self.refuse(own.span, format_args!("would clash with another `{spelling}` if it moved up")));

@@ -85,9 +85,7 @@ impl Context {
 
     /// Takes in each `?:`, `&&` and `||` that decides whether a phrase is evaluated.
     fn enter_operands(&mut self, body: &Body, part: &Part) {
-        let holds_it =
-            |it: &&ConditionalOperand| it.insts.contains(&part.insts.start) && part.insts.end <= it.insts.end;
-        for operand in body.outline.operands.iter().filter(holds_it) {
+        for operand in body.operands_around(part.insts.clone()) {
             self.guard(part.first(), Some(&operand.condition), operand.when, part.span);
         }
     }

@@ -7,7 +7,7 @@ use super::slice::{Action, loops};
 use crate::analysis::alias::Root;
 use crate::ir::*;
 use crate::rewrite::Refusal;
-use crate::rewrite::body::{Body, Event, Gap, Nature, Part, Use, each};
+use crate::rewrite::body::{Body, Event, Gap, Nature, Part, Use, each, within};
 
 /// What runs between the anchor and a piece of text.
 pub struct Way {
@@ -126,9 +126,10 @@ pub fn memory_conflicts(
 ) -> Result<Vec<Inst>, Refusal> {
     let mut ordered = Vec::new();
     for own in body.events(&part.insts) {
-        let around =
-            way.cyclic.iter().flat_map(|cyclic| body.events(cyclic)).filter(|it| !way.straight.contains(&it.inst));
-        for other in body.events(&way.straight).iter().chain(around).filter(|other| body.conflict(own, other)) {
+        let rivals = body.rivals(own);
+        let among = |insts: &Range<Inst>| within(&rivals, insts, |it| it.inst);
+        let around = way.cyclic.iter().flat_map(among).filter(|it| !way.straight.contains(&it.inst));
+        for other in among(&way.straight).iter().chain(around) {
             let straight = way.straight.contains(&other.inst);
             let elsewhere = || body.owner(other.inst).is_some_and(|stmt| exclusive(body, stmt, part.first()));
             if way.cyclic.is_none() && elsewhere() || is_idle_barrier(body, own, other) {
@@ -150,14 +151,13 @@ fn is_idle_barrier(body: &Body, load: &Event, barrier: &Event) -> bool {
     else {
         return false;
     };
-    let may_precede = |write: &&Event| match body.home(write.inst) {
+    let may_precede = |write: &Event| match body.home(write.inst) {
         _ if body.loops.depth(block) > 0 => true,
         Some(home) if home == block => write.inst < barrier.inst,
         // Other threads may be in the other arm of a branch, wherever that is laid out.
         home => home.is_some_and(|home| !body.dominators.dominates(block, home)),
     };
-    let writes = body.events(&body.all_insts()).iter().filter(|it| it.writes && !is_barrier(it));
-    !writes.filter(may_precede).any(|write| body.conflict(load, write))
+    !body.rivals(load).iter().any(|write| !is_barrier(write) && may_precede(write))
 }
 
 fn explain(body: &Body, own: &Event, other: &Event) -> Refusal {

@@ -213,7 +213,7 @@ impl<'a> Chains<'a> {
         match inst.op {
             _ if !body.events(&just(id)).is_empty() => return refuse("reads memory that is not constant"),
             _ if body.nature(inst) != Nature::Free => return refuse("involves other lanes or has unknown effects"),
-            _ if body.fusions().iter().any(|pair| pair.contains(&id)) => {
+            _ if body.fusions_across(&just(id)).next().is_some() => {
                 return refuse("has a product that feeds an add, and computing it twice could change the rounding");
             }
             Op::Load(_) | Op::Store(_) if !body.uses(&just(id)).is_empty() => {}

@@ -123,7 +123,7 @@ pub struct Standing {
 
 impl Standing {
     pub fn new(before: &[Measure], after: &[Measure], steps: usize) -> Standing {
-        let ratio = |a: u32, b: u32| (f64::from(a.max(1)) / f64::from(b.max(1))).ln();
+        let ratio = |a: u32, b: u32| libm::log(f64::from(a.max(1)) / f64::from(b.max(1)));
         let mut standing = Standing { steps, ..Standing::default() };
         for (before, after) in before.iter().zip(after) {
             let (old, new) = (before.figures, after.figures);
