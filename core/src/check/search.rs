@@ -36,6 +36,8 @@ struct Search<'a> {
     settings: Settings,
     most_steps: u64,
     spent: u64,
+    /// How many steps the second version has been seen to take for each of the first.
+    slowdown: u64,
     needs_all_waves: bool,
     coverage: Coverage,
     reached: SecondaryMap<FuncId, EntitySet<Block>>,
@@ -72,6 +74,7 @@ pub fn run(versions: [(&Analysis, &Kernel); 2], settings: Settings) -> Verdict {
         settings,
         most_steps: FIRST_STEPS,
         spent: 0,
+        slowdown: 1,
         needs_all_waves: false,
         coverage: Coverage::default(),
         reached: SecondaryMap::new(),
@@ -167,7 +170,12 @@ impl Search<'_> {
         self.optional.extend(
             inputs.arguments.iter().filter(|(.., bits)| before.tested.contains(bits)).map(|&(offset, ..)| offset),
         );
+        if before.steps * self.slowdown > limits::CHECK_STEPS && self.coverage.trials > 0 {
+            return Ok(Went::TooLong);
+        }
         let after = self.run_after(trial, &mut inputs, &before);
+        self.slowdown = self.slowdown.max(after.steps / before.steps.max(1));
+        self.spent += after.steps.saturating_sub(before.steps);
         if let Some(stop) = after.stop.as_ref().filter(|stop| !matches!(stop, Stop::Fault(..))) {
             return Err(Verdict::Unchecked { reason: self.stopped(1, stop)? });
         }

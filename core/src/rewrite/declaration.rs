@@ -3,12 +3,13 @@
 //! Types and lengths are copied as text, and so hold for every define and template argument.
 
 use super::body::{Body, Part, Variable, just};
+use super::occurrences::replace;
 use super::signature::Signature;
 use super::text::words;
 use super::tokens::{Token, between_commas, closing, span_of, tokens};
 use super::{Refusal, spell};
 use crate::ir::{Shape, StatementKind, Stmt, Type};
-use crate::source::Span;
+use crate::source::{Edit, FileId, Span};
 
 const POINTER_QUALIFIERS: [&str; 4] = ["const", "restrict", "__restrict", "__restrict__"];
 
@@ -41,6 +42,10 @@ impl Declaration {
     pub fn declare(&self, name: &str) -> String {
         let lengths: String = self.lengths.iter().map(|length| format!("[{length}]")).collect();
         format!("{} {name}{lengths}", self.element)
+    }
+
+    pub fn declare_constant(&self, name: &str) -> String {
+        constant_of(&self.element, name)
     }
 
     /// What is left of the variable's `shape` after all its subscripts.
@@ -102,6 +107,36 @@ pub fn check_one_entry(body: &Body, stmt: Stmt) -> Result<(), Refusal> {
         Some(jump) => Err(body.refuse(body.statement(jump.stmt).span, "would jump past a new declaration")),
         None => Ok(()),
     }
+}
+
+/// Edits that give `variable` a declaration to itself: `int a = 1; int b = 2; int c;` for `int a = 1, b = 2, c;`.
+/// There are none where it has one, or where repeating the type might not mean the same.
+pub fn set_apart(body: &Body, variable: &Variable) -> Vec<Edit> {
+    let in_block = |&stmt: &Stmt| body.statement(stmt).parent.is_some_and(|it| body.kind(it) == StatementKind::Block);
+    let Some(declarer) = variable.declarer.filter(in_block).filter(|_| variable.span.file == FileId::MAIN) else {
+        return Vec::new();
+    };
+    let tokens = tokens(body.sources, body.statement(declarer).span);
+    let start_of = |it: Variable| {
+        let name = tokens.iter().position(|token| token.span == it.span)?;
+        Some((it.slot, name - trailing_stars(&tokens[..name]).len()))
+    };
+    let starts: Vec<_> = body.variables().filter(|it| it.declarer == Some(declarer)).filter_map(start_of).collect();
+    let Some(own) = starts.iter().position(|&(slot, _)| slot == variable.slot) else { return Vec::new() };
+    let specifiers = &tokens[..starts[0].1];
+    let is_plain = |token: &Token| token.is_name() && !body.is_macro(token.text) || token.text == "::";
+    let Some(ty) = span_of(specifiers).filter(|_| specifiers.iter().all(is_plain)).map(|it| body.sources.text(it))
+    else {
+        return Vec::new();
+    };
+    let commas = starts.iter().take(own + 2).skip(own.max(1)).map(|&(_, start)| tokens[start - 1]);
+    let split =
+        |comma: Token| (comma.text == "," && !ty.contains('\n')).then(|| replace(comma.span, format!("; {ty} ")));
+    let tight = |mut edit: Edit| {
+        edit.range.end += usize::from(body.sources[FileId::MAIN].text[edit.range.end] == b' ');
+        edit
+    };
+    commas.filter_map(split).map(tight).collect()
 }
 
 fn parse(body: &Body, variable: &Variable, tokens: &[Token]) -> Option<Declaration> {
@@ -182,6 +217,11 @@ fn spell(body: &Body, tokens: &[Token], keeps_const: bool) -> String {
         }
     }
     text
+}
+
+/// `const float name`, or `float* const name`.
+pub fn constant_of(ty: &str, name: &str) -> String {
+    if ty.ends_with('*') { format!("{ty} const {name}") } else { format!("const {ty} {name}") }
 }
 
 /// Source text for the number of elements of `array`.

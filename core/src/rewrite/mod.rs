@@ -60,6 +60,7 @@ pub struct Plan {
 impl Plan {
     fn new(file: FileId, mut edits: Vec<Edit>, summary: String) -> Plan {
         edits.sort_by_key(|edit| (edit.range.start, edit.range.end));
+        text::close_up(&mut edits);
         Plan { file, edits, summary, notes: Vec::new() }
     }
 

@@ -17,7 +17,8 @@ use std::ops::Range;
 use cranelift_entity::EntitySet;
 use serde::{Deserialize, Serialize};
 
-use super::body::{Body, Destination, Event, Gap, Nature, Part, Variable, each};
+use super::body::{Body, Destination, Event, Gap, Nature, Part, Use, Variable, each};
+use super::declaration::set_apart;
 use super::profile::Profile;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::{Cut, Lines};
@@ -61,6 +62,7 @@ impl Rewrite for Sink {
         } else if !self.selection.variables.is_empty() {
             let mut by_block = BTreeMap::<Option<Stmt>, Vec<Part>>::new();
             for variable in body.variables().filter(|it| self.selection.names(it)) {
+                survey.offer_respelling(set_apart(body, &variable));
                 for part in survey.keep(definitions(body, &variable)).into_iter().flatten() {
                     by_block.entry(body.statement(part.first()).parent).or_default().push(part);
                 }
@@ -100,13 +102,18 @@ fn sink_below(body: &Body, heavy: &Part, survey: &mut Survey) {
         if written().next().is_none() || body.fetches_in(&load.insts).next().is_none() {
             continue;
         }
-        let is_idle = written().any(|write| {
+        let is_idle = |write: &&Use| {
             let later = body.uses_of(write.slot, &(heavy.insts.start..body.all_insts().end));
             later.first().is_some_and(|first| !first.writes && first.inst >= heavy.insts.end)
-        });
+        };
         match group_for(body, load.clone(), heavy, &varying) {
             Ok(group) => parts.extend(group),
-            Err(refusal) if is_idle => survey.pass_over(refusal),
+            Err(refusal) if written().any(|it| is_idle(&it)) => {
+                survey.pass_over(refusal);
+                for variable in written().filter(is_idle).filter_map(|it| body.variable(it.slot)) {
+                    survey.offer_respelling(set_apart(body, &variable));
+                }
+            }
             Err(_) => {}
         }
     }

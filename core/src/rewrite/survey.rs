@@ -9,7 +9,7 @@ use super::request::Kind;
 use super::{About, Plan, Refusal, Request, Setting, definitions};
 use crate::prose::{FEW, listed, quoted};
 use crate::report::{Analysis, Location};
-use crate::source::{Edit, FileId, Severity, Span};
+use crate::source::{self, Edit, FileId, Severity, Span};
 
 /// Narrows a rewrite down. What is left out, the rewrite chooses.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +51,8 @@ impl Selection {
 pub(super) struct Survey {
     changes: Vec<Change>,
     passed_over: Vec<Refusal>,
+    /// Edits to the main file that change only its spelling, and might let the rewrite go further. They move no line.
+    respelling: Vec<Edit>,
 }
 
 /// One thing that a rewrite can do by itself.
@@ -95,6 +97,34 @@ impl Survey {
     pub fn has_changes(&self) -> bool {
         !self.changes.is_empty()
     }
+
+    pub fn offer_respelling(&mut self, edits: Vec<Edit>) {
+        self.respelling.extend(edits);
+    }
+
+    /// A variable that was asked for by name may not be passed over.
+    fn satisfies(&self, selection: &Selection) -> bool {
+        self.has_changes() && (selection.variables.is_empty() || self.passed_over.is_empty())
+    }
+
+    /// The respelled input and its survey, where that succeeds and this one does not.
+    fn again(
+        &mut self,
+        analysis: &Analysis,
+        rewrite: &dyn Rewrite,
+        selection: &Selection,
+    ) -> Option<(Analysis, Survey)> {
+        if self.respelling.is_empty() || self.satisfies(selection) {
+            return None;
+        }
+        self.respelling.sort_by_key(|edit| edit.range.start);
+        self.respelling.dedup();
+        let text = source::apply(&analysis.sources[FileId::MAIN].text, &self.respelling)?;
+        let respelled = analysis.with_text(FileId::MAIN, text).ok()?;
+        let found = survey(&respelled, rewrite, selection);
+        let is_in_main = found.changes.iter().all(|change| change.span.file == FileId::MAIN);
+        (found.satisfies(selection) && is_in_main).then_some((respelled, found))
+    }
 }
 
 pub(super) trait Rewrite {
@@ -133,7 +163,12 @@ pub struct Candidate {
 
 pub(super) fn candidates(analysis: &Analysis, request: &Request) -> Vec<Candidate> {
     let Kind::Surveyed(rewrite, selection) = request.kind() else { return Vec::new() };
-    let Survey { changes, passed_over } = survey(analysis, rewrite, selection);
+    let mut found = survey(analysis, rewrite, selection);
+    let (respelled, Survey { changes, passed_over, .. }) = match found.again(analysis, rewrite, selection) {
+        Some((respelled, found)) => (Some(respelled), found),
+        None => (None, found),
+    };
+    let analysis = respelled.as_ref().unwrap_or(analysis);
     let request = rewrite.settled().unwrap_or_else(|| request.clone());
     let taken = changes.into_iter().map(|change| {
         let at = Location::of(&analysis.sources, change.span);
@@ -148,14 +183,24 @@ pub(super) fn candidates(analysis: &Analysis, request: &Request) -> Vec<Candidat
     taken.chain(left).collect()
 }
 
-/// Makes all the changes that go together. A variable that was asked for by name may not be passed over.
 pub(super) fn plan(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selection) -> Result<Plan, Refusal> {
     rewrite.check()?;
-    let Survey { changes, mut passed_over } = survey(analysis, rewrite, selection);
-    let insists = !selection.variables.is_empty();
-    if changes.is_empty() || insists && !passed_over.is_empty() {
-        return Err(passed_over.into_iter().next().unwrap_or_else(|| nothing_to_do(analysis, rewrite, selection)));
+    let mut found = survey(analysis, rewrite, selection);
+    if let Some((respelled, found)) = found.again(analysis, rewrite, selection) {
+        let plan = combine(found);
+        let edit = Edit::between(&analysis.sources[plan.file].text, &plan.apply(&respelled.sources)?);
+        return Ok(Plan { edits: vec![edit], ..plan });
     }
+    match found.satisfies(selection) {
+        true => Ok(combine(found)),
+        false => {
+            Err(found.passed_over.into_iter().next().unwrap_or_else(|| nothing_to_do(analysis, rewrite, selection)))
+        }
+    }
+}
+
+/// Makes all the changes that go together.
+fn combine(Survey { changes, mut passed_over, .. }: Survey) -> Plan {
     let files = || changes.iter().map(|change| change.span.file);
     let file = files().find(|&file| file == FileId::MAIN).or(files().next()).unwrap_or_default();
     let (mut edits, mut summaries) = (Vec::<Edit>::new(), Vec::new());
@@ -168,7 +213,7 @@ pub(super) fn plan(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selec
             summaries.push(change.summary);
         }
     }
-    Ok(Plan { notes: passed_over, ..Plan::new(file, edits, listed(&summaries, "; ", FEW)) })
+    Plan { notes: passed_over, ..Plan::new(file, edits, listed(&summaries, "; ", FEW)) }
 }
 
 fn nothing_to_do(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selection) -> Refusal {
@@ -204,6 +249,7 @@ fn survey(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selection) -> 
             all.add(if agreed { Ok(change) } else { Err(differs) });
         }
         all.passed_over.extend(first.passed_over);
+        all.respelling.extend(first.respelling);
     }
     all
 }

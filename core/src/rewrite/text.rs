@@ -34,6 +34,8 @@ pub struct Lines {
     indent: Vec<u8>,
     step: Vec<u8>,
     newline: &'static [u8],
+    /// Where they break into a line: the white space that brings the rest of it to its depth.
+    resumption: Vec<u8>,
 }
 
 impl Lines {
@@ -46,12 +48,17 @@ impl Lines {
         let outer = indent_of(body, Span { start: scope.end, ..scope });
         let neighbours = gap.after.into_iter().chain(body.children(gap.scope));
         let mut indents = neighbours.map(|stmt| indent_of(body, body.statement(stmt).span));
-        let indent =
-            indents.find(|indent| indent.len() > outer.len()).map_or([outer, b"    "].concat(), <[u8]>::to_vec);
+        let deeper = indents.find(|indent| indent.len() > outer.len());
+        let indent = deeper.map_or_else(|| [outer, usual_step(body)].concat(), <[u8]>::to_vec);
         let step = indent[outer.len()..].to_vec();
         let ends_line = is_only_comment(&file.text[gap.span.end as usize..line.end]) && line.end < file.text.len();
-        let (at, text) = if ends_line { (line.end, Vec::new()) } else { (gap.span.end as usize, newline.to_vec()) };
-        Lines { at, text, indent, step, newline }
+        if ends_line {
+            return Lines { at: line.end, text: Vec::new(), indent, step, newline, resumption: Vec::new() };
+        }
+        let rest = &file.text[gap.span.end as usize..line.end];
+        let (depth, spaces) = (if rest.trim_ascii().starts_with(b"}") { outer } else { &indent }, leading_blanks(rest));
+        let resumption = depth.strip_suffix(spaces).unwrap_or(depth).to_vec();
+        Lines { at: gap.span.end as usize, text: newline.to_vec(), indent, step, newline, resumption }
     }
 
     /// Adds `text` on a line of its own.
@@ -71,8 +78,12 @@ impl Lines {
     }
 
     pub fn close(&mut self) {
+        self.close_with("}");
+    }
+
+    pub fn close_with(&mut self, text: &str) {
         self.indent.truncate(self.indent.len() - self.step.len());
-        self.line("}");
+        self.line(text);
     }
 
     /// Adds `statement` inside an unrolled loop for each of `counters`.
@@ -108,7 +119,7 @@ impl Lines {
 
     pub fn finish(self) -> Edit {
         let unused = self.text == self.newline;
-        Edit::insert(self.at, if unused { Vec::new() } else { self.text })
+        Edit::insert(self.at, if unused { Vec::new() } else { [self.text, self.resumption].concat() })
     }
 }
 
@@ -196,6 +207,8 @@ pub struct Cut {
     span: Span,
     range: Range<usize>,
     whole_lines: bool,
+    /// Where it shares its line: the blanks between it and the rest.
+    trailing_blanks: usize,
     /// It is all that an `if` or a loop controls, so something must stay in its place.
     leaves_braces: bool,
 }
@@ -218,11 +231,16 @@ impl Cut {
         let parent = body.statement(part.first()).parent;
         let leaves_braces = parent.is_some_and(|parent| body.kind(parent) != StatementKind::Block);
         let whole_lines = !leaves_braces && is_blank(&text[first..start]) && is_only_comment(&text[end..last]);
-        Cut { span: part.span, range: if whole_lines { first..last } else { start..end }, whole_lines, leaves_braces }
+        let trailing_blanks = if whole_lines { 0 } else { leading_blanks(&text[end..]).len() };
+        let range = if whole_lines { first..last } else { start..end };
+        Cut { span: part.span, range, whole_lines, trailing_blanks, leaves_braces }
     }
 
     pub fn removal(&self) -> Edit {
-        Edit { range: self.range.clone(), text: if self.leaves_braces { b"{}".to_vec() } else { Vec::new() } }
+        match self.leaves_braces {
+            true => Edit { range: self.range.clone(), text: b"{}".to_vec() },
+            false => Edit { range: self.range.start..self.range.end + self.trailing_blanks, text: Vec::new() },
+        }
     }
 }
 
@@ -235,7 +253,30 @@ fn line_around(body: &Body, span: Span) -> Range<usize> {
 /// The white space that starts the line on which `span` starts.
 fn indent_of<'a>(body: &Body<'a>, span: Span) -> &'a [u8] {
     let line = &body.sources[span.file].text[line_around(body, Span { end: span.start, ..span })];
-    &line[..line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
+    leading_blanks(line)
+}
+
+fn leading_blanks(text: &[u8]) -> &[u8] {
+    &text[..text.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
+}
+
+/// How much deeper than its head the function's first statement lies.
+fn usual_step<'a>(body: &Body<'a>) -> &'a [u8] {
+    let first = body.children(body.root()).next().map(|stmt| indent_of(body, body.statement(stmt).span));
+    let step = first.and_then(|indent| indent.strip_prefix(indent_of(body, body.function.span)));
+    step.filter(|step| !step.is_empty()).unwrap_or(b"    ")
+}
+
+/// Where two sets of [`Lines`] break into a line at one place, takes out the blank line between them.
+pub fn close_up(edits: &mut [Edit]) {
+    for index in 1..edits.len() {
+        if let [earlier, later] = &mut edits[index - 1..=index]
+            && earlier.range == later.range
+            && later.text.starts_with(b"\n") | later.text.starts_with(b"\r\n")
+        {
+            earlier.text.truncate(earlier.text.trim_ascii_end().len());
+        }
+    }
 }
 
 #[cfg(test)]

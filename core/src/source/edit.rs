@@ -16,6 +16,17 @@ impl Edit {
     pub fn delete(range: Range<usize>) -> Edit {
         Edit { range, text: Vec::new() }
     }
+
+    /// The one edit of whole lines that turns `old` into `new`.
+    pub fn between(old: &[u8], new: &[u8]) -> Edit {
+        fn lines(text: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+            text.split_inclusive(|&byte| byte == b'\n')
+        }
+        let same = |(old, new): (&[u8], &[u8])| (old == new).then_some(old.len());
+        let start: usize = lines(old).zip(lines(new)).map_while(same).sum();
+        let end: usize = lines(&old[start..]).rev().zip(lines(&new[start..]).rev()).map_while(same).sum();
+        Edit { range: start..old.len() - end, text: new[start..new.len() - end].to_vec() }
+    }
 }
 
 /// `text` after `edits`, which come in file order. `None` where they overlap or lie outside it.

@@ -272,6 +272,8 @@ impl Generator {
         let heads = [
             format!("int {i} = 0; {i} < {count}; {i}++"),
             format!("int {i} = {count}; {i} >= 0; {i} -= {step}"),
+            format!("int {i} = {count}; {i} != 0; --{i}"),
+            format!("{i} = 1; {i} <= {count}; {i} += {step}"),
             format!("int {i} = 1; {i} < 20; {i} *= 3"),
             format!("int {i} = 0, end = n & 7; {i} < end; {i} += {step}"),
             format!("int {i} = n & 7; {i} != 0; {i}--"),
@@ -279,7 +281,10 @@ impl Generator {
             format!("int {i} = t & 3; {i} < 9; {i} += {step}"),
             format!("int {i} = 0; {i} < {count} && {}; {i}++", self.condition(0)),
         ];
-        let head = self.pick(&heads[..if is_uniform { 5 } else { heads.len() }]);
+        let head = self.pick(&heads[..if is_uniform { 7 } else { heads.len() }]);
+        if !head.starts_with("int") {
+            self.line(context, format!("int {i} = 5;"));
+        }
         if let Some(pragma) = self.pick(&[None, None, Some(""), Some(" 1"), Some(" 2"), Some(" 3")]) {
             writeln!(self.text, "#pragma unroll{pragma}").unwrap();
         }

@@ -41,13 +41,17 @@ const DECLARATIONS: &str = "    const int near = (t * 3 + n % 5 + 5) & 63, far =
     float late = in[far], grid[2][4] = {};
     unsigned stack[8] = {}, top = 0;
 ";
-const USES: [&str; 16] = [
+const USES: [&str; 20] = [
     "f0 += in[far] + in[spot];",
     "u0 += table[near + lane];",
     "lane = (lane + 1) & 7;",
     "f1 += wide.w;",
     "f0 -= taps[u0 & 1].w;",
     "f0 += late;",
+    "for (int j = 0; j < 7 && stack[(j + top) & 7] > u0; j++) stack[j] = stack[j + 1];",
+    "for (unsigned j = stack[lane] & 3; j > 0; j -= 1 + (grid[j & 1][stack[j] & 3] > 9)) { u1 += j; if (j == 1) break; }",
+    "if (u1 & 1) switch (stack[top & 7] & 1) { case 0: u0++; }",
+    "u1 += near;",
     "late = b[row + 1];",
     "if (f0 > f1) grid[u0 & 1][lane & 3] += f1;",
     "grid[1][u1 & 3] = grid[u0 & 1][2] + 1.0f;",
@@ -83,7 +87,7 @@ fn request(rng: &mut Rng, kind: &str, analysis: &Analysis, text: &str) -> Option
     let (any, _) = *rng.choice(&lines)?;
     let starts_loop = lines.iter().filter(|(_, line)| line.trim_start().starts_with("for")).map(|&(number, _)| number);
     let repeated = rng.choice(starts_loop.collect::<Vec<_>>());
-    let name = rng.choice(["f0", "f1", "u0", "u1", "late", "far", "spot", "stack", "grid", "local", "pair"])?;
+    let name = rng.choice(["f0", "f1", "u0", "u1", "late", "far", "near", "spot", "stack", "grid", "local", "pair"])?;
     let variables = if rng.bool() { vec![name.to_owned()] } else { Vec::new() };
     let at = |line| Selection { line, variables: variables.clone(), file: None };
     Some(match kind {

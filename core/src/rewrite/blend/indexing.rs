@@ -1,11 +1,11 @@
 //! Whether a statement's accesses to an array can be made ahead of it and after it.
 
 use crate::ir::*;
-use crate::rewrite::Refusal;
-use crate::rewrite::body::{Body, Nature, Variable, just};
+use crate::rewrite::body::{Body, Nature, Use, Variable, just};
 use crate::rewrite::declaration::{Declaration, check_one_entry};
 use crate::rewrite::occurrences::Occurrence;
 use crate::rewrite::tokens::{Token, between_commas, tokens};
+use crate::rewrite::{Refusal, spell};
 use crate::source::Span;
 
 /// One statement with variable indices into the array.
@@ -32,19 +32,46 @@ impl<'a> Indexing<'a> {
         Indexing { body, array, declaration, stmt, found, text }
     }
 
+    /// The statement in whose head the occurrences lie, unless that is the plain test of an `if`.
+    pub fn head(&self) -> Option<Stmt> {
+        let (body, stmt) = (self.body, self.stmt);
+        let is_clause =
+            |&parent: &Stmt| body.kind(parent) != StatementKind::Block && !body.arms(parent).contains(&stmt);
+        let own = matches!(body.kind(stmt), StatementKind::Loop | StatementKind::Switch).then_some(stmt);
+        own.or(body.statement(stmt).parent.filter(is_clause))
+    }
+
+    /// A head may only read the array, and only in C++, which has lambdas.
+    pub fn check_head(&self, headed: Stmt) -> Result<(), Refusal> {
+        let (body, statement) = (self.body, self.body.statement(headed));
+        let in_head = |it: &&Use| !body.arms(headed).iter().any(|&arm| body.statement(arm).insts.contains(&it.inst));
+        let mut uses = body.uses_of(self.array.slot, &statement.insts).iter().filter(in_head);
+        let only_reads =
+            uses.all(|it| body.variable_read(it.inst).is_some()) && self.found.iter().all(|it| !it.is_addressed);
+        if !only_reads || !spell::is_cpp(body) || statement.span.contains(self.array.span) {
+            let reason = "is in the head of a loop or switch, which has no room for selects";
+            return Err(body.refuse(self.found[0].through(1), reason));
+        }
+        self.check_entry(headed)
+    }
+
+    /// An arm gets braces, so its new declarations are in nobody else's way.
+    fn check_entry(&self, stmt: Stmt) -> Result<(), Refusal> {
+        let is_arm = self.body.statement(stmt).parent.is_some_and(|it| self.body.kind(it) != StatementKind::Block);
+        if is_arm && self.body.side_entry(&self.body.subtree(stmt)).is_none() {
+            Ok(())
+        } else {
+            check_one_entry(self.body, stmt)
+        }
+    }
+
     /// Gives the token after the first occurrence, where the statement stores to that.
     pub fn check(&self) -> Result<Option<&str>, Refusal> {
         let Indexing { body, array, text: Phrase { span, ref insts, .. }, .. } = *self;
-        let parent = body.statement(self.stmt).parent.unwrap_or(self.stmt);
-        let in_head = body.kind(parent) != StatementKind::Block && !body.arms(parent).contains(&self.stmt);
-        if in_head || matches!(body.kind(self.stmt), StatementKind::Loop | StatementKind::Switch | StatementKind::Block)
-        {
-            return Err(body.refuse(
-                self.found[0].through(1),
-                "is in the head of a loop or switch, which has no room for selects",
-            ));
+        if body.kind(self.stmt) == StatementKind::Block {
+            return Err(body.refuse(self.found[0].through(1), "is in no statement of its own"));
         }
-        check_one_entry(body, self.stmt).or_else(|refusal| if self.is_arm() { Ok(()) } else { Err(refusal) })?;
+        self.check_entry(self.stmt)?;
         let all = tokens(body.sources, span);
         self.check_occurrences(&all)?;
         let uses = body.uses_of(array.slot, insts);
@@ -99,10 +126,6 @@ impl<'a> Indexing<'a> {
         };
         let next = outside.find(|token| token.text != "." && !token.is_name()).map_or("", |token| token.text);
         self.body.kind(self.stmt) == StatementKind::Simple && (is_store(next) || next == ";" && is_store(all[0].text))
-    }
-
-    fn is_arm(&self) -> bool {
-        self.body.statement(self.stmt).parent.is_some_and(|parent| self.body.kind(parent) != StatementKind::Block)
     }
 
     fn is_last(&self, inst: Inst) -> bool {

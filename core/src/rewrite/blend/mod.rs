@@ -19,7 +19,7 @@ use cranelift_entity::EntitySet;
 use serde::{Deserialize, Serialize};
 
 use self::indexing::Indexing;
-use super::body::{Body, Direction, Variable, just};
+use super::body::{Body, Direction, Use, Variable, just};
 use super::declaration::Declaration;
 use super::occurrences::{self, Occurrence, replace};
 use super::profile::Profile;
@@ -78,14 +78,22 @@ fn runtime_variables(body: &Body, profile: &Profile) -> EntitySet<Slot> {
     let rolled = profile.rolled_loops(body);
     let starts = |id: Inst| {
         let inst = &body.function.insts[id];
-        let in_body_of_loop = |stmt: Stmt| body.kind(stmt) != StatementKind::Loop || rolled.contains(&stmt);
-        let reassigns = body.uses(&just(id)).iter().any(|it| it.writes && body.all_uses(it.slot)[0].inst != id);
+        let is_unrolled_counter = |slot: Slot| {
+            let unrolled = body.owner(id).filter(|it| body.kind(*it) == StatementKind::Loop && !rolled.contains(it));
+            // After its loop, a counter tells where that happened to end.
+            unrolled.is_some_and(|stmt| !is_read_next(body, slot, body.statement(stmt).insts.end))
+        };
+        let reassigns = |it: &Use| it.writes && body.all_uses(it.slot)[0].inst != id && !is_unrolled_counter(it.slot);
         matches!(inst.op, Op::Id(..) | Op::Arguments | Op::Opaque(_) | Op::Call(_) | Op::CallIndirect)
             || inst.args.iter().any(|&arg| body.function.def(arg) == Def::Param(Block::ENTRY))
             || !body.events(&just(id)).is_empty()
-            || reassigns && body.owner(id).is_some_and(in_body_of_loop)
+            || body.uses(&just(id)).iter().any(reassigns)
     };
     body.spread(Direction::Forward, starts, |_| true).slots
+}
+
+fn is_read_next(body: &Body, slot: Slot, from: Inst) -> bool {
+    body.uses_of(slot, &(from..body.all_insts().end)).first().is_some_and(|it| !it.writes)
 }
 
 struct Blender<'a> {
@@ -143,7 +151,10 @@ impl Blender<'_> {
         let (mut above, mut below, mut touched) = (Vec::new(), Vec::new(), Vec::new());
         for (&stmt, found) in &by_statement {
             let indexing = Indexing::new(body, array, &declaration, stmt, found);
-            let (around, [before, after], inner) = self.rewrite(&indexing)?;
+            let (around, [before, after], inner) = match indexing.head() {
+                Some(headed) => self.rewrite_head(&indexing, headed)?,
+                None => self.rewrite(&indexing)?,
+            };
             touched.push(around);
             above.extend([before].into_iter().chain(inner));
             below.push(after);
@@ -156,20 +167,10 @@ impl Blender<'_> {
 
     /// The statement that gets lines around it, those lines, and the edits inside it.
     fn rewrite(&mut self, indexing: &Indexing) -> Result<(Stmt, [Edit; 2], Vec<Edit>), Refusal> {
-        let &Indexing { body, array, declaration, stmt, found, text: Phrase { span, .. } } = indexing;
+        let &Indexing { array, declaration, stmt, found, .. } = indexing;
         let store = indexing.check()?;
         let outer = indexing.mask().filter(|_| store.is_some()).unwrap_or(stmt);
-        let is_near = |&other: &Stmt| {
-            body.contains(other, outer) || body.contains(outer, other) || body.next_sibling(outer) == Some(other)
-        };
-        if self.touched.iter().any(is_near) {
-            let advice = format_args!("lies against another blended array; blend `{}` in a further step", array.name);
-            return Err(body.refuse(span, advice));
-        }
-        declaration.check_holds_at(body, array, outer, body.statement(outer).span)?;
-        let mut around =
-            Around::new(body, outer).ok_or_else(|| body.refuse(span, "has no place for lines around it"))?;
-
+        let mut around = self.around(indexing, outer)?;
         let mut edits = Vec::new();
         for (number, occurrence) in found.iter().enumerate() {
             let Selects { element, counters, each, is_it } = self.selects(indexing, occurrence, &mut around.before);
@@ -188,6 +189,53 @@ impl Blender<'_> {
             }
         }
         Ok((outer, around.finish(), edits))
+    }
+
+    /// The head of a loop or switch has no room for selects, so it reads through a lambda that is declared above it.
+    fn rewrite_head(&mut self, indexing: &Indexing, headed: Stmt) -> Result<(Stmt, [Edit; 2], Vec<Edit>), Refusal> {
+        let &Indexing { body, array, declaration, found, .. } = indexing;
+        indexing.check_head(headed)?;
+        let mut around = self.around(indexing, headed)?;
+        let (counters, subscripts) = Counter::nest(body, &declaration.lengths);
+        let (reader, element) = (self.fresh_name(&format!("{}_at", array.name)), self.fresh_name("element"));
+        let indices: Vec<String> = counters.iter().map(|_| self.fresh_name("index")).collect();
+        let parameters: Vec<String> = indices.iter().map(|index| format!("int {index}")).collect();
+        let tests: Vec<String> =
+            counters.iter().zip(&indices).map(|(it, index)| format!("{} == {index}", it.name)).collect();
+
+        let lines = &mut around.before;
+        lines.open(format!("const auto {reader} = [&]({})", parameters.join(", ")));
+        lines.line(format!("{} {element} = {}{};", declaration.element, array.name, "[0]".repeat(counters.len())));
+        // Read under the test, the elements would become one load through a select of pointers before inlining.
+        let (each, is_it) = (self.fresh_name("each"), tests.join(" && "));
+        let read = format!("{} = {}{subscripts};", declaration.declare_constant(&each), array.name);
+        lines.repeat(&counters, &format!("{{ {read} {element} = {is_it} ? {each} : {element}; }}"));
+        lines.line(format!("return {element};"));
+        lines.close_with("};");
+
+        let mut edits = Vec::new();
+        for occurrence in found {
+            let (mut from, mut text) = (occurrence.name.start, format!("{reader}("));
+            for index in &occurrence.subscripts[..counters.len()] {
+                edits.push(replace(Span { start: from, end: index.start, ..*index }, text));
+                (from, text) = (index.end, ", ".to_owned());
+            }
+            edits.push(replace(Span { start: from, end: from + 1, ..occurrence.name }, ")"));
+        }
+        Ok((headed, around.finish(), edits))
+    }
+
+    fn around(&self, indexing: &Indexing, stmt: Stmt) -> Result<Around, Refusal> {
+        let &Indexing { body, array, declaration, text: Phrase { span, .. }, .. } = indexing;
+        let is_near = |&other: &Stmt| {
+            body.contains(other, stmt) || body.contains(stmt, other) || body.next_sibling(stmt) == Some(other)
+        };
+        if self.touched.iter().any(is_near) {
+            let advice = format_args!("lies against another blended array; blend `{}` in a further step", array.name);
+            return Err(body.refuse(span, advice));
+        }
+        declaration.check_holds_at(body, array, stmt, body.statement(stmt).span)?;
+        Around::new(body, stmt).ok_or_else(|| body.refuse(span, "has no place for lines around it"))
     }
 
     /// An index that is more than a name gets a variable in `above`, so that it is evaluated once.

@@ -172,6 +172,14 @@ impl<'a> Body<'a> {
         self.check_nothing_assumed(stmts, crossed)
     }
 
+    /// Whether the input or the options define a macro of this name.
+    pub fn is_macro(&self, name: &str) -> bool {
+        let defines =
+            |it: &Directive| matches!(it.kind, DirectiveKind::Macro(own) if &self.module.symbols[own] == name);
+        self.module.directives.iter().any(defines)
+            || self.analysis.options.defines.iter().any(|it| it.split('=').next() == Some(name))
+    }
+
     /// Whether the text has the word `name`, or any macro's definition does.
     fn may_expand(&self, text: Span, name: Symbol) -> bool {
         let others =

@@ -109,7 +109,7 @@ impl Context {
             {
                 Some(counted) => self.frames.push(Frame::Loop(counted)),
                 None => {
-                    self.obstruct(span, "does not run a fixed number of times, and holds");
+                    self.obstruct(span, "does not count in fixed steps between constants, and holds");
                     return true;
                 }
             },

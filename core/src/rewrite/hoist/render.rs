@@ -9,6 +9,7 @@ use super::slice::{Action, Item, Slice, loops};
 use crate::ir::*;
 use crate::options::Language;
 use crate::rewrite::body::Body;
+use crate::rewrite::declaration::constant_of;
 use crate::rewrite::text::{Cut, Lines, words};
 use crate::rewrite::{Refusal, spell};
 use crate::source::{self, Edit, Span};
@@ -174,13 +175,8 @@ impl Renderer<'_> {
                     lines.paste(self.body, &Cut::new(self.body, &item.part), reindent);
                 }
                 (_, Some(name)) if self.is_constant(item) => {
-                    let ty = self.type_of(item).unwrap_or_default();
-                    let head = if ty.ends_with('*') {
-                        format!("{ty} const {name} = ")
-                    } else {
-                        format!("const {ty} {name} = ")
-                    };
-                    lines.line([head.as_bytes(), &text(), b";"].concat());
+                    let head = constant_of(&self.type_of(item).unwrap_or_default(), &name);
+                    lines.line([head.as_bytes(), b" = ", &text(), b";"].concat());
                 }
                 (_, Some(element)) => lines.line([element.as_bytes(), b" = ", &text(), b";"].concat()),
                 (_, None) => lines.line(text()),
@@ -207,7 +203,7 @@ impl Renderer<'_> {
             }
             Frame::Loop(counted) => {
                 lines.directive("#pragma unroll");
-                lines.open(self.body.sources.bytes(counted.head));
+                lines.open(&counted.own_head);
             }
         }
     }

@@ -22,7 +22,7 @@ use crate::rewrite::declaration::{Declaration, check_one_entry, check_same_meani
 use crate::rewrite::profile::Profile;
 use crate::rewrite::survey::{Change, Survey};
 use crate::rewrite::text::{Around, Counter};
-use crate::rewrite::{Cap, Refusal, cap, spell};
+use crate::rewrite::{Cap, Refusal, cap, occurrences, spell};
 use crate::source::{Edit, Span};
 use crate::target::Usage;
 
@@ -77,11 +77,18 @@ fn check_parkable(
     if fusing.contains(variable.slot) {
         return Err(body.refuse_product(variable));
     }
-    if declaration.constant {
+    if declaration.constant && (!declaration.lengths.is_empty() || text_below(body, stmt).is_none()) {
         return Err(body.refuse(variable.span, "is `const`, so it cannot be read back"));
     }
     declaration.check_copyable(body, variable)?;
     declaration.check_holds_at(body, variable, stmt, body.statement(stmt).span).map(|()| declaration)
+}
+
+/// The rest of the loop's block, where a declaration after the loop would be passed on every way into that.
+fn text_below(body: &Body, stmt: Stmt) -> Option<Span> {
+    let gap = body.gap_after(stmt).filter(|gap| Some(gap.scope) == body.statement(stmt).parent)?;
+    let (stmts, text) = body.below(&gap);
+    body.side_entry(&stmts).is_none().then_some(text)
 }
 
 /// A place in LDS for each thread.
@@ -143,6 +150,7 @@ fn park(body: &Body, stmt: Stmt, parked: &[(Variable, Declaration)], lds: Option
     if lds.is_some() {
         around.before.line(format!("const unsigned {} = {};", taken[0], spell::thread_in_group(body)));
     }
+    let mut renames = Vec::new();
     around.after.line(spell::forget_memory(body));
     for (variable, declaration) in parked {
         let (name, lot) = (variable.name, body.fresh_name(&format!("{}_parked", variable.name), &taken));
@@ -162,12 +170,22 @@ fn park(body: &Body, stmt: Stmt, parked: &[(Variable, Declaration)], lds: Option
         if lds.is_none() {
             around.before.line(spell::keep_in_memory(body, &lot));
         }
-        around.after.repeat(&counters, &format!("{name}{at} = {place};"));
+        match text_below(body, stmt).filter(|_| declaration.constant) {
+            // A namesake with the same value takes over.
+            Some(below) => {
+                let back = body.fresh_name(&format!("{name}_back"), &taken);
+                around.after.line(format!("{} = {place};", declaration.declare_constant(&back)));
+                renames.extend(occurrences::find(body, variable, below).iter().map(|it| it.renamed(&back)));
+                taken.push(back);
+            }
+            None => around.after.repeat(&counters, &format!("{name}{at} = {place};")),
+        }
         taken.push(lot);
     }
     let names: Vec<String> = parked.iter().map(|(variable, _)| variable.name.to_owned()).collect();
     let memory = if lds.is_some() { "LDS" } else { "private memory" };
     let summary = format!("parked {} in {memory} during the loop on {}", quoted(&names), body.line(span));
-    let edits = around.finish().into_iter().chain(lds.into_iter().flat_map(|room| room.promise)).collect();
+    let edits =
+        around.finish().into_iter().chain(renames).chain(lds.into_iter().flat_map(|room| room.promise)).collect();
     Ok(Change { variables: names, ..Change::at(span, edits, summary) })
 }
