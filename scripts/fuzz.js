@@ -46,7 +46,8 @@ function links() {
 
 /** @type {Record<string, () => string[]>} */
 const SEEDS = {
-  source: () => texts(/\.(hip|cu|cl)$/),
+  // The large kernels that measure accuracy would take most of the time, and have no syntax of their own.
+  source: () => [...texts(/^(?!tests\/(accuracy|vendors)).*\.(hip|cu|cl)$/), ...rewriteCases()],
   ptx: () => texts(/\.ptx$/),
   amdgcn: () => texts(/\.s$/),
   rewrite: rewriteCases,
