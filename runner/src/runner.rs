@@ -44,11 +44,7 @@ impl Runner {
         let chosen = Target::from_options(&first.options).map_err(Failure::invalid)?;
         let device = self.devices(watch)?.closest(chosen)?.clone();
         let present = Target::named(&device.device.processor).map_err(Failure::unavailable)?;
-        let mut diagnostics = Vec::new();
-        if present.gpu != chosen.gpu {
-            let message = format!("there is no {} here, so these times are for {}", chosen.gpu.name, present.gpu.name);
-            diagnostics.push(Message { severity: Severity::Warning, ..Message::note(message) });
-        }
+        let mut diagnostics = Vec::from_iter(substitution_warning(chosen, present));
 
         let (mut kernels, mut compiler) = (Vec::new(), String::new());
         for (done, program) in (0..).zip(programs) {
@@ -82,6 +78,11 @@ impl Runner {
     fn build(&self, program: Program, to_run: Option<String>, watch: Watch) -> Result<Built, Failure> {
         child::run(&self.settings, Task::Compile { program, to_run }, "The compile", watch)
     }
+}
+
+fn substitution_warning(chosen: Target, present: Target) -> Option<Message> {
+    let message = format!("there is no {} here, so these times are for {}", chosen.gpu.name, present.gpu.name);
+    (present.gpu != chosen.gpu).then(|| Message { severity: Severity::Warning, ..Message::note(message) })
 }
 
 fn retarget(options: &Options, target: Target) -> Options {

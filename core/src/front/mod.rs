@@ -7,7 +7,7 @@ mod input;
 pub mod ptx;
 pub mod remarks;
 
-pub use self::c::token_ranges;
+pub use self::c::Unexpanded;
 pub use self::input::recognise;
 use crate::ir::Module;
 use crate::options::{Language, Options};

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::front;
+use crate::front::Unexpanded;
 use crate::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +47,7 @@ pub fn tokens(sources: &Sources, span: Span) -> Vec<Token<'_>> {
         span: Span::new(span.file, start + range.start..start + range.end),
         text: std::str::from_utf8(&text[range]).unwrap_or_default(),
     };
-    front::token_ranges(text).into_iter().map(token).collect()
+    Unexpanded::read(text).code.into_iter().map(token).collect()
 }
 
 /// The index of the bracket that closes the one at `open`.

@@ -22,22 +22,12 @@ pub fn kernels(log: &str, listing: &str, program: &Program, target: Target) -> R
         .then(|| Assembly::new(&Sources::new("listing", listing), &Options::default()))
         .transpose()?;
     let kernel = |index: usize| {
-        let Counts {
-            ref symbol,
-            vgprs,
-            agprs,
-            sgprs,
-            lds_bytes,
-            scratch_bytes,
-            vgpr_spills,
-            sgpr_spills,
-            waves_per_simd,
-            ..
-        } = all[index];
+        let counts = &all[index];
         let options = &program.options;
         let unexpected = (options.workgroup.unwrap_or(DEFAULT_WORKGROUP), options.dynamic_lds.unwrap_or(0));
         let (workgroup, dynamic_lds) = expected[index].map_or(unexpected, |it| (it.workgroup, it.dynamic_lds));
-        let usage = Usage { vgprs, agprs, sgprs, lds_bytes: lds_bytes.saturating_add(dynamic_lds), workgroup };
+        let usage = Usage { lds_bytes: counts.lds_bytes.saturating_add(dynamic_lds), ..counts.usage(workgroup) };
+        let (symbol, waves_per_simd) = (&counts.symbol, counts.waves_per_simd);
         let mut occupancy = target.occupancy(usage);
         if occupancy.compiler_waves_per_simd != waves_per_simd {
             // wavefit's model of the compiler's figure explains only its own result.
@@ -48,13 +38,13 @@ pub fn kernels(log: &str, listing: &str, program: &Program, target: Target) -> R
         Ok(CompiledKernel {
             name: names[index][1].clone(),
             symbol: symbol.clone(),
-            vgprs,
-            agprs,
-            sgprs,
-            lds_bytes,
-            scratch_bytes,
-            vgpr_spills,
-            sgpr_spills,
+            vgprs: counts.vgprs,
+            agprs: counts.agprs,
+            sgprs: counts.sgprs,
+            lds_bytes: counts.lds_bytes,
+            scratch_bytes: counts.scratch_bytes,
+            vgpr_spills: counts.vgpr_spills,
+            sgpr_spills: counts.sgpr_spills,
             workgroup,
             occupancy,
             dynamic_lds_bytes: dynamic_lds,

@@ -15,9 +15,11 @@ mod syntax;
 mod token;
 
 use self::arguments::Copied;
+use std::ops::Range;
+
 use crate::ir::Module;
 use crate::options::{Language, Options};
-use crate::source::Sources;
+use crate::source::{FileId, Sources, Symbols};
 use crate::target::Target;
 
 pub fn read(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Module {
@@ -37,10 +39,24 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
     Module { language, directives: text.directives, symbols: text.symbols, diagnostics: text.diagnostics, ..module }
 }
 
-/// The bytes of each token of `text` as it stands, with no macro expanded and the directives left out.
-pub fn token_ranges(text: &[u8]) -> Vec<std::ops::Range<usize>> {
-    let tokens = lexer::lex(text, crate::source::FileId::MAIN, &mut crate::source::Symbols::default());
-    let lines = tokens.chunk_by(|_, next| !next.has(token::Token::LINE_START));
-    let code = lines.filter(|line| text[line[0].span.range()] != *b"#");
-    code.flatten().map(|token| token.span.range()).collect()
+/// The bytes of each token of a text as it stands, with no macro expanded.
+#[derive(Default)]
+pub struct Unexpanded {
+    pub code: Vec<Range<usize>>,
+    /// Those of each directive, after its `#`.
+    pub directives: Vec<Vec<Range<usize>>>,
+}
+
+impl Unexpanded {
+    pub fn read(text: &[u8]) -> Unexpanded {
+        let (tokens, mut found) = (lexer::lex(text, FileId::MAIN, &mut Symbols::default()), Unexpanded::default());
+        for line in tokens.chunk_by(|_, next| !next.has(token::Token::LINE_START)) {
+            let ranges = line.iter().map(|token| token.span.range());
+            match text[line[0].span.range()] {
+                [b'#'] => found.directives.push(ranges.skip(1).collect()),
+                _ => found.code.extend(ranges),
+            }
+        }
+        found
+    }
 }
