@@ -63,7 +63,7 @@ test("the occupancy views and the calculator show their arithmetic", async ({ ap
   await expect(app.panel).toContainText("Limited by VGPRs: 8 fewer VGPRs would give 16 waves.");
   await expect(app.section("The register file")).toContainText("12 waves × 120");
   await expect(app.section("Waves against VGPRs")).toContainText("now: 104");
-  await app.page.getByLabel("GPU").selectOption("sm_90");
+  await app.page.getByLabel("GPU", { exact: true }).selectOption("sm_90");
   await expect(app.section("Waves against shared memory")).toBeVisible();
 });
 

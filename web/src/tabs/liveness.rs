@@ -61,13 +61,16 @@ struct TableRows {
 struct Detail {
     row: RowDetail,
     left_out: [usize; 3],
+    /// The values that stay live, with each element of an array counted.
+    staying: usize,
 }
 
 fn details(session: &mut Session, rows: &[Row], names: usize) -> Result<Vec<Detail>, String> {
     let subject = session.subject()?;
     let cut = |mut row: RowDetail| {
+        let staying = row.stays.len();
         let left_out = [&mut row.born, &mut row.dies, &mut row.stays].map(|list| arrays::fold(list, names));
-        Detail { row, left_out }
+        Detail { row, left_out, staying }
     };
     Ok(subject.kernel().table.details(&subject.analysis.sources, rows).into_iter().map(cut).collect())
 }
@@ -184,8 +187,8 @@ fn line_table(
 ) -> Html {
     let peak = overview.kernel.as_ref().map_or(0, |kernel| kernel.peak.demand.vgprs + kernel.peak.demand.agprs);
     let names =
-        |values: &[Live]| cell(code(&values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", ")));
-    let draw = |Detail { row, .. }: &Detail| {
+        |values: &[Live]| code(&values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", "));
+    let draw = |Detail { row, staying, .. }: &Detail| {
         let (at, height) = (row.at.clone(), row.demand.vgprs + row.demand.agprs);
         let label = at.file.as_ref().map_or(at.line.to_string(), |file| format!("{} {file}", at.line));
         let figure = format!("{height}{}", if height == peak { " ▲" } else { "" });
@@ -193,9 +196,9 @@ fn line_table(
             row_head(line_link(page, &label, &at)),
             cell(join(vec![meter(height, peak, height == peak), figure.into()])),
             cell(row.demand.sgprs.into()),
-            names(&row.born),
-            names(&row.dies),
-            names(&row.stays),
+            cell(names(&row.born)),
+            cell(names(&row.dies)),
+            cell(join(vec![muted(&format!("{staying} ")), names(&row.stays)])),
         ];
         let (is_chosen, title) = (page.is_selected(&at), at.file.is_some().then(|| at.to_string()));
         clickable_row(is_chosen, title, page.click(move |state| state.reveal(&at)), cells)
@@ -207,7 +210,7 @@ fn line_table(
     virtual_table("Liveness", "wide", &columns, rows.draw(draw), first, reveal)
 }
 
-fn line_card(page: &Page, target: Target, Detail { row, left_out }: &Detail) -> Html {
+fn line_card(page: &Page, target: Target, Detail { row, left_out, .. }: &Detail) -> Html {
     let list = |title: &str, values: &[Live], left_out| fact(title, chips(page, target, values, left_out, &row.at));
     let mut lists = vec![
         list(&format!("Born on {}", row.at), &row.born, left_out[0]),
