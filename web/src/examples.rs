@@ -77,7 +77,7 @@ const REWRITES: &[Example] = &[
         "Compute addresses again after a call",
     ),
     rewrite(("split.hip", Text::OfLesson(9)), "Split", r#"{"rewrite": "split"}"#, "Free the dead part of a wide fetch"),
-    rewrite(("park.hip", Text::OfLesson(3)), "Split loop", PARK, "Park what a loop does not use"),
+    rewrite(source!("park.hip"), "Split loop", PARK, "Park what a loop does not use"),
     rewrite(source!("histogram.hip"), "Blend", r#"{"rewrite": "blend"}"#, "Take an array out of scratch"),
     rewrite(("cap.hip", Text::OfLesson(7)), "Cap", CAP, "End the spills with a launch bound"),
     rewrite(source!("barrier.hip"), "Barrier", r#"{"rewrite": "barrier"}"#, "Keep loads from starting too early"),

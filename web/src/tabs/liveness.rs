@@ -186,8 +186,7 @@ fn line_table(
     first: &UseStateHandle<usize>,
 ) -> Html {
     let peak = overview.kernel.as_ref().map_or(0, |kernel| kernel.peak.demand.vgprs + kernel.peak.demand.agprs);
-    let names =
-        |values: &[Live]| code(&values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", "));
+    let names = |values: &[Live]| code(&values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", "));
     let draw = |Detail { row, staying, .. }: &Detail| {
         let (at, height) = (row.at.clone(), row.demand.vgprs + row.demand.agprs);
         let label = at.file.as_ref().map_or(at.line.to_string(), |file| format!("{} {file}", at.line));

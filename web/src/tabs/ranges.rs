@@ -75,6 +75,11 @@ impl Query for Longest {
             variable.spans.iter_mut().for_each(|[first, _]| *first = start.max(*first));
         }
         found.retain(|variable| !variable.spans.is_empty());
+        let crosses_lines = |variable: &Variable| variable.spans.iter().any(|[first, last]| first < last);
+        if found.iter().any(crosses_lines) && subject.kernel().report.listing.is_none() {
+            // The rest are the parts of one expression.
+            found.retain(crosses_lines);
+        }
         found.sort_by_key(|it| std::cmp::Reverse(it.spans.iter().map(|[first, last]| last - first).sum::<u32>()));
         Ok(found)
     }

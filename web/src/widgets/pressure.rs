@@ -68,7 +68,9 @@ fn draw_series(plot: &Plot, index: usize, series: &Series) -> Html {
 
 fn draw_lines(plot: &Plot, curve: &Curve) -> Html {
     let every = (curve.samples.len() as f32 * LABEL_WIDTH / plot.size[0]).ceil().max(1.0) as usize;
-    placed(curve).step_by(every).map(|([from, to], sample)| plot.x_label((from + to) / 2.0, sample.at.line)).collect()
+    // The lines of another file would be taken for this one's.
+    let own = placed(curve).filter(|(_, sample)| sample.at.file == curve.samples[0].at.file);
+    own.step_by(every).map(|([from, to], sample)| plot.x_label((from + to) / 2.0, sample.at.line)).collect()
 }
 
 /// The first of the highest samples, and how far along it is.
