@@ -2,8 +2,8 @@
 //!
 //! One analysis gives every anchor's legality and the number of fetches above it. What a hoist costs
 //! and gains moves in step with that number: each fetch that the anchor passes is one fewer in flight.
-//! So a few anchors are priced by predicting the hoisted text, evenly spread and as many as the
-//! kernel's size allows, and the rest are interpolated between them, and say so.
+//! So some anchors are priced by predicting the hoisted text, as many as the kernel's size allows and
+//! closest together where the figures change most. The rest are interpolated between them, and say so.
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -17,9 +17,11 @@ use crate::rewrite::Refusal;
 use crate::target::{Target, Usage};
 
 /// How many anchors are priced, in the largest kernels and in the smallest.
-const PRICINGS: RangeInclusive<usize> = 4..=64;
-/// Beyond those, an anchor is priced between any two whose VGPRs are further apart than this.
-const STEEP_PERCENT: u32 = 125;
+const PRICINGS: RangeInclusive<usize> = 8..=64;
+/// Further pricings, so that the anchors which are marked as best have their own figures.
+const CONFIRMATIONS: usize = 3;
+/// Between two equal prices there may yet be a rise, so the VGPRs count as this much further apart than they are.
+const UNSEEN_PERCENT: u64 = 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Row {
@@ -47,7 +49,7 @@ pub struct Survey {
     samples: Vec<Option<Sample>>,
     /// Made so far, and to be made wherever they tell most.
     pricings: usize,
-    evenly_spread: usize,
+    budget: usize,
 }
 
 impl Survey {
@@ -76,7 +78,7 @@ impl Survey {
             samples: vec![None; candidates.len()],
             rows: candidates.into_iter().map(row).collect(),
             pricings: 0,
-            evenly_spread: (limits::SURVEYED_INSTRUCTIONS / size.max(1)).clamp(*PRICINGS.start(), *PRICINGS.end()),
+            budget: (limits::SURVEYED_INSTRUCTIONS / size.max(1)).clamp(*PRICINGS.start(), *PRICINGS.end()),
         })
     }
 
@@ -106,24 +108,31 @@ impl Survey {
         (0..self.rows.len()).filter(|&index| self.rows[index].refusal.is_none()).map(|it| (it, along(it))).collect()
     }
 
-    /// An end, or else the anchor furthest from those that have a price.
     fn next_to_price(&self) -> Option<usize> {
-        let legal = self.legal();
-        let priced = self.priced(&legal);
-        let steep = |along: u64| {
-            let after = priced.partition_point(|&(other, _)| other < along);
-            let around = priced.get(after.wrapping_sub(1)).zip(priced.get(after));
-            around
-                .map(|(a, b)| (a.1.usage.vgprs, b.1.usage.vgprs))
-                .is_some_and(|(a, b)| 100 * a.max(b) > STEEP_PERCENT * a.min(b))
-        };
-        let wanted = |along| self.pricings < self.evenly_spread || self.pricings < *PRICINGS.end() && steep(along);
-        let open = legal.into_iter().filter(|&(index, along)| self.samples[index].is_none() && wanted(along));
-        let distance = |along: u64| priced.iter().map(|&(other, _)| along.abs_diff(other)).min();
-        open.rev().max_by_key(|&(_, along)| distance(along)).map(|(index, _)| index)
+        match self.pricings.checked_sub(self.budget) {
+            None => self.least_certain(),
+            Some(..CONFIRMATIONS) => self.rows().iter().position(|row| row.best && row.interpolated),
+            Some(_) => None,
+        }
     }
 
-    fn priced(&self, legal: &[(usize, u64)]) -> Vec<(u64, Sample)> {
+    /// An end, or else the anchor that is furthest from two prices that are furthest from each other.
+    fn least_certain(&self) -> Option<usize> {
+        let legal = self.legal();
+        let priced = self.priced(&legal);
+        let doubt = |along: u64| match neighbours(&priced, along) {
+            (Some((from, a)), Some((to, b))) => {
+                let [a, b] = [a, b].map(|sample| u64::from(sample.usage.vgprs.max(1)));
+                (along - from).min(to - along) * (100 * a.abs_diff(b) / a.min(b) + UNSEEN_PERCENT)
+            }
+            (Some((from, _)), None) => u64::MAX / 2 + along - from,
+            (None, _) => u64::MAX - along,
+        };
+        let open = legal.into_iter().filter(|&(index, _)| self.samples[index].is_none());
+        open.max_by_key(|&(_, along)| doubt(along)).map(|(index, _)| index)
+    }
+
+    fn priced(&self, legal: &[(usize, u64)]) -> Vec<Priced> {
         legal.iter().filter_map(|&(index, along)| Some((along, self.samples[index]?))).collect()
     }
 
@@ -132,12 +141,11 @@ impl Survey {
         let (mut rows, legal) = (self.rows.clone(), self.legal());
         let priced = self.priced(&legal);
         for &(index, along) in &legal {
-            let after = priced.partition_point(|&(other, _)| other < along);
-            let sample = match (self.samples[index], after.checked_sub(1).map(|it| priced[it]), priced.get(after)) {
-                (None, Some((from, a)), Some(&(to, b))) => {
+            let sample = match (self.samples[index], neighbours(&priced, along)) {
+                (None, (Some((from, a)), Some((to, b)))) => {
                     Some(a.towards(b, (along - from) as f64 / (to - from) as f64))
                 }
-                (own, ..) => own,
+                (own, _) => own,
             };
             rows[index].figures =
                 sample.map(|it| Figures { waves_per_simd: self.target.waves_per_simd(it.usage), ..it.figures });
@@ -146,6 +154,15 @@ impl Survey {
         mark_best(&mut rows, self.before);
         rows
     }
+}
+
+/// A sample, and where it lies along the way.
+type Priced = (u64, Sample);
+
+/// The prices on either side of a place that has none.
+fn neighbours(priced: &[Priced], along: u64) -> (Option<Priced>, Option<Priced>) {
+    let (before, after) = priced.split_at(priced.partition_point(|&(other, _)| other < along));
+    (before.last().copied(), after.first().copied())
 }
 
 #[derive(Clone, Copy)]
