@@ -11,10 +11,12 @@ use smallvec::SmallVec;
 
 use super::code::{Class, Code, Effect, Move, Reg};
 use crate::analysis::liveness::{Liveness, Range};
+use crate::ir::side_table;
 
 /// A register for each bit. There are more than a wave can have, so that an excess shows.
-type Mask = [u128; 3];
-const REGISTERS: u32 = 384;
+type Mask = [u128; BANKS];
+const BANKS: usize = 3;
+const REGISTERS: u32 = BANKS as u32 * u128::BITS;
 /// Points that share a summary.
 const CHUNK: usize = 32;
 /// A web with this many pieces takes no more, which keeps coalescing linear.
@@ -46,7 +48,7 @@ struct Web {
 
 /// The number of VGPRs, counted up to the highest that is used.
 pub fn vgprs(code: &Code, liveness: &Liveness, aligned: bool) -> u32 {
-    let mut webs = Webs { code, aligned, webs: SecondaryMap::with_capacity(code.regs.len()) };
+    let mut webs = Webs { code, aligned, webs: side_table(code.regs.len()) };
     liveness
         .ranges
         .iter()
@@ -143,12 +145,18 @@ impl Webs<'_> {
 
 /// Which registers are taken at each point.
 struct File {
-    at_point: Vec<Mask>,
-    /// For each chunk of points: what is taken all through it, and anywhere in it.
-    throughout: Vec<Mask>,
-    anywhere: Vec<Mask>,
+    points: usize,
+    /// One for each word of a mask, up to the last that is in use.
+    banks: Vec<Bank>,
     /// The points at which a call's results appear, with the registers that it overwrites.
     calls: Vec<(u32, Mask)>,
+}
+
+struct Bank {
+    at_point: Vec<u128>,
+    /// For each chunk of points: what is taken all through it, and anywhere in it.
+    throughout: Vec<u128>,
+    anywhere: Vec<u128>,
 }
 
 fn bit(register: u32) -> Mask {
@@ -167,13 +175,7 @@ fn shifted_down(mask: Mask, count: u32) -> Mask {
 
 impl File {
     fn new(points: usize) -> File {
-        let chunks = vec![Mask::default(); points / CHUNK + 1];
-        File {
-            at_point: vec![Mask::default(); points],
-            throughout: chunks.clone(),
-            anywhere: chunks,
-            calls: Vec::new(),
-        }
+        File { points, banks: Vec::new(), calls: Vec::new() }
     }
 
     fn call(&mut self, step: u32, callee_vgprs: Option<u16>) {
@@ -182,6 +184,33 @@ impl File {
             !saved && callee_vgprs.is_none_or(|used| register < used.into())
         };
         self.calls.push((2 * step + 1, (0..REGISTERS).filter(overwrites).map(bit).fold(Mask::default(), union)));
+    }
+
+    fn taken(&self, piece: Piece) -> Mask {
+        let held = std::array::from_fn(|word| self.banks.get(word).map_or(0, |bank| bank.taken(piece)));
+        let crossed = self.calls[self.calls.partition_point(|call| call.0 <= piece.start)..].iter();
+        crossed.take_while(|call| call.0 < piece.end).map(|call| call.1).fold(held, union)
+    }
+
+    /// Takes the first registers that are free for all of `web`, and gives the first of them.
+    fn assign(&mut self, web: &Web, even: bool) -> u32 {
+        let odd = if even { [u128::MAX / 3 * 2; BANKS] } else { Mask::default() };
+        let barred = web.pieces.iter().map(|&piece| shifted_down(self.taken(piece), piece.lane % 128)).fold(odd, union);
+        let free = (0..).zip(barred).find(|&(_, word)| word != u128::MAX);
+        let first = free.map_or(REGISTERS, |(index, word)| 128 * index + word.trailing_ones());
+        for &piece in web.pieces.iter().filter(|piece| first + piece.lane < REGISTERS) {
+            let (word, place) = ((first + piece.lane) as usize / 128, (first + piece.lane) % 128);
+            self.banks.resize_with(self.banks.len().max(word + 1), || Bank::new(self.points));
+            self.banks[word].take(piece, 1 << place);
+        }
+        first
+    }
+}
+
+impl Bank {
+    fn new(points: usize) -> Bank {
+        let chunks = points / CHUNK + 1;
+        Bank { at_point: vec![0; points], throughout: vec![0; chunks], anywhere: vec![0; chunks] }
     }
 
     /// The points of `piece` before its whole chunks, those chunks, and the points after them.
@@ -195,29 +224,23 @@ impl File {
         }
     }
 
-    fn taken(&self, piece: Piece) -> Mask {
-        let [head, whole, tail] = File::parts(piece);
-        let ends = [piece.start, piece.end - 1].map(|point| self.throughout[point as usize / CHUNK]);
-        let crossed = self.calls[self.calls.partition_point(|call| call.0 <= piece.start)..].iter();
-        let crossed = crossed.take_while(|call| call.0 < piece.end).map(|call| &call.1);
-        let masks = self.at_point[head].iter().chain(&self.anywhere[whole]).chain(&self.at_point[tail]);
-        masks.chain(&ends).chain(crossed).copied().fold(Mask::default(), union)
+    fn taken(&self, piece: Piece) -> u128 {
+        let at_ends = self.throughout[piece.start as usize / CHUNK] | self.throughout[(piece.end as usize - 1) / CHUNK];
+        // With thousands of values live, most find the bank full, and must not each walk their whole range.
+        if at_ends == u128::MAX {
+            return at_ends;
+        }
+        let [head, whole, tail] = Bank::parts(piece);
+        let any = |masks: &[u128]| masks.iter().fold(0, |all, mask| all | mask);
+        at_ends | any(&self.at_point[head]) | any(&self.anywhere[whole]) | any(&self.at_point[tail])
     }
 
-    /// Takes the first registers that are free for all of `web`, and gives the first of them.
-    fn assign(&mut self, web: &Web, even: bool) -> u32 {
-        let odd = if even { [u128::MAX / 3 * 2; 3] } else { Mask::default() };
-        let barred = web.pieces.iter().map(|&piece| shifted_down(self.taken(piece), piece.lane % 128)).fold(odd, union);
-        let free = (0..).zip(barred).find(|&(_, word)| word != u128::MAX);
-        let first = free.map_or(REGISTERS, |(index, word)| 128 * index + word.trailing_ones());
-        for &piece in &web.pieces {
-            let ([head, whole, tail], register) = (File::parts(piece), bit(first + piece.lane));
-            let add = |masks: &mut [Mask]| masks.iter_mut().for_each(|mask| *mask = union(*mask, register));
-            add(&mut self.at_point[head]);
-            add(&mut self.at_point[tail]);
-            add(&mut self.throughout[whole]);
-            add(&mut self.anywhere[piece.start as usize / CHUNK..=(piece.end as usize - 1) / CHUNK]);
-        }
-        first
+    fn take(&mut self, piece: Piece, register: u128) {
+        let [head, whole, tail] = Bank::parts(piece);
+        let add = |masks: &mut [u128]| masks.iter_mut().for_each(|mask| *mask |= register);
+        add(&mut self.at_point[head]);
+        add(&mut self.at_point[tail]);
+        add(&mut self.throughout[whole]);
+        add(&mut self.anywhere[piece.start as usize / CHUNK..=(piece.end as usize - 1) / CHUNK]);
     }
 }

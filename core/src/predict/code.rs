@@ -141,6 +141,16 @@ pub struct Step {
 }
 
 impl Code {
+    /// With room for what so many instructions of the IR usually become.
+    pub fn with_room(insts: usize) -> Code {
+        Code {
+            regs: PrimaryMap::with_capacity(2 * insts),
+            instrs: PrimaryMap::with_capacity(2 * insts),
+            operands: Vec::with_capacity(6 * insts),
+            ..Code::default()
+        }
+    }
+
     /// Makes an instruction. The caller puts it in a block.
     pub fn add(&mut self, effect: Effect, latency: u32, writes: &[Reg], reads: &[Reg], origin: Origin) -> Instr {
         let first_operand = self.operands.len() as u32;

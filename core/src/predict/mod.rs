@@ -155,8 +155,7 @@ impl Backend<'_> {
 
         let waves = budget.waves_with_lds(target, storage.lds_bytes);
         let goal = schedule::Goal { target, budget, waves, memory_bound: schedule::is_memory_bound(&unit) };
-        let unscheduled = code.liveness(|_| &[]);
-        let waves = schedule::schedule(&mut code, &unscheduled, &aliases, &goal);
+        let waves = schedule::schedule(&mut code, &aliases, &goal);
         let mut liveness = code.liveness(|_| &[]);
         if target.gpu.pipeline.replays_loads {
             let half = budget.registers.min(target.addressable_vgprs()) / 2;

@@ -23,6 +23,7 @@ impl Banks {
     pub fn new(context: &Context, uniformity: &Uniformity) -> Banks {
         let (function, structure) = (&context.unit.function, &context.unit.structure);
         let mut banks = Banks { classes: SecondaryMap::with_default(Class::Scalar) };
+        banks.classes.resize(function.values.len());
         let scalar_loads = scalar_loads(context, uniformity);
         for _ in 0..ROUNDS {
             let mut settled = true;

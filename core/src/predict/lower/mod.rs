@@ -11,8 +11,8 @@ mod images;
 mod memory;
 mod operands;
 
-use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashMap;
+use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::banks::Banks;
@@ -54,7 +54,7 @@ struct Lowering<'a> {
     /// What has been computed for more than one user, by the block that it is in.
     shared: FxHashMap<(Shared, Block), Regs>,
     /// Low halves of pairs whose high half nothing reads, and which another register may therefore take.
-    half_pairs: EntitySet<Reg>,
+    half_pairs: FxHashSet<Reg>,
     arrays: SecondaryMap<Slot, Regs>,
     /// The register in which the thread's ids arrive, where they come in one.
     packed_ids: Option<Reg>,
@@ -73,11 +73,11 @@ pub fn lower(context: &Context) -> Code {
         latency: &target.gpu.pipeline.latency,
         banks: Banks::new(context, &uniformity),
         uses: context.unit.use_counts(),
-        code: Code::default(),
-        values: SecondaryMap::with_capacity(function.values.len()),
-        blocks: SecondaryMap::with_capacity(function.values.len()),
+        code: Code::with_room(function.insts.len()),
+        values: side_table(function.values.len()),
+        blocks: side_table(function.values.len()),
         shared: FxHashMap::default(),
-        half_pairs: EntitySet::new(),
+        half_pairs: FxHashSet::default(),
         arrays: SecondaryMap::new(),
         packed_ids: None,
         block: Block::ENTRY,

@@ -62,7 +62,7 @@ impl Lowering<'_> {
                 (0..ty.dwords()).map(|index| half((bits >> (32 * index)) as u32)).collect()
             }
             Def::Global(global) if ty.dwords() > 1 => each(Operand::Literal(global.as_u32())),
-            Def::Result(_) | Def::Param(_) if !self.values[value].is_empty() => self.values[value].clone(),
+            Def::Result(_) | Def::Param(_) if !self.values[value].is_empty() => Dwords::from_slice(&self.values[value]),
             _ => each(Operand::ZERO),
         }
     }
@@ -151,7 +151,7 @@ impl Lowering<'_> {
     /// Whether `reg` can become lane `index` of a new tuple: all of its present one has to come with it.
     fn can_join(&self, lanes: &[Option<Reg>], index: usize, reg: Reg) -> bool {
         let data = self.code.regs[reg];
-        if index == 0 && self.half_pairs.contains(reg) {
+        if index == 0 && self.half_pairs.contains(&reg) {
             return true;
         }
         let members =
@@ -162,7 +162,7 @@ impl Lowering<'_> {
 
     /// Makes one tuple of registers that are in no other.
     pub(super) fn tie(&mut self, regs: &[Reg]) {
-        regs.first().into_iter().for_each(|&leader| _ = self.half_pairs.remove(leader));
+        regs.first().inspect(|leader| _ = self.half_pairs.remove(leader));
         for (lane, &reg) in regs.iter().enumerate() {
             let data = &mut self.code.regs[reg];
             (data.leader, data.lane, data.width) = (regs[0], lane as u8, regs.len() as u8);

@@ -22,8 +22,8 @@ pub struct Bits {
 }
 
 impl Bits {
-    pub fn new(max_threads: u32) -> Bits {
-        Bits { known: SecondaryMap::new(), max_threads: max_threads.into() }
+    pub fn new(max_threads: u32, values: usize) -> Bits {
+        Bits { known: side_table(values), max_threads: max_threads.into() }
     }
 
     pub fn of(&self, function: &Function, value: Value) -> Known {

@@ -29,12 +29,12 @@ impl<'a> Editor<'a> {
     pub fn walk(unit: &'a mut Unit, mut edit: impl FnMut(&mut Editor, Inst)) -> Editor<'a> {
         let invariants = Invariants::new(unit);
         let mut editor = Editor {
-            bits: Bits::new(unit.max_threads),
+            bits: Bits::new(unit.max_threads, unit.function.values.len()),
             structure: &unit.structure,
             block: Block::ENTRY,
             origin: unit.function.blocks[Block::ENTRY].origin,
-            defined_in: SecondaryMap::new(),
-            available: FxHashMap::default(),
+            defined_in: side_table(unit.function.values.len()),
+            available: FxHashMap::with_capacity_and_hasher(unit.function.insts.len() / 2, Default::default()),
             function: &mut unit.function,
         };
         for &block in &unit.structure.loops.layout {

@@ -82,7 +82,7 @@ impl<'a> Unit<'a> {
         target: Target,
         max_threads: u32,
     ) -> Unit<'a> {
-        Unit { module, kernel, target, max_threads, function: function.clone(), structure: Structure::of(function) }
+        Unit { module, kernel, target, max_threads, function: function.to_edit(), structure: Structure::of(function) }
     }
 
     /// Runs the passes, and gives what is then known about pointers and integers.
@@ -107,7 +107,7 @@ impl<'a> Unit<'a> {
 
     /// How often each value is read.
     pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
-        let mut counts = SecondaryMap::with_capacity(self.function.values.len());
+        let mut counts = side_table(self.function.values.len());
         let exits = self.structure.loops.layout.iter().flat_map(|&block| self.function.blocks[block].exit.args());
         self.insts().flat_map(|inst| inst.args.iter().copied()).chain(exits).for_each(|value| counts[value] += 1);
         counts

@@ -11,10 +11,9 @@ use crate::analysis::alias::Aliases;
 use crate::ir::*;
 
 pub fn towards_uses(unit: &mut Unit, aliases: &Aliases) {
-    let mut sinker =
-        Sinker { uses: SecondaryMap::with_capacity(unit.function.values.len()), writes: SecondaryMap::new() };
+    let mut sinker = Sinker { uses: side_table(unit.function.values.len()), writes: unit.structure.cfg.side_table() };
     // Each block's instructions, from the last to the first.
-    let mut reversed = SecondaryMap::<Block, Vec<Inst>>::new();
+    let mut reversed = unit.structure.cfg.side_table::<Vec<Inst>>();
     for &block in &unit.structure.loops.layout {
         unit.function.blocks[block].exit.args().for_each(|value| sinker.note_use(unit, value, block));
     }

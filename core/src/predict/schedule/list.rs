@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use cranelift_entity::SecondaryMap;
 
-use super::graph::Graph;
+use super::graph::{Graph, Node};
 use crate::ir::Lists;
 use crate::predict::code::{Class, Code, Instr, Reg};
 
@@ -29,9 +29,9 @@ pub struct Limits {
 impl Limits {
     /// How bad `pressure` is: first by what would spill, then by what would cost a wave.
     fn badness(self, pressure: Pressure) -> (i32, i32) {
-        let over = |limits: Pressure| [0, 1].map(|file| (pressure[file] - limits[file] + 1).max(0));
-        let (excess, critical) = (over(self.excess), over(self.critical));
-        (if excess[0] > 0 { excess[0] } else { excess[1] }, critical[0].max(critical[1]))
+        let over = |limits: Pressure, file: usize| (pressure[file] - limits[file] + 1).max(0);
+        let spilling = if over(self.excess, 0) > 0 { over(self.excess, 0) } else { over(self.excess, 1) };
+        (spilling, over(self.critical, 0).max(over(self.critical, 1)))
     }
 }
 
@@ -65,7 +65,8 @@ struct Tracker {
 impl Tracker {
     /// `numbers` is scratch space, and is left empty.
     fn new(code: &Code, region: &[Instr], live_out: &[Reg], numbers: &mut SecondaryMap<Reg, Option<u32>>) -> Tracker {
-        let (mut units, mut leaders, mut mentions) = (Vec::new(), Vec::new(), Vec::<Mention>::new());
+        let (mut units, mut leaders) = (Vec::with_capacity(2 * region.len()), Vec::with_capacity(2 * region.len()));
+        let mut mentions = Vec::<Mention>::with_capacity(4 * region.len());
         for (node, &instr) in (0..).zip(region) {
             let first = mentions.len();
             let operands = code
@@ -131,7 +132,8 @@ impl Tracker {
     }
 
     fn after(&self, node: u32) -> Pressure {
-        [0, 1].map(|file| self.pressure[file] + self.changes[node as usize][file])
+        let [vector, scalar] = self.changes[node as usize];
+        [self.pressure[0] + vector, self.pressure[1] + scalar]
     }
 }
 
@@ -153,7 +155,7 @@ pub fn order(
         tracker: Tracker::new(code, region, live_out, scratch),
         ready_at: graph.nodes.iter().map(|node| node.tail).collect(),
         followers: vec![0; region.len()],
-        candidates: Vec::new(),
+        candidates: Vec::with_capacity(CANDIDATES.min(region.len())),
         waiting: (0..region.len() as u32).rev().filter(|&node| graph.nodes[node as usize].successors == 0).collect(),
         graph,
         limits,
@@ -183,6 +185,15 @@ fn in_order(first: u32, second: u32) -> u64 {
     u64::from(first) << u32::BITS | u64::from(second)
 }
 
+/// A node whose successors are all placed, with the facts that no longer change.
+#[derive(Clone, Copy)]
+struct Candidate {
+    node: u32,
+    depth: u32,
+    height: u32,
+    ready_at: u32,
+}
+
 struct Scheduler {
     graph: Graph,
     tracker: Tracker,
@@ -191,7 +202,7 @@ struct Scheduler {
     ready_at: Vec<u32>,
     /// For each node, the later members of its cluster that are still to be placed.
     followers: Vec<u8>,
-    candidates: Vec<u32>,
+    candidates: Vec<Candidate>,
     waiting: VecDeque<u32>,
     cycle: u32,
     placed_height: u32,
@@ -204,30 +215,36 @@ struct Scheduler {
 impl Scheduler {
     /// Whether the longest path, and not the number of instructions, decides when the region ends.
     fn is_short_of_time(&self, left: u32) -> bool {
-        let depths = self.candidates.iter().map(|&node| self.graph.nodes[node as usize].depth);
-        let remaining = depths.fold(self.unplaced_depth, u32::max);
-        left <= remaining + 1 && self.cycle > 0 && remaining + self.cycle > self.graph.critical_path
+        let is_short = |remaining: u32| left <= remaining + 1 && remaining + self.cycle > self.graph.critical_path;
+        let deepest = || self.candidates.iter().map(|it| it.depth).max().unwrap_or(0);
+        self.cycle > 0 && (is_short(self.unplaced_depth) || is_short(self.graph.critical_path) && is_short(deepest()))
     }
 
     fn pick(&mut self, left: u32) -> u32 {
-        let room = (CANDIDATES - self.candidates.len()).min(self.waiting.len());
-        self.candidates.extend(self.waiting.drain(..room));
-        if self.candidates.len() == 1 {
-            return self.candidates.swap_remove(0);
+        while self.candidates.len() < CANDIDATES
+            && let Some(node) = self.waiting.pop_front()
+        {
+            let Node { depth, height, .. } = self.graph.nodes[node as usize];
+            self.candidates.push(Candidate { node, depth, height, ready_at: self.ready_at[node as usize] });
         }
+        let best = if self.candidates.len() == 1 { 0 } else { self.best(left) };
+        self.candidates.swap_remove(best).node
+    }
+
+    /// Its index among the candidates.
+    fn best(&mut self, left: u32) -> usize {
         let (first, last) = (self.graph.is_latency_bound, self.is_short_of_time(left));
         let covered = self.placed_height.max(self.cycle);
-        let (mut best, mut lowest) = (0, (u64::MAX, 0, 0, 0, Reverse(0)));
-        for (index, &node) in self.candidates.iter().enumerate() {
+        let (mut best, mut lowest, mut most_crowding) = (0, (u64::MAX, 0, 0, 0, Reverse(0)), 0);
+        for (index, &Candidate { node, depth, height, ready_at }) in self.candidates.iter().enumerate() {
             let (spilling, crowding) = self.limits.badness(self.tracker.after(node));
-            self.met_limit |= crowding > 0;
+            most_crowding = most_crowding.max(crowding);
             let badness = in_order(spilling as u32, crowding as u32);
-            if badness > lowest.0 {
+            let latency = |matters: bool| if matters { in_order(height.max(covered), !depth) } else { 0 };
+            let stall = ready_at.saturating_sub(self.cycle);
+            if (badness, latency(first), in_order(stall, 0)) > (lowest.0, lowest.1, lowest.2) {
                 continue;
             }
-            let data = &self.graph.nodes[node as usize];
-            let latency = |matters: bool| if matters { in_order(data.height.max(covered), !data.depth) } else { 0 };
-            let stall = self.ready_at[node as usize].saturating_sub(self.cycle);
             let breaks_cluster = u8::from(self.next_in_cluster != Some(node));
             let cluster = u16::from_be_bytes([breaks_cluster, self.followers[node as usize]]);
             let rank = (badness, latency(first), in_order(stall, cluster.into()), latency(last), Reverse(node));
@@ -235,7 +252,8 @@ impl Scheduler {
                 (best, lowest) = (index, rank);
             }
         }
-        self.candidates.swap_remove(best)
+        self.met_limit |= most_crowding > 0;
+        best
     }
 
     fn place(&mut self, node: u32) {

@@ -19,7 +19,7 @@ use super::Budget;
 use super::code::{Code, Effect, Instr, Move, Reg};
 use crate::analysis::alias::Aliases;
 use crate::analysis::liveness::{Demand, Liveness, Point};
-use crate::ir::side_table;
+use crate::ir::{Lists, side_table};
 use crate::target::{Target, Usage};
 
 /// Registers that LLVM keeps in hand for the errors of its own count.
@@ -68,8 +68,8 @@ struct Scheduling<'a> {
 }
 
 /// Gives the occupancy that the scheduler settled for.
-pub fn schedule(code: &mut Code, liveness: &Liveness, aliases: &Aliases, goal: &Goal) -> u32 {
-    let mut regions = regions(code, liveness);
+pub fn schedule(code: &mut Code, aliases: &Aliases, goal: &Goal) -> u32 {
+    let mut regions = regions(code, &code.liveness(|_| &[]));
     let clusters_stores = goal.target.gpu.pipeline.clusters_stores;
     let graphs = graph::Builder { aliases, clusters_stores, writers: side_table(code.regs.len()) };
     let scratch = side_table(code.regs.len());
@@ -96,11 +96,10 @@ pub fn schedule(code: &mut Code, liveness: &Liveness, aliases: &Aliases, goal: &
 
 /// In LLVM's order: the blocks from the first, and each block's regions from the last.
 fn regions(code: &Code, liveness: &Liveness) -> Vec<Region> {
-    let mut first_range = side_table::<Reg, usize>(code.regs.len());
-    liveness.ranges.iter().enumerate().rev().for_each(|(index, range)| first_range[range.reg] = index);
+    let ranges = Lists::new(code.regs.len(), &liveness.ranges, |range| range.reg.as_u32());
     let is_live = |reg: Reg, point: Point| {
-        let mut own = liveness.ranges[first_range[reg]..].iter().take_while(|range| range.reg == reg);
-        own.any(|range| range.contains(point))
+        let own = ranges.of(reg.as_u32());
+        own.get(own.partition_point(|range| range.end <= point)).is_some_and(|range| range.contains(point))
     };
     let (mut regions, mut first_step) = (Vec::new(), 1);
     for (block, data) in code.blocks.iter().enumerate() {
