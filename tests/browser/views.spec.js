@@ -64,7 +64,7 @@ test("the occupancy views and the calculator show their arithmetic", async ({ ap
   await expect(app.section("The register file")).toContainText("12 waves × 120");
   await expect(app.section("Waves against VGPRs")).toContainText("now: 104");
   await app.page.getByLabel("GPU", { exact: true }).selectOption("sm_90");
-  await expect(app.section("Waves against shared memory")).toBeVisible();
+  await expect(app.section("Warps against shared memory")).toBeVisible();
 });
 
 test("the table of GPUs agrees with the command line, and chooses a target", async ({ app }) => {

@@ -2,7 +2,8 @@
 //!
 //! With no fragment it is the user's own work, which is kept in local storage. A link or an example
 //! is a visit: changes to it are kept for this tab only, under its fragment, so they survive a
-//! reload and never touch the user's own. Progress in a course lasts beyond the tab. Each is an entry in the history, so Back works.
+//! reload and never touch the user's own. Progress in a course lasts beyond the tab.
+//! Each is an entry in the history, so Back works.
 
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;

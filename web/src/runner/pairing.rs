@@ -14,7 +14,8 @@ const CHANGED: &str = "wavefit-pairing";
 
 thread_local! {
     /// For a browser that forbids storage.
-    static CURRENT: std::cell::RefCell<Option<Pairing>> = Store::Session.get(KEY).and_then(|it| Pairing::from_link(&it)).into();
+    static CURRENT: std::cell::RefCell<Option<Pairing>> =
+        Store::Session.get(KEY).and_then(|it| Pairing::from_link(&it)).into();
 }
 
 /// To be called before anything else reads the address.

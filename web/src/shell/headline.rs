@@ -25,7 +25,8 @@ pub fn Headline() -> Html {
     };
     html! {
         <div class="headline" role="group" aria-label="Headline figures">
-            { dimmed(latest.stale && latest.overview.is_some(), content) }{ findings::options_in_force(&page, latest.target()) }
+            { dimmed(latest.stale && latest.overview.is_some(), content) }
+            { findings::options_in_force(&page, latest.target()) }
         </div>
     }
 }

@@ -100,7 +100,9 @@ pub fn Tabs() -> Html {
     let button = |&&Tab { id, title, .. }: &&Tab| {
         let (is_open, onclick) = (id == open.id, page.click(move |state| state.view_mut().tab = id.to_owned()));
         let tabindex = if is_open { "0" } else { "-1" };
-        html! { <button key={id} role="tab" aria-selected={is_open.to_string()} {tabindex} {onclick}>{ title }</button> }
+        html! {
+            <button key={id} role="tab" aria-selected={is_open.to_string()} {tabindex} {onclick}>{ title }</button>
+        }
     };
     let row = |tabs: &[&Tab]| {
         let class = if tabs[0].group == Group::Inspect { "inspect" } else { "tune" };

@@ -32,8 +32,8 @@ fn widths(simd: &Simd) -> Html {
     };
     let columns = [("Width", ""), ("GRFs needed", ""), ("Verdict", "")];
     let meaning = format!(
-        "A thread has {} GRFs, or registers, however many work-items share them. Each holds up to {} dwords, with a wide load’s \
-         result counted whole until its last part dies.",
+        "A thread has {} GRFs, or registers, however many work-items share them. Each holds up to {} dwords, with a wide \
+         load’s result counted whole until its last part dies.",
         simd.grfs, simd.lane_dwords
     );
     section("SIMD widths", &meaning, table("SIMD widths", "", &columns, simd.widths.iter().map(row).collect()))

@@ -112,7 +112,9 @@ pub fn Output(OutputProps { between }: &OutputProps) -> Html {
     }
     let meaning =
         "Predicted for the text before and after. Fewer trips or more waves need not be faster: only a timing tells.";
-    let diff = |(index, file): &(usize, File)| html! { <FileDiff key={*index} index={*index} file={file.clone()} {planned} /> };
+    let diff = |(index, file): &(usize, File)| {
+        html! { <FileDiff key={*index} index={*index} file={file.clone()} {planned} /> }
+    };
     join(vec![
         section_with("Result", &say(overview.target(), meaning), keep, join(content)),
         between.clone(),

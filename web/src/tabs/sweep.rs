@@ -75,7 +75,8 @@ fn SweepTab() -> Html {
         () if *is_stopped => empty("The sweep was cancelled."),
         () => answer.show(|table| results(target, table.clone(), &order)),
     };
-    let meaning = "Predicted for every combination. Those that fail a `static_assert` are left out. Click a figure’s heading to sort.";
+    let meaning = "Predicted for every combination. Those that fail a `static_assert` are left out. \
+                   Click a figure’s heading to sort.";
     section_with("Sweep", meaning, actions, join(vec![labelled("Lists", hint, field), results]))
 }
 

@@ -91,7 +91,8 @@ pub fn virtual_table(
     reveal: Option<usize>,
 ) -> Html {
     let first = first.setter();
-    html! { <VirtualTable {label} {class} head={head(columns)} {rows} on_scroll={move |row| first.set(row)} {reveal} /> }
+    let on_scroll = move |row| first.set(row);
+    html! { <VirtualTable {label} {class} head={head(columns)} {rows} {on_scroll} {reveal} /> }
 }
 
 #[derive(PartialEq, Properties)]

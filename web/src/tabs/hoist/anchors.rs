@@ -77,7 +77,9 @@ pub fn anchor_table(
     anchor: Option<u32>,
     first: &UseStateHandle<usize>,
 ) -> Html {
-    let spanning = |columns: &'static str, class: &'static str, content: Html| html! { <td colspan={columns} {class}>{ content }</td> };
+    let spanning = |columns: &'static str, class: &'static str, content: Html| {
+        html! { <td colspan={columns} {class}>{ content }</td> }
+    };
     let draw = |&AnchorRow { line, ref text, ref verdict }: &AnchorRow| {
         let (title, cells) = match (verdict, prices.and_then(|prices| prices.at(line))) {
             (None, _) => return element("tr", "muted", join(vec![cell(line.into()), spanning("4", "", code(text))])),

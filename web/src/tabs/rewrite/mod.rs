@@ -2,6 +2,7 @@
 
 mod candidates;
 mod preview;
+mod search;
 mod suggest;
 
 use wavefit_core::rewrite::Request;
@@ -9,7 +10,8 @@ use yew::prelude::*;
 
 use self::candidates::{Candidates, List};
 use self::preview::{Effect, Recheck};
-use self::suggest::{Suggest, TuneMore};
+use self::search::TuneMore;
+use self::suggest::Suggest;
 use super::output::Output;
 use super::{Group, Tab};
 use crate::engine::handler;

@@ -1,154 +1,18 @@
-//! The tuner. The worker takes the search one step further for each question, and the page carries
-//! the programs that it wants compiled to the runner, one at a time.
+//! The Suggest button, and the tuner's ranked list.
 
-use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-use wavefit_core::remote::{Compiled, Program, Progress};
 use wavefit_core::report::Price;
 use wavefit_core::rewrite::Request;
-use wavefit_core::rewrite::tune::{Comparison, Judge, Next, Suggestion, Tuner};
 use wavefit_core::target::Target;
 use yew::prelude::*;
 
 use super::preview::{kernel_shifts, offer_card};
-use crate::engine::{Query, Session};
+use super::search::{Findings, Offer, Search, Status};
 use crate::overview::use_overview;
 use crate::page::{Page, use_page};
 use crate::runner::{Runner, use_runner};
 use crate::widgets::*;
-
-type Verdicts = Vec<Result<Compiled, String>>;
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct TuneMore {
-    /// Tells one search from the next.
-    search: u32,
-    compiles: bool,
-    /// What the compiler made of the programs that the last answer asked for.
-    verdicts: Verdicts,
-    /// Answer with what has been found so far.
-    stop: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Reply {
-    Working(Progress),
-    Compile(Vec<Program>),
-    Done(Result<Findings, String>),
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct Findings {
-    /// What holds the kernels back, and how much was tried.
-    remarks: Vec<String>,
-    offers: Vec<Offer>,
-    is_predicted: bool,
-}
-
-#[derive(PartialEq, Serialize, Deserialize)]
-struct Offer {
-    /// For each kernel, with its scratch before and after.
-    figures: Vec<(Price, [u32; 2])>,
-    requests: Vec<Request>,
-    /// What each step does, and why.
-    steps: Vec<[String; 2]>,
-    checks: Vec<Checked>,
-}
-
-impl Query for TuneMore {
-    type Answer = Reply;
-    const SLOW: bool = true;
-
-    fn answer(self, session: &mut Session) -> Result<Reply, String> {
-        let judge = if self.compiles { Judge::Compiler } else { Judge::Model };
-        let start = |session: &mut Session| Tuner::new(&*session.analysis()?, judge).map_err(|refusal| refusal.message);
-        let tuner = match session.memo(self.search, |session| start(session).map(RefCell::new)) {
-            Ok(tuner) => tuner,
-            Err(message) => return Ok(Reply::Done(Err(message))),
-        };
-        let mut tuner = tuner.borrow_mut();
-        tuner.judge(self.verdicts);
-        Ok(match if self.stop { Next::Done } else { tuner.advance() } {
-            Next::Working(progress) => Reply::Working(progress),
-            Next::Compile(programs) => Reply::Compile(programs),
-            Next::Done => Reply::Done(tuner.outcome().map(|tuning| {
-                let remarks = tuning.limits.iter().cloned().chain([tuning.effort()]).collect();
-                Findings {
-                    remarks,
-                    offers: tuning.suggestions.into_iter().map(offer).collect(),
-                    is_predicted: !self.compiles,
-                }
-            })),
-        })
-    }
-}
-
-fn offer(Suggestion { steps, kernels, checks, .. }: Suggestion) -> Offer {
-    let figures = |Comparison { kernel, before, after }| {
-        (Price { kernel, before: before.figures, after: after.figures }, [before.scratch_bytes, after.scratch_bytes])
-    };
-    Offer {
-        figures: kernels.into_iter().map(figures).collect(),
-        requests: steps.iter().map(|step| step.request.clone()).collect(),
-        steps: steps.into_iter().map(|step| [step.summary, step.reason]).collect(),
-        checks: checks.into_iter().map(in_words).collect(),
-    }
-}
-
-#[derive(PartialEq)]
-enum Status {
-    Idle,
-    Working(Progress),
-    Done(Result<Findings, String>),
-}
-
-/// A search under way. It goes on for as long as the component holds it.
-struct Search {
-    number: u32,
-    page: Page,
-    runner: Option<Runner>,
-    status: UseStateSetter<Status>,
-    is_cancelled: Cell<bool>,
-}
-
-impl Search {
-    fn ask(self: &Rc<Search>, verdicts: Verdicts) {
-        let query =
-            TuneMore { search: self.number, compiles: self.runner.is_some(), verdicts, stop: self.is_cancelled.get() };
-        let search = Rc::downgrade(self);
-        self.page.ask(query, move |_, reply| {
-            let Some(search) = search.upgrade() else { return };
-            match reply {
-                Reply::Working(progress) => {
-                    search.status.set(Status::Working(progress));
-                    search.ask(Vec::new());
-                }
-                Reply::Compile(programs) => search.compile(programs.into(), Vec::new()),
-                Reply::Done(findings) => search.status.set(Status::Done(findings)),
-            }
-        });
-    }
-
-    /// Compiles the first of `programs` that has no verdict yet.
-    fn compile(self: &Rc<Search>, programs: Rc<[Program]>, mut verdicts: Verdicts) {
-        let next = programs.get(verdicts.len()).filter(|_| !self.is_cancelled.get());
-        let Some((runner, program)) = self.runner.as_ref().zip(next.cloned()) else { return self.ask(verdicts) };
-        self.status.set(Status::Working(Progress {
-            stage: "Compiling".into(),
-            done: verdicts.len() as u32,
-            total: programs.len() as u32,
-        }));
-        let search = Rc::downgrade(self);
-        runner.judge(program, move |outcome| {
-            let Some(search) = search.upgrade() else { return };
-            let verdict = outcome.map(|it| Compiled { listing: String::new(), ..Compiled::clone(&it) });
-            verdicts.extend((!search.is_cancelled.get()).then(|| verdict.map_err(|failure| failure.message)));
-            search.compile(programs, verdicts);
-        });
-    }
-}
 
 #[component]
 pub fn Suggest() -> Html {
@@ -165,24 +29,10 @@ pub fn Suggest() -> Html {
     });
     let start = |runner: Option<Runner>| {
         let (page, held, status) = (page.clone(), search.clone(), status.setter());
-        Callback::from(move |_| {
-            thread_local!(static SEARCHES: Cell<u32> = const { Cell::new(0) });
-            let number = SEARCHES.replace(SEARCHES.get() + 1);
-            let (page, runner, is_cancelled) = (page.clone(), runner.clone(), Cell::new(false));
-            status.set(Status::Working(Progress::at("Starting")));
-            held.borrow_mut()
-                .insert(Rc::new(Search { number, page, runner, status: status.clone(), is_cancelled }))
-                .ask(Vec::new());
-        })
+        Callback::from(move |_| *held.borrow_mut() = Some(Search::start(page.clone(), runner.clone(), status.clone())))
     };
-    let (held, compiler) = (search.clone(), runner.clone());
-    let cancel = Callback::from(move |_| {
-        let Some(search) = &*held.borrow() else { return };
-        search.is_cancelled.set(true);
-        if search.runner.is_some() {
-            compiler.cancel();
-        }
-    });
+    let held = search.clone();
+    let cancel = Callback::from(move |_| held.borrow().iter().for_each(|search| search.cancel()));
     let is_idle = !matches!(*status, Status::Working(_));
     let mut actions = vec![button_if(is_idle, "small primary", "Suggest", start(None))];
     if runner.machine().is_some() {

@@ -8,7 +8,9 @@ use wavefit_core::target::Target;
 use yew::prelude::*;
 
 use crate::page::Page;
-use crate::widgets::{Field, button_if, field_grid, join, labelled, prose, say, section_with, select, tick_box};
+use crate::widgets::{
+    Field, button_if, element, field_grid, join, labelled, prose, say, section_with, select, tick_box,
+};
 
 fn setting(kernel: &str) -> String {
     format!("launch of {kernel}")
@@ -53,21 +55,18 @@ impl<T: Clone + 'static> Part<T> {
 
 fn count(label: &str, part: Part<u32>, range: std::ops::RangeInclusive<u32>) -> Html {
     let on_change = move |text: String| text.parse().into_iter().for_each(|count| part.set.emit(count));
-    html! { <Field label={Some(AttrValue::from(label.to_owned()))} value={part.value.to_string()} range={Some(range)} {on_change} /> }
+    html! { <Field label={label.to_owned()} value={part.value.to_string()} {range} {on_change} /> }
 }
 
 fn text(label: &'static str, part: Part<String>) -> Html {
-    html! { <Field label={Some(AttrValue::from(label))} value={part.value} on_change={part.set} /> }
+    html! { <Field {label} value={part.value} on_change={part.set} /> }
 }
 
 fn extents(label: &str, meaning: &str, part: &Part<[u32; 3]>, most: u32) -> Html {
     let axis =
         |(axis, name): (usize, char)| count(&format!("{label} {name}"), part.field(move |it| &mut it[axis]), 1..=most);
-    html! {
-        <div class="field">
-            <span>{ label }</span><div class="extents">{ for "xyz".chars().enumerate().map(axis) }</div><small>{ meaning }</small>
-        </div>
-    }
+    let axes = element("div", "extents", "xyz".chars().enumerate().map(axis).collect());
+    element("div", "field", join(vec![element("span", "", label.into()), axes, element("small", "", meaning.into())]))
 }
 
 pub fn editor(page: &Page, target: Target, launch: &Launch, proposed: &Launch) -> Html {
@@ -92,7 +91,8 @@ pub fn editor(page: &Page, target: Target, launch: &Launch, proposed: &Launch) -
     let arguments = (0..launch.arguments.len()).map(|index| argument(&part.field(move |it| &mut it.arguments[index])));
     let content = join(vec![field_grid(false, fields), html! { <div>{ for arguments }</div> }]);
     let reset = button_if(launch != proposed, "small", "Propose afresh", reset);
-    let meaning = "Proposed from the signature, and saved with the workspace. Check it: a wrong size faults, or times the wrong work.";
+    let meaning = "Proposed from the signature, and saved with the workspace. Check it: \
+                   a wrong size faults, or times the wrong work.";
     section_with("Launch", meaning, reset, content)
 }
 
@@ -156,25 +156,22 @@ fn number_menu(part: Part<Number>, numbers: &[Number]) -> Html {
 }
 
 fn buffer_fields(part: Part<Buffer>) -> Html {
-    html! {
-        <>
-            { count("Elements", part.field(|it| &mut it.count), 1..=u32::MAX) }
-            { number_menu(part.field(|it| &mut it.number), &Number::ALL) }
-            { fill_fields(part.field(|it| &mut it.fill), part.value.number) }
-        </>
-    }
+    join(vec![
+        count("Elements", part.field(|it| &mut it.count), 1..=u32::MAX),
+        number_menu(part.field(|it| &mut it.number), &Number::ALL),
+        fill_fields(part.field(|it| &mut it.fill), part.value.number),
+    ])
 }
 
 fn image_fields(part: Part<Image>) -> Html {
-    html! {
-        <>
-            { count("Width", part.field(|it| &mut it.width), 1..=u32::MAX) }{ "×" }
-            { count("Height", part.field(|it| &mut it.height), 1..=u32::MAX) }
-            { part.field(|it| &mut it.channels).menu("Channels", Image::CHANNELS.to_vec(), |count| format!("{count} ×")) }
-            { number_menu(part.field(|it| &mut it.number), &Image::NUMBERS) }
-            { fill_fields(part.field(|it| &mut it.fill), part.value.number) }
-        </>
-    }
+    join(vec![
+        count("Width", part.field(|it| &mut it.width), 1..=u32::MAX),
+        "×".into(),
+        count("Height", part.field(|it| &mut it.height), 1..=u32::MAX),
+        part.field(|it| &mut it.channels).menu("Channels", Image::CHANNELS.to_vec(), |count| format!("{count} ×")),
+        number_menu(part.field(|it| &mut it.number), &Image::NUMBERS),
+        fill_fields(part.field(|it| &mut it.fill), part.value.number),
+    ])
 }
 
 fn fill_fields(part: Part<Fill>, number: Number) -> Html {

@@ -15,7 +15,7 @@ use crate::overview::{Overview, brief, use_overview};
 use crate::page::{Page, use_page};
 use crate::query::use_query;
 use crate::runner::{self, Runner, use_runner};
-use crate::widgets::{Figure, all_figures, button_if, join, section, section_with};
+use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
     id: "run",
@@ -79,15 +79,11 @@ fn compiled(page: &Page, runner: &Runner, target: Target, predicted: &[KernelRep
             || columns.iter().map(|(predicted, compiled)| (predicted[index].value, compiled.and_then(|it| it[index])));
         let is_worth_showing =
             !figure.is_rare || pairs().any(|(predicted, compiled)| predicted > 0 || compiled > Some(0));
-        is_worth_showing.then(|| html! {
-            <tr>
-                <th scope="row">{ &figure.name }</th>
-                for (predicted, compiled) in pairs() {
-                    <td class="number muted">{ predicted }</td>
-                    <td class="number"><strong>{ compiled.map_or("–".to_owned(), |value| value.to_string()) }</strong></td>
-                }
-            </tr>
-        })
+        let cells = pairs().flat_map(|(predicted, compiled)| {
+            let compiled = element("strong", "", compiled.map_or("–".into(), Html::from));
+            [element("td", "number muted", predicted.into()), element("td", "number", compiled)]
+        });
+        is_worth_showing.then(|| table_row(false, vec![row_head((&figure.name).into()), cells.collect()]))
     };
     let rows = columns.iter().take(1).flat_map(|(figures, _)| figures.iter().enumerate()).filter_map(row);
     let outcomes = || stages.iter().filter_map(|&stage| Some((stage, runner.compiled(page, stage)?)));
@@ -98,18 +94,13 @@ fn compiled(page: &Page, runner: &Runner, target: Target, predicted: &[KernelRep
     let failures = outcomes()
         .filter(|&(stage, _)| stage != page.view().stage)
         .filter_map(|(stage, outcome)| Some(runner::failure_notice(page, Some(stage), outcome.as_ref().err()?)));
-    let content = html! {
-        <>
-            <table class="compared">
-                <thead>
-                    <tr><td />for name in &VARIANTS[..columns.len()] { <th scope="colgroup" colspan="2">{ *name }</th> }</tr>
-                    <tr><td />for _ in &columns { <th scope="col">{ "predicted" }</th><th scope="col">{ "compiled" }</th> }</tr>
-                </thead>
-                <tbody>{ for rows }</tbody>
-            </table>
-            { for failures }
-        </>
-    };
+    let names = VARIANTS[..columns.len()]
+        .iter()
+        .flat_map(|name| ["predicted", "compiled"].map(|basis| format!("{name}, {basis}")));
+    let head =
+        [element("th", "", "Figure".into())].into_iter().chain(names.map(|name| element("th", "number", name.into())));
+    let content =
+        join(vec![headed_table("Compiled figures", "comparison", head.collect(), rows.collect()), failures.collect()]);
     let (handle, asked) = (runner.clone(), page.clone());
     let button = button_if(runner.is_ready(), "small", "Compile", Callback::from(move |_| handle.compile(&asked)));
     section_with("Compiled", &meaning, button, content)

@@ -1,16 +1,18 @@
-//! The text on show against a pinned version. Versions are kept in the workspace, so they travel in links.
+//! The text on show against a pinned version.
+
+mod versions;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use wavefit_core::options::Options;
 use wavefit_core::report::compare::{Change, Comparison, Pair, Verdict};
 use wavefit_core::report::{Basis, Report};
 use wavefit_core::target::Target;
-use wavefit_core::workspace::{self, File};
+use wavefit_core::workspace;
 use yew::prelude::*;
 
+use self::versions::{Version, Versions};
 use super::{Group, Tab};
 use crate::engine::{Query, Session, handler};
 use crate::overview::use_overview;
@@ -27,74 +29,8 @@ pub const TAB: Tab = Tab {
     queries: &[handler::<Against>()],
 };
 
-const SETTING: &str = "versions";
 /// Changes that the line under the headline has room for.
 const HEADLINE_CHANGES: usize = 5;
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Version {
-    name: String,
-    files: Vec<File>,
-    options: Options,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct Versions {
-    saved: Vec<Version>,
-    /// A place in `saved`.
-    baseline: Option<usize>,
-}
-
-impl Versions {
-    fn of(state: &State) -> Versions {
-        state.setting(SETTING).unwrap_or_default()
-    }
-
-    fn change(state: &mut State, change: impl FnOnce(&mut Versions, &mut State)) {
-        let mut versions = Versions::of(state);
-        change(&mut versions, state);
-        if versions.saved.is_empty() {
-            drop(state.view_mut().settings.remove(SETTING))
-        } else {
-            state.set_setting(SETTING, versions)
-        }
-    }
-
-    fn baseline(&self) -> Option<&Version> {
-        self.saved.get(self.baseline?).filter(|version| !version.files.is_empty())
-    }
-
-    /// Saves the text as it is after `stage` steps, unless it is saved already, and gives its place.
-    fn save(&mut self, state: &State, stage: usize) -> usize {
-        let files = state.workspace.files_after(stage).unwrap_or_else(|| state.workspace.files.clone());
-        let options = state.workspace.options.clone();
-        self.saved.iter().position(|it| it.files == files && it.options == options).unwrap_or_else(|| {
-            let mut names = (1..).map(|number| format!("version {number}"));
-            let name = names.find(|name| self.saved.iter().all(|it| it.name != *name)).unwrap_or_default();
-            self.saved.push(Version { name, files, options });
-            self.saved.len() - 1
-        })
-    }
-
-    /// Puts a version in the editor. What was there becomes a version, so that nothing is lost.
-    fn open(&mut self, state: &mut State, index: usize) {
-        let Some(version) = self.saved.get(index).filter(|version| !version.files.is_empty()).cloned() else { return };
-        self.save(state, 0);
-        self.save(state, state.workspace.steps.len());
-        let workspace = state.workspace_mut();
-        (workspace.files, workspace.options, workspace.steps) = (version.files, version.options, Vec::new());
-        (workspace.view.file, workspace.view.stage) = (0, 0);
-        state.opened += 1;
-    }
-
-    fn remove(&mut self, index: usize) {
-        if index < self.saved.len() {
-            self.saved.remove(index);
-            self.baseline = self.baseline.filter(|&it| it != index).map(|it| it - usize::from(it > index));
-        }
-    }
-}
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Against(Version);

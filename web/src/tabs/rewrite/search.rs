@@ -1,0 +1,164 @@
+//! The tuner's search. The worker takes it one step further for each question, and the page carries
+//! the programs that it wants compiled to the runner, one at a time.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use wavefit_core::remote::{Compiled, Program, Progress};
+use wavefit_core::report::Price;
+use wavefit_core::rewrite::Request;
+use wavefit_core::rewrite::tune::{Comparison, Judge, Next, Suggestion, Tuner};
+use yew::UseStateSetter;
+
+use crate::engine::{Query, Session};
+use crate::page::Page;
+use crate::runner::Runner;
+use crate::widgets::{Checked, in_words};
+
+type Verdicts = Vec<Result<Compiled, String>>;
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct TuneMore {
+    /// Tells one search from the next.
+    search: u32,
+    compiles: bool,
+    /// What the compiler made of the programs that the last answer asked for.
+    verdicts: Verdicts,
+    /// Answer with what has been found so far.
+    stop: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Working(Progress),
+    Compile(Vec<Program>),
+    Done(Result<Findings, String>),
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Findings {
+    /// What holds the kernels back, and how much was tried.
+    pub remarks: Vec<String>,
+    pub offers: Vec<Offer>,
+    pub is_predicted: bool,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    /// For each kernel, with its scratch before and after.
+    pub figures: Vec<(Price, [u32; 2])>,
+    pub requests: Vec<Request>,
+    /// What each step does, and why.
+    pub steps: Vec<[String; 2]>,
+    pub checks: Vec<Checked>,
+}
+
+impl Query for TuneMore {
+    type Answer = Reply;
+    const SLOW: bool = true;
+
+    fn answer(self, session: &mut Session) -> Result<Reply, String> {
+        let judge = if self.compiles { Judge::Compiler } else { Judge::Model };
+        let start = |session: &mut Session| Tuner::new(&*session.analysis()?, judge).map_err(|refusal| refusal.message);
+        let tuner = match session.memo(self.search, |session| start(session).map(RefCell::new)) {
+            Ok(tuner) => tuner,
+            Err(message) => return Ok(Reply::Done(Err(message))),
+        };
+        let mut tuner = tuner.borrow_mut();
+        tuner.judge(self.verdicts);
+        Ok(match if self.stop { Next::Done } else { tuner.advance() } {
+            Next::Working(progress) => Reply::Working(progress),
+            Next::Compile(programs) => Reply::Compile(programs),
+            Next::Done => Reply::Done(tuner.outcome().map(|tuning| {
+                let remarks = tuning.limits.iter().cloned().chain([tuning.effort()]).collect();
+                Findings {
+                    remarks,
+                    offers: tuning.suggestions.into_iter().map(offer).collect(),
+                    is_predicted: !self.compiles,
+                }
+            })),
+        })
+    }
+}
+
+fn offer(Suggestion { steps, kernels, checks, .. }: Suggestion) -> Offer {
+    let figures = |Comparison { kernel, before, after }| {
+        (Price { kernel, before: before.figures, after: after.figures }, [before.scratch_bytes, after.scratch_bytes])
+    };
+    Offer {
+        figures: kernels.into_iter().map(figures).collect(),
+        requests: steps.iter().map(|step| step.request.clone()).collect(),
+        steps: steps.into_iter().map(|step| [step.summary, step.reason]).collect(),
+        checks: checks.into_iter().map(in_words).collect(),
+    }
+}
+
+#[derive(PartialEq)]
+pub enum Status {
+    Idle,
+    Working(Progress),
+    Done(Result<Findings, String>),
+}
+
+/// A search under way. It goes on for as long as the component holds it.
+pub struct Search {
+    number: u32,
+    page: Page,
+    runner: Option<Runner>,
+    status: UseStateSetter<Status>,
+    is_cancelled: Cell<bool>,
+}
+
+impl Search {
+    /// With a runner, its compiler is the judge.
+    pub fn start(page: Page, runner: Option<Runner>, status: UseStateSetter<Status>) -> Rc<Search> {
+        thread_local!(static SEARCHES: Cell<u32> = const { Cell::new(0) });
+        status.set(Status::Working(Progress::at("Starting")));
+        let number = SEARCHES.replace(SEARCHES.get() + 1);
+        let search = Rc::new(Search { number, page, runner, status, is_cancelled: Cell::new(false) });
+        search.ask(Vec::new());
+        search
+    }
+
+    /// It ends with what has been found so far.
+    pub fn cancel(&self) {
+        self.is_cancelled.set(true);
+        self.runner.iter().for_each(Runner::cancel);
+    }
+
+    fn ask(self: &Rc<Search>, verdicts: Verdicts) {
+        let query =
+            TuneMore { search: self.number, compiles: self.runner.is_some(), verdicts, stop: self.is_cancelled.get() };
+        let search = Rc::downgrade(self);
+        self.page.ask(query, move |_, reply| {
+            let Some(search) = search.upgrade() else { return };
+            match reply {
+                Reply::Working(progress) => {
+                    search.status.set(Status::Working(progress));
+                    search.ask(Vec::new());
+                }
+                Reply::Compile(programs) => search.compile(programs.into(), Vec::new()),
+                Reply::Done(findings) => search.status.set(Status::Done(findings)),
+            }
+        });
+    }
+
+    /// Compiles the first of `programs` that has no verdict yet.
+    fn compile(self: &Rc<Search>, programs: Rc<[Program]>, mut verdicts: Verdicts) {
+        let next = programs.get(verdicts.len()).filter(|_| !self.is_cancelled.get());
+        let Some((runner, program)) = self.runner.as_ref().zip(next.cloned()) else { return self.ask(verdicts) };
+        self.status.set(Status::Working(Progress {
+            stage: "Compiling".into(),
+            done: verdicts.len() as u32,
+            total: programs.len() as u32,
+        }));
+        let search = Rc::downgrade(self);
+        runner.judge(program, move |outcome| {
+            let Some(search) = search.upgrade() else { return };
+            let verdict = outcome.map(|it| Compiled { listing: String::new(), ..Compiled::clone(&it) });
+            verdicts.extend((!search.is_cancelled.get()).then(|| verdict.map_err(|failure| failure.message)));
+            search.compile(programs, verdicts);
+        });
+    }
+}
