@@ -123,11 +123,12 @@ impl Comparison {
         let names = |report: &Report, indexes: Vec<usize>| {
             indexes.into_iter().map(|it| report.kernels[it].source_name.clone()).collect()
         };
+        let is_one_gpu = before.target == after.target;
         Comparison {
             targets: [before.target.clone(), after.target.clone()],
             kernels: matches
                 .into_iter()
-                .map(|[old, new]| Pair::new([old, new], [&before.kernels[old], &after.kernels[new]]))
+                .map(|[old, new]| Pair::new([old, new], [&before.kernels[old], &after.kernels[new]], is_one_gpu))
                 .collect(),
             unmatched: [names(before, left), names(after, right)],
         }
@@ -149,7 +150,7 @@ fn changes<T>(figures: &[Figure<T>], [before, after]: [&T; 2]) -> impl Iterator<
 }
 
 impl Pair {
-    fn new(indexes: [usize; 2], kernels @ [before, after]: [&KernelReport; 2]) -> Pair {
+    fn new(indexes: [usize; 2], kernels @ [before, after]: [&KernelReport; 2], is_one_gpu: bool) -> Pair {
         let mut figures: Vec<Change> = changes(&RESOURCES, kernels).collect();
         if let Some((old, new)) = before.listing.as_deref().zip(after.listing.as_deref()) {
             figures.extend(changes(&OF_LISTINGS, [old, new]));
@@ -163,7 +164,8 @@ impl Pair {
         figures.splice(..0, changes(&HEADLINES, kernels));
         if within_the_error(before, after) {
             let limited_by_lds = kernels.iter().any(|kernel| kernel.occupancy.limiter == Resource::Lds);
-            let rests_on_vgprs = |it: &&mut Change| it.figure == VGPRS || it.figure == WAVES && !limited_by_lds;
+            let rests_on_vgprs =
+                |it: &&mut Change| it.figure == VGPRS || it.figure == WAVES && is_one_gpu && !limited_by_lds;
             let uncertain = figures.iter_mut().filter(rests_on_vgprs).filter(|it| it.verdict != Verdict::Same);
             uncertain.for_each(|it| it.verdict = Verdict::TooCloseToCall);
         }

@@ -1,6 +1,8 @@
 //! Two reports side by side.
 
+use wavefit_core::options::Options;
 use wavefit_core::report::compare::{Comparison, Verdict};
+use wavefit_core::workspace::{File, analyse};
 
 use crate::support::analysis;
 
@@ -36,4 +38,13 @@ fn a_listing_inside_the_predicted_range_is_too_close_to_call() {
         compare(source, &format!("ds_store_b32 v0, v{}\ns_endpgm", vgprs - 1)).kernels[0].figures[1].verdict
     };
     assert_eq!([verdict(high), verdict(high + 1)], [Verdict::TooCloseToCall, Verdict::Worse]);
+}
+
+#[test]
+fn the_waves_of_two_gpus_are_called_however_close_the_registers_are() {
+    let files = [File::new("k.hip", "__global__ void k(float* p) { p[threadIdx.x] = 1; }")];
+    let [before, after] = ["gfx1100", "gfx90a"]
+        .map(|gpu| analyse(&files, &Options { target: Some(gpu.into()), ..Options::default() }).unwrap().report());
+    let waves = &Comparison::new(&before, &after).kernels[0].figures[0];
+    assert_eq!((waves.before, waves.after, waves.verdict), (16, 8, Verdict::Worse));
 }

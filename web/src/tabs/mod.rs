@@ -73,7 +73,10 @@ fn nth_button(list: &NodeRef, index: usize) -> Option<HtmlElement> {
 #[component]
 pub fn Tabs() -> Html {
     let (page, overview, list) = (use_page(), use_overview().overview, use_node_ref());
-    let offered: Vec<&Tab> = TABS.iter().filter(|tab| overview.as_deref().is_none_or(tab.applies)).collect();
+    // Until the input is known it is taken for source, so that the bar seldom changes with the first answer.
+    let is_likely = |tab: &Tab| tab.id == page.view().tab || ![assembly::TAB.id, flow::TAB.id].contains(&tab.id);
+    let offered: Vec<&Tab> =
+        TABS.iter().filter(|tab| overview.as_deref().map_or_else(|| is_likely(tab), tab.applies)).collect();
     let current = offered.iter().position(|tab| tab.id == page.view().tab).unwrap_or(0);
     // On a phone the tabs are one row that scrolls.
     use_effect_with((list.clone(), current), |(list, current)| {
