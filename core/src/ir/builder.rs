@@ -47,7 +47,7 @@ impl Builder {
     pub fn inst(&mut self, op: Op, flags: Flags, args: &[Value], results: &[Type]) -> Args {
         let inst = self.function.add_inst(op, flags, args, results, self.origin);
         self.function.blocks[self.block].insts.push(inst);
-        Args::from_slice(&self.function.insts[inst].results)
+        args_of(&self.function.insts[inst].results)
     }
 
     /// An instruction with one result and no flags.

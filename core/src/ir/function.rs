@@ -36,6 +36,22 @@ impl Block {
 
 pub type Args = SmallVec<[Value; 4]>;
 
+/// What `value` gives for each place. A short list is put together in registers, which takes a fraction of the
+/// time of collecting or copying it.
+#[inline]
+pub fn args_from(length: usize, mut value: impl FnMut(usize) -> Value) -> Args {
+    let mut short = |place: usize| if place < length { value(place) } else { Value(0) };
+    match length {
+        ..=4 => Args::from_buf_and_len([short(0), short(1), short(2), short(3)], length),
+        _ => (0..length).map(short).collect(),
+    }
+}
+
+#[inline]
+pub fn args_of(values: &[Value]) -> Args {
+    args_from(values.len(), |place| values[place])
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ValueData {
     pub ty: Type,
@@ -234,11 +250,7 @@ impl Function {
             all.extend(items);
             all.into()
         }
-        let copy = |inst: &InstData| InstData {
-            args: Args::from_slice(&inst.args),
-            results: Args::from_slice(&inst.results),
-            ..*inst
-        };
+        let copy = |inst: &InstData| InstData { args: args_of(&inst.args), results: args_of(&inst.results), ..*inst };
         Function {
             name: self.name.clone(),
             returns: self.returns.clone(),
@@ -267,10 +279,10 @@ impl Function {
 
     /// Makes an instruction and its results. The caller puts it in a block.
     pub fn add_inst(&mut self, op: Op, flags: Flags, args: &[Value], types: &[Type], origin: Origin) -> Inst {
-        let def = Def::Result(self.insts.next_key());
-        let mut results = Args::new();
-        types.iter().for_each(|&ty| results.push(self.values.push(ValueData { ty, def })));
-        self.insts.push(InstData { op, flags, args: Args::from_slice(args), results, origin })
+        let (def, first) = (Def::Result(self.insts.next_key()), self.values.len());
+        types.iter().for_each(|&ty| _ = self.values.push(ValueData { ty, def }));
+        let results = args_from(types.len(), |place| Value::new(first + place));
+        self.insts.push(InstData { op, flags, args: args_of(args), results, origin })
     }
 
     /// Makes a variable and gives its address.

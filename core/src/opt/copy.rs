@@ -65,11 +65,13 @@ impl<'a> Importer<'a> {
 
     pub fn insts(&mut self, into: &mut Body, block: Block, copies: &mut Vec<Inst>) {
         let source = self.source;
+        let mut types = SmallVec::<[Type; 8]>::new();
         copies.reserve(source.blocks[block].insts.len());
         for inst in source.blocks[block].insts.iter().map(|&inst| &source.insts[inst]) {
-            let mut args = Args::from_slice(&inst.args);
+            let mut args = args_of(&inst.args);
             args.iter_mut().for_each(|arg| *arg = self.value(into, *arg));
-            let types: SmallVec<[Type; 8]> = inst.results.iter().map(|&result| source.ty(result)).collect();
+            types.clear();
+            types.extend(inst.results.iter().map(|&result| source.ty(result)));
             let origin = self.origin(into, inst.origin);
             let copy = into.add_inst(inst.op, inst.flags, &args, &types, origin);
             for (index, &result) in inst.results.iter().enumerate() {

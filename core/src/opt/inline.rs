@@ -45,7 +45,7 @@ fn fits(body: &Body, call: &InstData, callee: &Function) -> bool {
 /// `insts` is `block` so far. Gives the block that goes on after the call, and leaves its start in `insts`.
 fn expand(body: &mut Body, call: Inst, callee: &Function, block: Block, insts: &mut Vec<Inst>) -> Block {
     let InstData { ref args, ref results, origin, .. } = body.insts[call];
-    let (args, results) = (Args::from_slice(args), Args::from_slice(results));
+    let (args, results) = (args_of(args), args_of(results));
     let mut importer = Importer::new(callee, Some(origin));
     for (&param, &arg) in callee.params().iter().zip(&args) {
         importer.bind(body, param, arg);

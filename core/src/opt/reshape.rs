@@ -100,7 +100,7 @@ impl Duplicator {
         }
         for inst in &mut insts {
             let InstData { op, flags, ref args, ref results, origin } = body.insts[*inst];
-            let (mut args, mut results) = (Args::from_slice(args), Args::from_slice(results));
+            let (mut args, mut results) = (args_of(args), args_of(results));
             args.iter_mut().for_each(|arg| *arg = self.values[*arg].expand().unwrap_or(*arg));
             *inst = body.insts.next_key();
             for result in &mut results {

@@ -194,7 +194,7 @@ impl Simplifier<'_> {
         if self.body.as_constant(first).is_some()
             && let Some(results) = constants().and_then(|bits| eval::op(op, self.body.ty(first), ty, &bits))
         {
-            for (result, bits) in Args::from_slice(&data.results).into_iter().zip(results) {
+            for (result, bits) in args_of(&data.results).into_iter().zip(results) {
                 let ty = self.body.ty(result);
                 let constant = self.body.constant(ty, bits);
                 self.body.replace(result, constant);

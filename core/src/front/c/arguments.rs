@@ -15,7 +15,8 @@ pub struct Copied(Vec<(String, usize)>);
 impl Copied {
     /// `module` is lowered with no copy at all. `None` where that is right.
     pub fn find(module: &Module) -> Option<Copied> {
-        let kernels = module.kernels.iter().filter(|kernel| kernel.params.iter().any(|param| param.by_reference));
+        let kernels =
+            module.kernels.iter().filter(|kernel| uses_large_argument(&module.functions[kernel.function], kernel));
         let copied: Vec<_> = kernels.flat_map(|kernel| changed(module, kernel)).collect();
         (!copied.is_empty()).then_some(Copied(copied))
     }
@@ -23,6 +24,12 @@ impl Copied {
     pub fn contains(&self, function: &Function, param: Value) -> bool {
         self.0.iter().any(|(name, index)| *name == function.name && function.params().get(*index) == Some(&param))
     }
+}
+
+/// Translated kernels have one, which they reach only through the start of all the arguments.
+fn uses_large_argument(function: &Function, kernel: &Kernel) -> bool {
+    let mut large = function.params().iter().zip(&kernel.params).filter(|(_, param)| param.by_reference);
+    large.any(|(value, _)| function.insts.values().any(|inst| inst.args.contains(value)))
 }
 
 fn changed(module: &Module, kernel: &Kernel) -> Vec<(String, usize)> {

@@ -4,6 +4,7 @@
 //! come with text copied from the web count as spaces. Trigraphs and digraphs are not read.
 
 use super::token::{Kind, Token, sym};
+use crate::limits;
 use crate::source::{FileId, Span, Symbol, Symbols};
 
 /// For each byte, whether it is an ASCII character that words may have.
@@ -18,18 +19,58 @@ const IN_WORD: [bool; 256] = {
 
 /// The tokens of `text`, without its end.
 pub fn lex(text: &[u8], file: FileId, symbols: &mut Symbols) -> Vec<Token> {
-    let tokens = std::iter::successors(Some(first(text, file, symbols)), |&token| Some(after(token, text, symbols)));
-    tokens.take_while(|token| token.kind != Kind::End).collect()
+    let (mut reader, mut tokens) = (Reader::new(text, file, symbols), Vec::new());
+    while reader.next.kind != Kind::End {
+        tokens.push(reader.take(text, symbols));
+    }
+    tokens
 }
 
-pub fn first(text: &[u8], file: FileId, symbols: &mut Symbols) -> Token {
-    Lexer { text, at: 0, spliced: false }.token(file, Token::LINE_START, symbols)
+/// A place in a file, which is so read with no list of its tokens. It borrows nothing; each call is given the text.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub next: Token,
+    /// Once this is past the limit, the file ends.
+    taken: usize,
 }
 
-/// A token is all the state that there is, so a file is read with no list of its tokens. After the end comes the end.
-#[inline]
-pub fn after(token: Token, text: &[u8], symbols: &mut Symbols) -> Token {
-    Lexer { text, at: token.span.end as usize, spliced: false }.token(token.span.file, 0, symbols)
+impl Reader {
+    pub fn new(text: &[u8], file: FileId, symbols: &mut Symbols) -> Reader {
+        let mut reader = Reader { next: Token::end(Span::new(file, 0..0)), taken: 0 };
+        reader.take(text, symbols);
+        reader.next.flags |= Token::LINE_START;
+        reader
+    }
+
+    pub fn is_past_limit(&self) -> bool {
+        self.taken > limits::FILE_TOKENS
+    }
+
+    /// Gives the next token, and reads the one after it. After the end comes the end.
+    #[inline(never)]
+    pub fn take(&mut self, text: &[u8], symbols: &mut Symbols) -> Token {
+        let token = self.next;
+        self.advance(text, symbols);
+        token
+    }
+
+    /// Goes past each token that `takes` says yes to.
+    pub fn take_while(&mut self, text: &[u8], symbols: &mut Symbols, mut takes: impl FnMut(Token) -> bool) {
+        // On a copy, which can stay in registers.
+        let mut reader = *self;
+        while takes(reader.next) {
+            reader.advance(text, symbols);
+        }
+        *self = reader;
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, text: &[u8], symbols: &mut Symbols) {
+        let Token { span, kind, .. } = self.next;
+        self.taken += usize::from(kind != Kind::End);
+        let lexer = Lexer { text, at: span.end as usize, spliced: false };
+        self.next = if self.is_past_limit() { Token::end(span) } else { lexer.token(span.file, symbols) };
+    }
 }
 
 struct Lexer<'t> {
@@ -44,9 +85,9 @@ impl<'t> Lexer<'t> {
         &self.text[self.at..]
     }
 
-    #[inline]
-    fn token(mut self, file: FileId, flags: u8, symbols: &mut Symbols) -> Token {
-        let flags = flags | self.skip_blanks();
+    #[inline(always)]
+    fn token(mut self, file: FileId, symbols: &mut Symbols) -> Token {
+        let flags = self.skip_blanks();
         let start = self.at;
         let (kind, text) = match self.rest() {
             [] => return Token::end(Span::new(file, start..start)),
@@ -73,6 +114,7 @@ impl<'t> Lexer<'t> {
     }
 
     /// Skips spaces and comments, and gives the flags that they earn the next token.
+    #[inline(always)]
     fn skip_blanks(&mut self) -> u8 {
         let mut flags = 0;
         loop {
@@ -220,6 +262,7 @@ fn word_character(text: &[u8]) -> Option<usize> {
     }
 }
 
+#[inline(always)]
 fn punctuation(text: &[u8]) -> Option<(Symbol, usize)> {
     // Patterns on an array become one jump. On a slice, whose length they must test, they are tried in turn.
     let byte = |at: usize| text.get(at).copied().unwrap_or(0);

@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn own(&self, name: Symbol) -> Option<Entity<'a>> {
-        self.scopes[self.scope].names.get(&name).copied()
+        self.scopes[self.scope].get(name)
     }
 
     fn namespace(&mut self, name: Option<Symbol>, transparent: bool) -> Scope {
@@ -74,8 +74,8 @@ impl<'a> Lowerer<'a> {
             return scope;
         }
         let scope = self.new_scope(self.scope, ScopeKind::Namespace(Some(key)));
-        let builtin = self.scopes[Scope::BUILTIN].names.get(&key).filter(|_| self.scope == Scope::GLOBAL);
-        if let Some(&Entity::Namespace(builtin)) = builtin {
+        let builtin = self.scopes[Scope::BUILTIN].get(key).filter(|_| self.scope == Scope::GLOBAL);
+        if let Some(Entity::Namespace(builtin)) = builtin {
             self.extras(scope).open.extend([builtin, Scope::BUILTIN]);
         }
         self.define(key, Entity::Namespace(scope));
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
         self.declared.inline_types.insert((address, self.scope), entity);
         if let Some(name) = name {
             self.extras(self.scope).tags.insert(name, entity);
-            self.scopes[self.scope].names.entry(name).or_insert(entity);
+            self.define(name, self.scopes[self.scope].get(name).unwrap_or(entity));
         }
     }
 
@@ -147,7 +147,7 @@ impl<'a> Lowerer<'a> {
         let declared = self.id(Enum { decl, parent: self.scope, scope, underlying: Once::default(), values });
         for (index, &(name, _)) in decl.enumerators.iter().enumerate() {
             let enumerator = Entity::Enumerator(declared, index as u32);
-            self.scopes[scope].names.insert(name, enumerator);
+            self.define_in(scope, name, enumerator);
             if !decl.scoped {
                 self.define(name, enumerator);
             }
@@ -211,7 +211,7 @@ impl<'a> Lowerer<'a> {
             && let Ok(Some(Entity::Variable(member))) = self.trial(|this| this.lookup(&name))
         {
             let defined = Entity::Variable(self.new_variable(decl, member.scope));
-            self.scopes[member.scope].names.insert(name.last.word, defined);
+            self.define_in(member.scope, name.last.word, defined);
         }
     }
 

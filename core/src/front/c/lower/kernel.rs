@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
 
     /// The earliest declaration of the same kernel. Templates count as the same if their parameters are as many.
     fn first_declaration(&mut self, kernel: Id<'a, Function<'a>>) -> Option<Id<'a, Function<'a>>> {
-        let Some(&Entity::Functions(all)) = self.scopes[kernel.scope].names.get(&kernel.decl.name.last.word) else {
+        let Some(Entity::Functions(all)) = self.scopes[kernel.scope].get(kernel.decl.name.last.word) else {
             return Some(kernel);
         };
         let outline =

@@ -32,12 +32,12 @@ impl<'a> Lowerer<'a> {
             };
             packer.add(Subobject::new(Some(capture.name), ty), self.size_and_align(ty, span)?, None);
             let field = Entity::Field(class, index as u32);
-            let entity = match self.scopes[scope].names.get(&capture.name) {
+            let entity = match self.scopes[scope].get(capture.name) {
                 Some(Entity::Pack(earlier)) => Entity::Pack(self.slice(&[earlier, &[field][..]].concat())),
                 _ if capture.in_pack => Entity::Pack(self.slice(&[field])),
                 _ => field,
             };
-            self.scopes[scope].names.insert(capture.name, entity);
+            self.define_in(scope, capture.name, entity);
         }
         let layout = self.once(&class.0.layout, span, |this| this.finish_layout(class, packer, span))?;
         let closure = self.temporary(Kind::Class(class).into(), span)?;

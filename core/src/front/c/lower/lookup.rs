@@ -31,7 +31,8 @@ pub struct ScopeData<'a> {
     pub parent: Option<Scope>,
     pub kind: ScopeKind<'a>,
     pub builtin: bool,
-    pub names: FxHashMap<Symbol, Entity<'a>>,
+    /// The entities lie apart, so that the table of a function with thousands of variables fits a cache.
+    names: FxHashMap<Symbol, &'a Entity<'a>>,
     pub extras: Option<Box<Extras<'a>>>,
 }
 
@@ -50,6 +51,11 @@ pub struct Extras<'a> {
 impl<'a> ScopeData<'a> {
     pub fn new(parent: Option<Scope>, kind: ScopeKind<'a>, builtin: bool) -> ScopeData<'a> {
         ScopeData { parent, kind, builtin, names: FxHashMap::default(), extras: None }
+    }
+
+    /// What it declares itself.
+    pub fn get(&self, name: Symbol) -> Option<Entity<'a>> {
+        self.names.get(&name).map(|&&entity| entity)
     }
 }
 
@@ -76,7 +82,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn define(&mut self, name: Symbol, entity: Entity<'a>) {
-        self.scopes[self.scope].names.insert(name, entity);
+        self.define_in(self.scope, name, entity);
+    }
+
+    pub(super) fn define_in(&mut self, scope: Scope, name: Symbol, entity: Entity<'a>) {
+        self.scopes[scope].names.insert(name, self.arena.alloc(entity));
     }
 
     /// A name with no qualifier.
@@ -92,10 +102,10 @@ impl<'a> Lowerer<'a> {
                 data.extras.as_ref().is_some_and(|extras| !extras.imports.is_empty() || !extras.open.is_empty());
             let (kind, plain) = (data.kind, !imports && !matches!(data.kind, ScopeKind::Class(_)));
             next = data.parent;
-            let found = if plain { data.names.get(&word).copied() } else { self.find_in(scope, word, span)? };
+            let found = if plain { data.get(word) } else { self.find_in(scope, word, span)? };
             match found {
                 Some(Entity::Functions(_)) if !matches!(kind, ScopeKind::Class(_)) && scope != Scope::BUILTIN => {
-                    return Ok(self.merged(found, self.scopes[Scope::BUILTIN].names.get(&word).copied()));
+                    return Ok(self.merged(found, self.scopes[Scope::BUILTIN].get(word)));
                 }
                 Some(_) => return Ok(found),
                 None => {}
@@ -119,7 +129,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn find_unimported(&mut self, scope: Scope, word: Symbol, span: Span, visited: &mut Vec<Scope>) -> Found<'a> {
-        let mut found = self.scopes[scope].names.get(&word).copied();
+        let mut found = self.scopes[scope].get(word);
         let Some(extras) = &self.scopes[scope].extras else { return Ok(found) };
         if found.is_some_and(|found| !matches!(found, Entity::Functions(_))) {
             return Ok(found);
@@ -192,8 +202,8 @@ impl<'a> Lowerer<'a> {
             Some(Entity::Namespace(scope)) => {
                 // `std::sqrt` and `std::size_t` are the global ones.
                 let found = self.find_in(scope, word, span)?;
-                let global = self.scopes[Scope::BUILTIN].names.get(&word).filter(|_| self.scopes[scope].builtin);
-                return Ok(self.merged(found, global.copied()));
+                let global = self.scopes[Scope::BUILTIN].get(word).filter(|_| self.scopes[scope].builtin);
+                return Ok(self.merged(found, global));
             }
             Some(owner) => self.as_type(owner, span)?,
         };
@@ -203,7 +213,7 @@ impl<'a> Lowerer<'a> {
                 None if self.has_unknown_base(class) => return Ok(None),
                 found => found,
             },
-            Some(Kind::Enum(declared, _)) => self.scopes[declared.scope].names.get(&word).copied(),
+            Some(Kind::Enum(declared, _)) => self.scopes[declared.scope].get(word),
             _ => None,
         };
         let owner = ty.map_or_else(|| "this".to_owned(), |ty| format!("`{}`", self.spell_type(ty)));

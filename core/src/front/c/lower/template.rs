@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
     /// The pack that `word` names, even where it stands for one member.
     pub(super) fn find_pack(&self, word: Symbol) -> Option<&'a [Entity<'a>]> {
         let mut whole = self.outward(self.scope).filter(|&scope| self.scopes[scope].kind != ScopeKind::PackMember);
-        match whole.find_map(|scope| self.scopes[scope].names.get(&word))? {
+        match whole.find_map(|scope| self.scopes[scope].get(word))? {
             Entity::Pack(members) => Some(members),
             _ => None,
         }
@@ -84,7 +84,7 @@ impl<'a> Lowerer<'a> {
         self.charge(length, span)?;
         let member = |index: usize| {
             let scope = self.new_scope(self.scope, ScopeKind::PackMember);
-            self.scopes[scope].names.extend(packs.iter().map(|&(name, members)| (name, members[index])));
+            packs.iter().for_each(|&(name, members)| self.define_in(scope, name, members[index]));
             scope
         };
         Ok((0..length).map(member).collect())

@@ -23,8 +23,8 @@ impl Preprocessor<'_> {
     pub(super) fn directive(&mut self, hash: Token) {
         let Some(file) = self.stream.files.last_mut() else { return };
         let mut line = Vec::new();
-        while !file.next.has(Token::LINE_START) {
-            line.push(file.take(self.sources[file.id].code(), &mut self.result.symbols));
+        while !file.reader.next.has(Token::LINE_START) {
+            line.push(file.reader.take(self.sources[file.id].code(), &mut self.result.symbols));
         }
         let span = hash.span.to(line.last().unwrap_or(&hash).span);
         let Some((&name, rest)) = line.split_first() else { return };
@@ -136,13 +136,13 @@ impl Preprocessor<'_> {
     fn skip_arm(&mut self) -> Option<Span> {
         let (file, symbols) = (self.stream.files.last_mut()?, &mut self.result.symbols);
         let (text, mut depth, mut kernel) = (self.sources[file.id].code(), 0, None);
-        while file.next.kind != Kind::End {
-            let (first, second) = (file.take(text, symbols), file.next);
+        while file.reader.next.kind != Kind::End {
+            let (first, second) = (file.reader.take(text, symbols), file.reader.next);
             if first.text == sym::HASH && first.has(Token::LINE_START) && !second.has(Token::LINE_START) {
                 match &symbols[second.text] {
                     "if" | "ifdef" | "ifndef" => depth += 1,
                     "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
-                        file.next = first;
+                        file.reader.next = first;
                         break;
                     }
                     "endif" => depth -= 1,

@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use self::expand::Macro;
 use super::builtins;
 use super::depth::Depth;
-use super::lexer;
+use super::lexer::{self, Reader};
 use super::token::{self, Kind, Token, sym};
 use crate::ir::Directive;
 use crate::limits;
@@ -128,25 +128,8 @@ struct Stream {
 
 struct OpenFile {
     id: FileId,
-    next: Token,
-    /// Once this is past the limit, the file ends.
-    tokens_read: usize,
+    reader: Reader,
     conditionals: Vec<directive::Conditional>,
-}
-
-impl OpenFile {
-    /// Gives the next token, and reads the one after it.
-    #[inline]
-    fn take(&mut self, text: &[u8], symbols: &mut Symbols) -> Token {
-        let token = self.next;
-        self.tokens_read += usize::from(token.kind != Kind::End);
-        self.next = if self.is_too_long() { Token::end(token.span) } else { lexer::after(token, text, symbols) };
-        token
-    }
-
-    fn is_too_long(&self) -> bool {
-        self.tokens_read > limits::FILE_TOKENS
-    }
 }
 
 impl Preprocessor<'_> {
@@ -214,8 +197,7 @@ impl Preprocessor<'_> {
         self.stream.output.reserve(limits::FILE_TOKENS.min(text.len() / BYTES_PER_TOKEN));
         symbols.reserve(text.len() / BYTES_PER_SPELLING);
         self.names.resize(symbols.capacity());
-        let next = lexer::first(text, id, symbols);
-        self.stream.files.push(OpenFile { id, next, tokens_read: 0, conditionals: Vec::new() });
+        self.stream.files.push(OpenFile { id, reader: Reader::new(text, id, symbols), conditionals: Vec::new() });
     }
 
     /// Reads to the end of the open files.
@@ -242,17 +224,18 @@ impl Preprocessor<'_> {
             name => token.kind != Kind::Word || self.names[name].is_nothing(),
         };
         let added = if *no_contraction { Token::NO_CONTRACTION } else { 0 };
-        let text = self.sources[file.id].code();
-        while is_plain(file.next) {
-            let token = file.take(text, &mut self.result.symbols);
-            output.push(Token { flags: token.flags | added, ..token });
-        }
+        file.reader.take_while(self.sources[file.id].code(), &mut self.result.symbols, |token| {
+            is_plain(token).then(|| output.push(Token { flags: token.flags | added, ..token })).is_some()
+        });
     }
 
     fn close_file(&mut self) {
         let Some(mut file) = self.stream.files.pop() else { return };
-        if file.is_too_long() {
-            self.stop(file.next.span, format!("this file has more tokens than the limit of {}", limits::FILE_TOKENS));
+        if file.reader.is_past_limit() {
+            self.stop(
+                file.reader.next.span,
+                format!("this file has more tokens than the limit of {}", limits::FILE_TOKENS),
+            );
         } else if let Some(conditional) = file.conditionals.pop() {
             self.error(conditional.span, "this conditional has no `#endif`");
         }
@@ -292,7 +275,7 @@ impl Preprocessor<'_> {
             let Some(file) = self.stream.files.last_mut().filter(|_| !self.stopped) else {
                 return Token::end(Span::default());
             };
-            let token = file.take(self.sources[file.id].code(), &mut self.result.symbols);
+            let token = file.reader.take(self.sources[file.id].code(), &mut self.result.symbols);
             if token.text != sym::HASH || !token.has(Token::LINE_START) {
                 return token;
             }
