@@ -124,7 +124,7 @@ pub fn set_apart(body: &Body, variable: &Variable) -> Vec<Edit> {
     let starts: Vec<_> = body.variables().filter(|it| it.declarer == Some(declarer)).filter_map(start_of).collect();
     let Some(own) = starts.iter().position(|&(slot, _)| slot == variable.slot) else { return Vec::new() };
     let specifiers = &tokens[..starts[0].1];
-    let is_plain = |token: &Token| token.is_name() && !body.is_macro(token.text) || token.text == "::";
+    let is_plain = |token: &Token| token.is_name() && !body.may_hide_star(token.text) || token.text == "::";
     let Some(ty) = span_of(specifiers).filter(|_| specifiers.iter().all(is_plain)).map(|it| body.sources.text(it))
     else {
         return Vec::new();
@@ -148,7 +148,8 @@ fn parse(body: &Body, variable: &Variable, tokens: &[Token]) -> Option<Declarati
     let specifiers = &tokens[..first - trailing_stars(&tokens[..first]).len()];
     let stars = trailing_stars(&tokens[..name]);
     let is_unusual = |token: &Token| token.nesting() != 0 || ["&", "&&", "volatile", "="].contains(&token.text);
-    if specifiers.is_empty() || specifiers.iter().chain(stars).any(is_unusual) {
+    let is_the_firsts = |token: &Token| name != first && body.may_hide_star(token.text);
+    if specifiers.is_empty() || specifiers.iter().chain(stars).any(is_unusual) || specifiers.iter().any(is_the_firsts) {
         return None;
     }
 

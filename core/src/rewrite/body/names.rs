@@ -172,12 +172,24 @@ impl<'a> Body<'a> {
         self.check_nothing_assumed(stmts, crossed)
     }
 
-    /// Whether the input or the options define a macro of this name.
-    pub fn is_macro(&self, name: &str) -> bool {
-        let defines =
-            |it: &Directive| matches!(it.kind, DirectiveKind::Macro(own) if &self.module.symbols[own] == name);
-        self.module.directives.iter().any(defines)
-            || self.analysis.options.defines.iter().any(|it| it.split('=').next() == Some(name))
+    /// Whether `word` may expand to a `*` or a `&`. In a declaration, that belongs to the first variable alone.
+    pub fn may_hide_star(&self, word: &str) -> bool {
+        let in_text = self.module.directives.iter().filter_map(|it| match it.kind {
+            DirectiveKind::Macro(name) => Some((&self.module.symbols[name], self.sources.bytes(it.span))),
+            _ => None,
+        });
+        let in_options = self.analysis.options.defines.iter().filter_map(|it| it.split_once('='));
+        let mut unseen: Vec<_> = in_text.chain(in_options.map(|(name, text)| (name, text.as_bytes()))).collect();
+        let mut pending = vec![word.as_bytes()];
+        while let Some(word) = pending.pop() {
+            for (_, text) in unseen.extract_if(.., |(name, _)| name.as_bytes() == word) {
+                if text.contains(&b'*') || text.contains(&b'&') {
+                    return true;
+                }
+                pending.extend(words(text));
+            }
+        }
+        false
     }
 
     /// Whether the text has the word `name`, or any macro's definition does.
