@@ -66,12 +66,6 @@ impl Simplifier<'_> {
         }
     }
 
-    pub fn power(&mut self, base: Value, exponent: Value) -> Option<Value> {
-        let ty = self.body.ty(base);
-        let is = |number| self.body.as_constant(exponent) == Some(eval::from_f64(ty, number));
-        if is(2.0) { Some(self.make(Op::Binary(FMul), &[base, base], ty)) } else { is(1.0).then_some(base) }
-    }
-
     /// `x OP c`, by what is known of `x`.
     fn with_constant(&mut self, op: Binary, flags: Flags, x: Value, c: u64) -> Option<Value> {
         let ty = self.body.ty(x);

@@ -26,6 +26,7 @@ mod offsets;
 mod params;
 mod promote;
 mod ranges;
+mod reassociate;
 mod reshape;
 mod rotate;
 mod simplify;
@@ -43,6 +44,7 @@ use crate::ir::{Cfg, FuncId, Function, Inline, Kernel, Module, Op};
 use crate::limits;
 use crate::source::{Assumption, Diagnostic, Fix, Severity, Span};
 use body::Body;
+pub use ranges::Ranges;
 
 /// What bounds the ids. A kernel's own launch bounds narrow it further.
 #[derive(Clone, Copy, Debug)]
@@ -137,8 +139,11 @@ impl Optimizer<'_> {
         body.held_copies = kernel.map_or(Vec::new(), |kernel| arguments::copies(&body, kernel));
         promote::run(&mut body, &mut self.unset_reads);
         self.inline(&mut body);
-        for _ in 0..limits::OPTIMIZER_ROUNDS {
+        for round in 0..limits::OPTIMIZER_ROUNDS {
             let found_callee = self.settle(&mut body);
+            if round == 0 {
+                reassociate::run(&mut body, self.module);
+            }
             let inlined = found_callee && self.inline(&mut body);
             if !inlined && !unroll::fully(&mut body, self.module, &mut self.growth) {
                 break;

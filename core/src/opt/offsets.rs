@@ -16,6 +16,8 @@ enum Overflow {
     /// It is as wide as the address, and may wrap with it.
     Harmless,
     Signed,
+    /// As `Signed`, but LLVM takes a constant that is added last not to carry an index past 2^31.
+    Outermost,
     Unsigned,
 }
 
@@ -49,6 +51,8 @@ impl Simplifier<'_> {
         };
         let args = [args[0], args[args.len() - 1]];
         let (ty, depth) = (self.body.ty(index), depth.checked_sub(1)?);
+        let is_outermost = overflow == Overflow::Outermost;
+        let overflow = if is_outermost { Overflow::Signed } else { overflow };
         let is_bounded = self.ranges.is_non_negative(self.body, index);
         let is_safe =
             overflow == Overflow::Harmless || is_bounded || overflow == Overflow::Signed && flags.no_signed_wrap;
@@ -58,6 +62,7 @@ impl Simplifier<'_> {
                 let inner = match how {
                     _ if overflow == Overflow::Harmless && self.body.ty(args[0]).bits() >= address_bits => overflow,
                     Convert::SignExtend if overflow == Overflow::Unsigned => return None,
+                    Convert::SignExtend if overflow == Overflow::Harmless => Overflow::Outermost,
                     Convert::SignExtend => Overflow::Signed,
                     _ => Overflow::Unsigned,
                 };
@@ -65,11 +70,9 @@ impl Simplifier<'_> {
                 Some((self.make(op, &[variable], ty), constant))
             }
             (Op::Binary(how @ (Binary::Add | Binary::Or)), Some(constant)) => {
-                let adds = if how == Binary::Or {
-                    self.ranges.bits(self.body, args[0]) & constant == 0 && constant as i64 > 0
-                } else {
-                    is_safe
-                };
+                let is_disjoint = || self.ranges.bits(self.body, args[0]) & constant == 0;
+                let adds = how == Binary::Add && (is_safe || is_outermost && constant as i64 > 0)
+                    || constant as i64 > 0 && is_disjoint();
                 let inner = adds.then(|| self.separate(args[0], overflow, address_bits, depth))?;
                 let (variable, inner) = inner.unwrap_or((args[0], 0));
                 Some((variable, inner.wrapping_add(constant)))

@@ -18,28 +18,28 @@ impl Ranges {
         Ranges { settings, most }
     }
 
-    pub fn most(&self, body: &Body, value: Value) -> u64 {
+    pub fn most(&self, body: &Function, value: Value) -> u64 {
         body.as_constant(value).unwrap_or_else(|| self.most[value].min(body.ty(value).mask()))
     }
 
-    pub fn is_non_negative(&self, body: &Body, value: Value) -> bool {
+    pub fn is_non_negative(&self, body: &Function, value: Value) -> bool {
         self.most(body, value) <= body.ty(value).mask() >> 1
     }
 
     /// The bits that `value` may have set.
-    pub fn bits(&self, body: &Body, value: Value) -> u64 {
+    pub(super) fn bits(&self, body: &Body, value: Value) -> u64 {
         let shifted = body.with_constant(value, Op::Binary(Binary::Shl)).map_or(0, |(_, count)| count as u32);
         let masked = body.with_constant(value, Op::Binary(Binary::And)).map_or(u64::MAX, |(_, mask)| mask);
         filled(self.most(body, value)) & u64::MAX << (shifted % body.ty(value).bits()) & masked
     }
 
-    pub fn merge(&mut self, body: &Body, param: Value, args: impl Iterator<Item = Value>) {
+    pub(super) fn merge(&mut self, body: &Body, param: Value, args: impl Iterator<Item = Value>) {
         if body.ty(param).is_int() {
             self.most[param] = args.map(|arg| self.most(body, arg)).max().unwrap_or(u64::MAX);
         }
     }
 
-    pub fn learn(&mut self, body: &Body, op: Op, inst: Inst) {
+    pub fn learn(&mut self, body: &Function, op: Op, inst: Inst) {
         let data = &body.insts[inst];
         let Some(&result) = data.results.first().filter(|&&result| body.ty(result).is_int()) else { return };
         let most = |index: usize| self.most(body, data.args[index]);
@@ -48,6 +48,7 @@ impl Ranges {
             Op::Id(Id::GroupSize, _) => Some(self.settings.max_threads.into()),
             Op::Id(Id::Lane, _) => Some(u64::from(self.settings.wave).wrapping_sub(1)),
             Op::Convert(Convert::ZeroExtend | Convert::Truncate) => Some(most(0)),
+            Op::Convert(Convert::SignExtend) if self.is_non_negative(body, data.args[0]) => Some(most(0)),
             Op::Unary(Unary::PopCount | Unary::LeadingZeros | Unary::TrailingZeros) => {
                 Some(body.ty(result).bits().into())
             }
@@ -60,7 +61,7 @@ impl Ranges {
         }
     }
 
-    fn of_binary(&self, body: &Body, op: Binary, inst: &InstData) -> Option<u64> {
+    fn of_binary(&self, body: &Function, op: Binary, inst: &InstData) -> Option<u64> {
         let ty = body.ty(inst.args[0]);
         let (a, b, signed_most) = (self.most(body, inst.args[0]), self.most(body, inst.args[1]), ty.mask() >> 1);
         let constant = body.as_constant(inst.args[1]);

@@ -210,7 +210,6 @@ impl Simplifier<'_> {
             (Op::Pack, &[low, high]) => self.pack(low, high, ty),
             (Op::Unpack, _) => return self.unpack(inst),
             (Op::Offset, &[pointer, bytes]) => self.offset(pointer, bytes),
-            (Op::Math(Math::Pow), &[base, exponent]) => self.power(base, exponent),
             _ => None,
         };
         simpler.map(|value| self.body.replace(result, value)).is_some()

@@ -30,6 +30,17 @@ impl Graph<'_> {
         self.body.blocks[into].insts.extend(insts);
     }
 
+    /// The selects that LLVM would count for these pairs of values. What one operator gives for the
+    /// members of one of HIP's vectors is one value to it.
+    fn selects(&self, pairs: &[(Value, Value)]) -> usize {
+        let operator = |&(a, b): &(Value, Value)| {
+            let inst = self.body.producer(a.max(b)).filter(|_| a != b)?;
+            Some((inst.op, self.body.origins[inst.origin].span))
+        };
+        let vectors = pairs.chunk_by(|a, b| operator(a).is_some() && operator(a) == operator(b));
+        vectors.filter(|members| members[0].0 != members[0].1).map(|members| members.len().div_ceil(4)).sum()
+    }
+
     /// `if (c) x = a; else x = b;` becomes `x = c ? a : b`.
     pub fn convert_branch(&mut self, block: Block) -> bool {
         let Exit::Branch(condition, edges) = &self.body.blocks[block].exit else { return false };
@@ -43,7 +54,7 @@ impl Graph<'_> {
         }
         let pairs = yes.args.iter().zip(&no.args).map(|(&a, &b)| (self.body.resolve(a), self.body.resolve(b)));
         let pairs: Vec<(Value, Value)> = pairs.collect();
-        if pairs.iter().filter(|(a, b)| a != b).count() > SELECTS {
+        if self.selects(&pairs) > SELECTS {
             return false;
         }
         let (condition, to) = (*condition, yes.to);

@@ -1,7 +1,8 @@
 //! Gives each value its VGPRs, in order to learn the highest one that is used.
 //!
-//! LLVM's greedy allocator takes the first registers that are free: for wide tuples first, then for
-//! long ranges, then for the rest in order. It tries no harder while it has room, so gaps that no
+//! LLVM's greedy allocator takes the first registers that are free: for the ranges that cross blocks,
+//! the longest first, then for the rest in order, and among each for wide tuples first.
+//! It tries no harder while it has room, so gaps that no
 //! tuple fits, and the stripes that survive a call, add to the count.
 
 use std::cmp::Reverse;
@@ -23,6 +24,8 @@ const CHUNK: usize = 32;
 const LARGEST_WEB: usize = 512;
 /// Steps from which a range inside one block is allocated with those that cross blocks.
 const LONG_RANGE: u32 = 512;
+/// So is a tuple of this many registers.
+const WIDE_TUPLE: u32 = 16;
 /// The VGPRs that pass arguments and the thread's ids. A call to an unknown function takes them.
 const ARGUMENT_VGPRS: u32 = 32;
 /// From this register on, the ABI saves every other group of eight.
@@ -75,8 +78,9 @@ pub fn vgprs(code: &Code, liveness: &Liveness, aligned: bool) -> u32 {
     order.sort_by_cached_key(|web| {
         let start = web.pieces.iter().map(|piece| piece.start).min().unwrap_or(0) / 2;
         let end = (web.pieces.iter().map(|piece| piece.end).max().unwrap_or(1) - 1) / 2;
-        let is_local = block_of[start as usize] == block_of[end as usize] && end - start < LONG_RANGE;
-        (Reverse(web.width), is_local, if is_local { start } else { u32::MAX - (end - start) })
+        let is_local =
+            block_of[start as usize] == block_of[end as usize] && end - start < LONG_RANGE && web.width < WIDE_TUPLE;
+        (is_local, Reverse(web.width), if is_local { start } else { u32::MAX - (end - start) })
     });
     order.into_iter().map(|web| file.assign(web, aligned && web.width > 1) + web.width).fold(highest, u32::max)
 }

@@ -93,6 +93,8 @@ pub struct InstrData {
     pub latency: u16,
     /// Its results cannot take the registers of its operands.
     pub early_results: bool,
+    /// It reads VCC, and so keeps its order with the others that do.
+    pub flagged: bool,
     pub origin: Origin,
     first_operand: u32,
     writes: u16,
@@ -156,7 +158,8 @@ impl Code {
         let first_operand = self.operands.len() as u32;
         self.operands.extend(writes.iter().chain(reads));
         let (latency, writes, reads) = (latency as u16, writes.len() as u16, reads.len() as u16);
-        self.instrs.push(InstrData { effect, latency, early_results: false, origin, first_operand, writes, reads })
+        let (early_results, flagged) = (false, false);
+        self.instrs.push(InstrData { effect, latency, early_results, flagged, origin, first_operand, writes, reads })
     }
 
     fn operand_range(&self, instr: Instr) -> Range<usize> {

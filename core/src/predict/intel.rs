@@ -122,7 +122,6 @@ pub(super) fn account(compiled: Compiled, backend: Backend, xe: &Xe, kernel: &Ke
     let eager = backend.compile(Some(kernel), &backend.optimized.function).account(&backend, Callees::default());
     let demand = simd.chosen().grfs_needed;
     Prediction {
-        compiler: "IGC",
         vgprs: demand.min(grfs),
         vgprs_range: RANGE_PERCENT.map(|percent| (demand * percent / 100).min(grfs)),
         vgpr_spills: demand.saturating_sub(grfs),

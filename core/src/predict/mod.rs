@@ -10,6 +10,7 @@ mod budget;
 mod clauses;
 mod code;
 mod intel;
+mod library;
 mod lower;
 pub mod memory;
 mod nvidia;
@@ -36,10 +37,10 @@ use crate::analysis::liveness::{Demand, Liveness};
 use crate::ir::{FuncId, Function, Kernel, Module, Op, Origin};
 use crate::opt::Optimized;
 use crate::options::Options;
-use crate::target::{Agprs, Target};
+use crate::target::{Agprs, Target, Vendor};
 
-/// SGPRs that a kernel starts with, before any argument is loaded.
-const PRELOADED_SGPRS: u32 = 4;
+/// SGPRs that hold none of the modelled values: saved execution masks, and the gaps between tuples.
+const SPARE_SGPRS: u32 = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prediction {
@@ -177,11 +178,12 @@ impl Compiled {
         let Backend { target, budget, .. } = *backend;
         let (steps, most): (Vec<Step>, Demand) = (code.steps().collect(), liveness.peak());
         let calls = code.instrs.values().any(|instr| matches!(instr.effect, Effect::Call(_)));
-        let wanted_sgprs = if target.gpu.is_amd() { most.sgprs + PRELOADED_SGPRS } else { 0 };
+        let wanted_sgprs =
+            if target.gpu.is_amd() { (most.sgprs + SPARE_SGPRS).max(target.gpu.fewest_sgprs) } else { 0 };
         let sgprs = wanted_sgprs.min(target.gpu.addressable_sgprs);
         // SGPRs spill into the lanes of a VGPR.
         let lane_vgprs = (wanted_sgprs - sgprs).div_ceil(target.wave);
-        let demand = (vgprs + doubts.pairing_copies(*vgprs)[0] + lane_vgprs).max(if calls { callees.vgprs } else { 1 });
+        let demand = (vgprs + lane_vgprs).max(if calls { callees.vgprs } else { 1 });
 
         let shares_file = target.gpu.agprs == Agprs::Unified;
         let room = budget
@@ -195,7 +197,7 @@ impl Compiled {
         };
         let parked = (most.vgprs + lane_vgprs).saturating_sub(room).min(spare_agprs);
         let spilling = spill::choose(code, liveness, &steps, (room + parked).saturating_sub(lane_vgprs));
-        let (vgprs, agprs, vgpr_spills) = (demand.min(room), most.agprs + parked, spilling.regs.len() as u32);
+        let (vgprs, agprs, vgpr_spills) = (demand.min(room), most.agprs + parked, spilling.dwords());
 
         let peak = Peak::new(code, liveness, &steps, vgprs + agprs);
         let is_instruction = |(_, step): &(u32, &Step)| step.instr.is_some();
@@ -209,13 +211,17 @@ impl Compiled {
             code.instrs.keys().filter(is_scalar).map(|it| code.instrs[it].origin).collect();
         scalar_loads.sort_unstable();
         Prediction {
-            compiler: if target.gpu.is_amd() { "LLVM 19 (ROCm 6.3)" } else { "ptxas" },
+            compiler: match target.gpu.vendor {
+                Vendor::Amd => "LLVM 19 (ROCm 6.3)",
+                Vendor::Nvidia => "ptxas",
+                Vendor::Intel => "IGC",
+            },
             vgprs,
             vgprs_range: doubts.range(demand, peak.temporaries).map(|end| end.min(room)),
             agprs,
             sgprs: sgprs + target.extra_sgprs(true, false),
             lds_bytes: storage.lds_bytes,
-            scratch_bytes: storage.scratch_bytes.saturating_add(callees.stack).saturating_add(4 * vgpr_spills),
+            scratch_bytes: storage.scratch_bytes.saturating_add(callees.stack).saturating_add(4 * spilling.slots),
             vgpr_spills,
             instructions: curve.len() as u32,
             budget,

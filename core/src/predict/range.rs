@@ -5,7 +5,7 @@
 
 use super::code::{Class, Code, CodeBlock};
 use super::prepare::Unit;
-use crate::ir::{Binary, InstData, Op, Type};
+use crate::ir::{InstData, Op};
 
 /// The plain range, in percent of the model's count and of its own low end.
 const LOW_PERCENT: u32 = 80;
@@ -21,8 +21,8 @@ const FEWEST_TEMPORARIES: u32 = 3;
 
 #[derive(Clone, Copy)]
 pub struct Doubts {
-    /// Float operations that LLVM's vectoriser may pair up, which the model does not do.
-    pairable: u32,
+    /// Instructions that work on two floats. LLVM may pair others, at the price of more copies.
+    packed: u32,
     /// The most VGPRs that meet where a branch in a loop joins. LLVM may keep two more copies of each.
     joined: u32,
     /// The VGPRs that the scheduler would gladly spend on loads, were it to find more to issue early.
@@ -32,18 +32,14 @@ pub struct Doubts {
 impl Doubts {
     /// `allowance` is what the scheduler may spend on a kernel that is bound by memory, and else zero.
     pub fn new(unit: &Unit, code: &Code, allowance: u32) -> Doubts {
-        let is_pairable = |inst: &&InstData| {
-            matches!(inst.op, Op::Fma | Op::Binary(Binary::FAdd | Binary::FSub | Binary::FMul))
-                && unit.function.ty(inst.results[0]) == Type::F32
-        };
-        let pairable = if unit.target.gpu.packed_f32 { unit.insts().filter(is_pairable).count() } else { 0 };
+        let is_packed = |inst: &&InstData| matches!(inst.op, Op::Fma | Op::Binary(_)) && inst.results.len() == 2;
         let vgprs =
             |block: &CodeBlock| block.params.iter().filter(|&&reg| code.regs[reg].class == Class::Vector).count();
         let joins =
             (0..).zip(&code.blocks).filter(|(place, block)| block.header.is_some_and(|header| header != *place));
         let instructions: usize = code.blocks.iter().map(|block| block.instrs.len()).sum();
         Doubts {
-            pairable: pairable as u32,
+            packed: unit.insts().filter(is_packed).count() as u32,
             joined: joins.map(|(_, block)| vgprs(block)).max().unwrap_or(0) as u32,
             appetite: if instructions > ROOM_TO_REORDER { allowance } else { 0 },
         }
@@ -51,7 +47,7 @@ impl Doubts {
 
     /// What pairing floats adds to `vgprs`: usually, and at worst.
     pub fn pairing_copies(self, vgprs: u32) -> [u32; 2] {
-        [0, 1].map(|case| (self.pairable / OPERATIONS_PER_COPY[case]).min(vgprs * MOST_COPIES_PERCENT[case] / 100))
+        [0, 1].map(|case| (self.packed / OPERATIONS_PER_COPY[case]).min(vgprs * MOST_COPIES_PERCENT[case] / 100))
     }
 
     /// Around the `vgprs` that the model gives, of which so many are `temporaries` at the peak.

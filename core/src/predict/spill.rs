@@ -42,7 +42,12 @@ pub struct LoopReloads {
 
 #[derive(Default)]
 pub struct Spilling {
-    pub regs: Vec<Reg>,
+    /// Sorted.
+    regs: Vec<Reg>,
+    /// For each of those, the first register of its variable: a loop's has several, which share a place.
+    variables: Vec<Reg>,
+    /// The most dwords that are in scratch at once.
+    pub slots: u32,
     /// Each reload's step and register, in order.
     pub reloads: Vec<(u32, Reg)>,
 }
@@ -93,7 +98,11 @@ pub fn choose(code: &Code, liveness: &Liveness, steps: &[Step], room: u32) -> Sp
                 spilling.regs.extend((code.regs[reg].role != Role::Constant).then_some(reg));
             }
         }
+        spilling.slots = spilling.slots.max(relief.len() as u32);
     }
+    spilling.regs.sort_unstable();
+    spilling.variables = variables(code, &spilling.regs);
+    spilling.slots = spilling.slots.min(spilling.dwords());
     for &reg in &spilling.regs {
         let mut reads: Vec<u32> = liveness.reads(reg).filter(|&step| steps[step as usize].instr.is_some()).collect();
         reads.reverse();
@@ -104,15 +113,39 @@ pub fn choose(code: &Code, liveness: &Liveness, steps: &[Step], room: u32) -> Sp
     spilling
 }
 
+/// For each of the sorted `spilled`, the first of them that moves connect it with.
+fn variables(code: &Code, spilled: &[Reg]) -> Vec<Reg> {
+    let mut firsts: Vec<usize> = (0..spilled.len()).collect();
+    let first = |firsts: &[usize], mut index: usize| {
+        while firsts[index] != index {
+            index = firsts[index];
+        }
+        index
+    };
+    for it in code.blocks.iter().flat_map(|block| &block.moves) {
+        if let [Ok(to), Ok(from)] = [it.to, it.from].map(|reg| spilled.binary_search(&reg)) {
+            let [a, b] = [to, from].map(|index| first(&firsts, index));
+            [a, b, to, from].into_iter().for_each(|index| firsts[index] = a.min(b));
+        }
+    }
+    (0..spilled.len()).map(|index| spilled[first(&firsts, index)]).collect()
+}
+
 impl Spilling {
+    /// A variable counts once, however many registers it passes through.
+    pub fn dwords(&self) -> u32 {
+        self.regs.iter().zip(&self.variables).filter(|(reg, first)| reg == first).count() as u32
+    }
+
     /// The spilled values, the most costly first.
     pub fn values(&self, code: &Code, function: &Function, steps: &[Step]) -> Vec<Spill> {
         let mut reloads = SecondaryMap::<Reg, (u32, u64)>::new();
         for &(step, reg) in &self.reloads {
-            reloads[reg] = (reloads[reg].0 + 1, reloads[reg].1 + frequency(code, steps[step as usize]));
+            let first = self.variables[self.regs.partition_point(|&it| it < reg)];
+            reloads[first] = (reloads[first].0 + 1, reloads[first].1 + frequency(code, steps[step as usize]));
         }
-        let mut regs = self.regs.clone();
-        regs.sort_unstable();
+        let regs: Vec<Reg> =
+            self.regs.iter().zip(&self.variables).filter(|(reg, first)| reg == first).map(|it| *it.0).collect();
         let same_value = |a: &Reg, b: &Reg| code.regs[*a].value.is_some() && code.regs[*a].value == code.regs[*b].value;
         let spill = |regs: &[Reg]| {
             let data = code.regs[regs[0]];

@@ -82,6 +82,8 @@ pub struct Gpu {
     pub addressable_sgprs: u32,
     /// SGPRs set aside after a wave's own, VCC included, for the XNACK mask and flat scratch.
     pub reserved_sgprs: u32,
+    /// SGPRs that every kernel takes: a fault of some RDNA 3 chips has the compiler pad the preloaded ones.
+    pub fewest_sgprs: u32,
     pub agprs: Agprs,
     pub matrix_cores: MatrixCores,
     /// Has texture and surface instructions.
@@ -144,6 +146,7 @@ const GCN3: Gpu = Gpu {
     lds_reserve: 0,
     addressable_sgprs: 102,
     reserved_sgprs: 0,
+    fewest_sgprs: 0,
     agprs: Agprs::None,
     matrix_cores: MatrixCores::None,
     images: true,
@@ -209,6 +212,10 @@ const RDNA4: Gpu =
 /// The larger RDNA parts have half as many registers again.
 const fn large_file(gpu: Gpu) -> Gpu {
     Gpu { register_file: 768, register_granule: 12, ..gpu }
+}
+
+const fn padded(gpu: Gpu) -> Gpu {
+    Gpu { fewest_sgprs: 16, ..gpu }
 }
 
 /// From the warps, blocks and KiB of shared memory that one multiprocessor holds.
@@ -283,10 +290,10 @@ pub static GPUS: &[Gpu] = &[
     RDNA2.sold_as("gfx1034", &["RX 6500 XT", "RX 6400", "W6400"]),
     RDNA2.sold_as("gfx1035", &["Radeon 680M", "Radeon 660M"]),
     RDNA2.sold_as("gfx1036", &["Raphael"]),
-    large_file(RDNA3).sold_as("gfx1100", &["RX 7900 XTX", "RX 7900 XT", "RX 7900 GRE", "W7900", "W7800"]),
+    padded(large_file(RDNA3)).sold_as("gfx1100", &["RX 7900 XTX", "RX 7900 XT", "RX 7900 GRE", "W7900", "W7800"]),
     large_file(RDNA3).sold_as("gfx1101", &["RX 7800 XT", "RX 7700 XT", "W7700", "V710"]),
-    RDNA3.sold_as("gfx1102", &["RX 7600 XT", "W7600", "W7500"]),
-    RDNA3.sold_as("gfx1103", &["Radeon 780M", "Radeon 760M", "Radeon 740M"]),
+    padded(RDNA3).sold_as("gfx1102", &["RX 7600 XT", "W7600", "W7500"]),
+    padded(RDNA3).sold_as("gfx1103", &["Radeon 780M", "Radeon 760M", "Radeon 740M"]),
     RDNA35.sold_as("gfx1150", &["Radeon 890M", "Radeon 880M", "Strix Point"]),
     large_file(RDNA35).sold_as("gfx1151", &["Radeon 8060S", "Radeon 8050S", "Strix Halo"]),
     RDNA35.sold_as("gfx1152", &["Radeon 860M", "Krackan Point"]),

@@ -22,6 +22,12 @@ pub struct Pipeline {
     pub early_products: bool,
     /// The coefficients of a double's polynomial are kept in VGPRs, as its multiply-add overwrites them.
     pub vector_coefficients: bool,
+    /// One instruction adds 64 bits, and may shift an operand first.
+    pub wide_adds: bool,
+    /// An instruction can pick a byte or a half out of a register as it reads it.
+    pub reads_parts: bool,
+    /// The compiler rotates 64 bits with two funnel shifts. Otherwise it shifts both ways and joins the results.
+    pub wide_rotates: bool,
 }
 
 /// Cycles from an instruction's issue until its result can be read.
@@ -62,6 +68,9 @@ pub const GCN: Pipeline = Pipeline {
     scattered_coordinates: None,
     early_products: false,
     vector_coefficients: false,
+    wide_adds: false,
+    reads_parts: true,
+    wide_rotates: false,
 };
 pub const CDNA2: Pipeline = Pipeline {
     latency: Latencies { multiply: 1, wide: 1, double: 1, ..GCN.latency },
@@ -69,7 +78,7 @@ pub const CDNA2: Pipeline = Pipeline {
     ..GCN
 };
 pub const CDNA3: Pipeline =
-    Pipeline { latency: Latencies { matrix: 4, ..CDNA2.latency }, float_atomics: true, ..CDNA2 };
+    Pipeline { latency: Latencies { matrix: 4, ..CDNA2.latency }, float_atomics: true, wide_adds: true, ..CDNA2 };
 pub const RDNA1: Pipeline = Pipeline {
     latency: Latencies {
         scalar: 2,
@@ -93,8 +102,16 @@ pub const RDNA3: Pipeline = Pipeline {
     latency: Latencies { double: 38, ..RDNA1.latency },
     clusters_stores: true,
     early_products: true,
+    reads_parts: false,
     ..RDNA1
 };
 pub const RDNA4: Pipeline = Pipeline { scattered_coordinates: Some(1), early_products: false, ..RDNA3 };
 /// A first estimate: NVIDIA publishes no model of `ptxas`.
-pub const NVIDIA: Pipeline = Pipeline { scalar_operands: 1, float_atomics: true, scattered_coordinates: None, ..RDNA1 };
+pub const NVIDIA: Pipeline = Pipeline {
+    scalar_operands: 1,
+    float_atomics: true,
+    scattered_coordinates: None,
+    reads_parts: false,
+    wide_rotates: true,
+    ..RDNA1
+};

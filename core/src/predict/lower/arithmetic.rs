@@ -10,6 +10,8 @@ use crate::predict::code::{Class, Effect, Move, Role};
 
 /// A multiply whose factors both have this few bits runs at full rate.
 const FAST_MULTIPLY_BITS: u32 = 24;
+/// The most bits by which a 64-bit add shifts an operand.
+const LONGEST_ADDED_SHIFT: u64 = 4;
 
 impl Lowering<'_> {
     /// One instruction that gives `inst`'s result from `args`.
@@ -61,7 +63,7 @@ impl Lowering<'_> {
         use Binary::*;
         let ty = self.result_type(inst);
         match op {
-            FDiv | SDiv | UDiv | SRem | URem => self.divide(op, inst),
+            FDiv | SDiv | UDiv | SRem | URem => self.divide(inst),
             _ if ty == Type::I64 => self.wide(op, inst),
             _ if let Some(args) = self.fused(op, inst) => match op {
                 Add if self.is_slow_product(args[0], args[1], inst) => self.multiply_add(inst, &args),
@@ -92,7 +94,7 @@ impl Lowering<'_> {
         };
         // A double's multiply is fused even where it is then done twice.
         let foldable = |value: Value| {
-            let inner = self.local_producer(value).filter(|inner| folds(inner))?;
+            let inner = self.local_producer(value).filter(|inner| inner.results.len() == 1 && folds(inner))?;
             let scalars = inner.args.iter().filter(|&&arg| {
                 self.dwords(arg).iter().any(|it| !self.is_vector(*it) && !matches!(it, Operand::Inline(_)))
             });
@@ -115,8 +117,11 @@ impl Lowering<'_> {
         let is_product = |&arg: &Value| {
             self.function.producer(arg).is_some_and(|it| it.op == Op::Binary(Binary::Mul) && it.args[..] == [a, b])
         };
-        sum.args.iter().any(is_product)
-            && ![a, b].iter().all(|&it| self.context.bits.fits(self.function, it, FAST_MULTIPLY_BITS))
+        let is_small = |&factor: &Value| {
+            let extended = self.function.producer(factor).filter(|it| it.op == Op::Convert(Convert::SignExtend));
+            extended.is_some() || self.context.bits.fits(self.function, factor, FAST_MULTIPLY_BITS)
+        };
+        sum.args.iter().any(is_product) && ![a, b].iter().all(is_small)
     }
 
     /// The only full multiply-add gives 64 bits, so a 32-bit one takes a pair for a moment.
@@ -130,10 +135,9 @@ impl Lowering<'_> {
         writes.push(self.register(Class::Vector, Role::Temporary));
         let instr = self.operate(self.latency.multiply, &writes, &[&a, &b, &c]);
         self.code.instrs[instr].early_results = self.pipeline.early_products;
-        self.half_pairs.insert(writes[0]);
+        self.half_pairs[writes[0]] = true;
         if let Some(addend) = c[0].reg().filter(|&reg| self.is_vector(c[0]) && self.code.regs[reg].width == 1) {
-            self.code.regs[addend].width = 2;
-            self.half_pairs.insert(addend);
+            self.widen(addend);
         }
     }
 
@@ -153,7 +157,9 @@ impl Lowering<'_> {
             LShr if count == Some(32) => smallvec![a[1], Operand::ZERO],
             Shl if count > Some(32) => smallvec![Operand::ZERO, self.step(class, vector, &[a[0]])],
             LShr if count > Some(32) => smallvec![self.step(class, vector, &[a[1]]), Operand::ZERO],
-            Or if let Some(turned) = self.rotated(inst) => {
+            Or if self.pipeline.wide_rotates
+                && let Some(turned) = self.rotated(inst) =>
+            {
                 let halves = self.dwords(turned);
                 (0..2).map(|_| self.step(class, vector, &halves)).collect()
             }
@@ -234,6 +240,11 @@ impl Lowering<'_> {
 
     /// An add, and an add with its carry.
     fn wide_sum(&mut self, class: Class, a: &[Operand], b: &[Operand]) -> Dwords {
+        if class == Class::Vector && self.pipeline.wide_adds {
+            let writes = [(); 2].map(|()| self.register(class, Role::Temporary));
+            self.operate(self.latency.wide, &writes, &[a, b]);
+            return writes.map(Operand::Reg).into();
+        }
         let (low, carry) = (self.register(class, Role::Temporary), self.register(Class::Scalar, Role::Temporary));
         let reads = match class {
             Class::Scalar => [a[0], b[0]].into_iter().filter_map(Operand::reg).collect(),
@@ -256,9 +267,25 @@ impl Lowering<'_> {
             // A variable's own address goes into the offset field.
             [Operand::ZERO] => smallvec![bytes[0]],
             [start] => smallvec![self.step(class, self.latency.vector, &[start, bytes[0]])],
+            _ if let Some((factors, addend)) = self.widening_product(inst) => {
+                self.wide_product(class, factors, &addend)
+            }
+            _ if self.pipeline.wide_adds
+                && let Some(index) = self.briefly_shifted(inst.args[1]) =>
+            {
+                self.wide_sum(class, &pointer, &index)
+            }
             _ => self.wide_sum(class, &pointer, &bytes),
         };
         self.adopt(inst.results[0], sum);
+    }
+
+    /// What is shifted to give `value`, where a 64-bit add can do that on its way.
+    fn briefly_shifted(&self, value: Value) -> Option<Dwords> {
+        let shift =
+            self.local_producer(value).filter(|it| it.op == Op::Binary(Binary::Shl) && self.uses[value] == 1)?;
+        let is_brief = self.function.as_constant(shift.args[1])? <= LONGEST_ADDED_SHIFT;
+        (is_brief && self.banks.class(value) == Class::Vector).then(|| self.dwords(shift.args[0]))
     }
 
     pub(super) fn select(&mut self, inst: &InstData) {
@@ -276,7 +303,10 @@ impl Lowering<'_> {
         use Convert::*;
         let (from, to) = (self.function.ty(inst.args[0]), self.result_type(inst));
         let (source, class) = (self.dwords(inst.args[0]), self.banks.class(inst.results[0]));
-        let is_loaded = self.function.producer(inst.args[0]).is_some_and(|it| matches!(it.op, Op::Load(_)));
+        // A load of one byte or half extends it, and some instructions pick one out of a wider load.
+        let extends =
+            |it: &InstData| matches!(it.op, Op::Load(_)) && (it.results.len() == 1 || self.pipeline.reads_parts);
+        let is_loaded = self.function.producer(inst.args[0]).is_some_and(extends);
         match op {
             Bits | Space | Truncate if to != Type::Bool && to.dwords() <= from.dwords() => {
                 self.alias(inst, source[..to.dwords() as usize].into());

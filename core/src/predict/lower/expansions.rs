@@ -1,7 +1,4 @@
-//! Division and the maths library, which the compiler expands into tens of instructions.
-//!
-//! Each is modelled by its shape alone: a chain of instructions that keeps some temporaries alive,
-//! reads some constants and may branch. The figures were counted in what LLVM 19 makes of one call.
+//! Lowers division and the maths library, each as a chain of instructions of the shape that `library` gives.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -9,91 +6,47 @@ use super::operands::{Dwords, Operand, Shared};
 use super::{Lowering, Regs};
 use crate::ir::*;
 use crate::predict::code::{Class, Effect, Reg, Role};
+use crate::predict::library::recipes::{K0, Kind, Step, X, Y};
+use crate::predict::library::{self, Expansion};
+use crate::predict::prepare::Unit;
 
 /// Past this many instructions a chain hides any latency, so a longer one is cut short.
 const LONGEST_CHAIN: u32 = 64;
 /// The share of an expansion's instructions that lie on its longest path. The others overlap with those.
 const SERIAL_PERCENT: u32 = 60;
+/// From this latency on the scheduler overlaps the strands of one long expansion, which takes so many more temporaries.
+const SLOW_CYCLES: u32 = 16;
+const STRANDS_PERCENT: usize = 30;
 
-#[derive(Clone, Copy)]
-struct Expansion {
-    instructions: u32,
-    /// Values of the result's width that are live at once, the operands aside.
-    temporaries: u32,
-    /// Constants that need registers where an instruction cannot hold them. All calls share them.
-    coefficients: u32,
-    /// It has control flow of its own, which nothing is scheduled across.
-    branches: bool,
+/// The operation that stands for all that share a polynomial.
+fn family(op: Op) -> Op {
+    match op {
+        Op::Math(Math::Cos) => Op::Math(Math::Sin),
+        Op::Math(Math::Exp2 | Math::Exp10) => Op::Math(Math::Exp),
+        Op::Math(Math::Log2 | Math::Log10) => Op::Math(Math::Log),
+        _ => op,
+    }
 }
 
-const fn straight(instructions: u32, temporaries: u32, coefficients: u32) -> Expansion {
-    Expansion { instructions, temporaries, coefficients, branches: false }
-}
-
-const fn branching(instructions: u32, temporaries: u32, coefficients: u32) -> Expansion {
-    Expansion { instructions, temporaries, coefficients, branches: true }
-}
-
-const QUICK: Expansion = straight(2, 1, 0);
-const FLOAT_DIVISION: Expansion = straight(11, 4, 0);
-const DOUBLE_DIVISION: Expansion = straight(11, 4, 0);
-/// An integer division is the divisor's reciprocal, and then a product with two corrections.
-const RECIPROCAL: Expansion = straight(8, 2, 0);
-const QUOTIENT: Expansion = straight(11, 3, 0);
-const SIGNED_QUOTIENT: Expansion = straight(16, 4, 0);
-const CONSTANT_QUOTIENT: Expansion = straight(3, 1, 0);
-const WIDE_DIVISION: Expansion = branching(110, 6, 0);
-const WIDE_CONSTANT_QUOTIENT: Expansion = straight(10, 3, 0);
-const PRINT: Expansion = branching(1000, 32, 0);
-const WIDE_CONVERSION: Expansion = straight(6, 2, 0);
-
-/// The expansions for a float and for a double; `None` where one instruction does it.
-fn of_math(math: Math) -> Option<[Expansion; 2]> {
-    use Math::*;
-    Some(match math {
-        Floor | Ceil | Trunc | RoundEven | Saturate | Canonicalize | Ldexp | Frexp => return None,
-        Round => [straight(6, 2, 0), straight(6, 2, 0)],
-        Rcp => [FLOAT_DIVISION, DOUBLE_DIVISION],
-        Sqrt => [straight(16, 4, 1), straight(18, 3, 0)],
-        Rsqrt => [straight(6, 1, 0), straight(8, 2, 0)],
-        Cbrt => [straight(15, 3, 1), straight(30, 6, 0)],
-        Exp | Exp10 => [straight(12, 3, 1), straight(22, 3, 9)],
-        Exp2 => [straight(6, 1, 2), straight(22, 3, 9)],
-        Expm1 => [straight(22, 4, 5), straight(29, 4, 9)],
-        Log | Log10 => [straight(12, 2, 2), straight(82, 9, 7)],
-        Log2 => [straight(6, 1, 2), straight(73, 7, 7)],
-        Log1p => [straight(100, 12, 4), straight(119, 11, 7)],
-        Pow => [straight(149, 12, 5), straight(196, 12, 16)],
-        Sin | Cos => [branching(104, 14, 7), branching(125, 12, 9)],
-        Tan => [branching(105, 14, 6), branching(148, 12, 13)],
-        SinPi | CosPi => [straight(30, 6, 6), straight(38, 6, 9)],
-        Asin | Acos => [straight(18, 3, 4), branching(70, 9, 11)],
-        Atan => [straight(16, 3, 6), straight(39, 5, 20)],
-        Atan2 => [straight(39, 4, 10), straight(61, 6, 20)],
-        Sinh | Cosh => [straight(100, 11, 3), straight(125, 11, 9)],
-        Tanh => [branching(29, 5, 4), straight(145, 11, 9)],
-        Asinh | Acosh | Atanh => [straight(125, 12, 3), straight(170, 12, 7)],
-        Erf => [branching(32, 5, 6), branching(64, 5, 22)],
-        Erfc => [straight(45, 8, 8), straight(76, 10, 22)],
-        Gamma => [branching(229, 14, 13), branching(595, 17, 30)],
-        LogGamma => [branching(254, 9, 30), branching(500, 17, 0)],
-        Hypot => [straight(13, 3, 0), straight(27, 4, 0)],
-        Fmod => [branching(40, 7, 0), branching(51, 6, 0)],
-    })
+/// The families of functions of a double that are called more than once.
+pub fn repeated_families(unit: &Unit) -> Vec<Op> {
+    let (mut seen, mut repeated) = (Vec::new(), Vec::new());
+    let is_call = |inst: &&InstData| matches!((inst.op, &inst.results[..]), (Op::Math(_), &[it]) if unit.function.ty(it) == Type::F64);
+    for family in unit.insts().filter(is_call).map(|inst| family(inst.op)) {
+        let list = if seen.contains(&family) { &mut repeated } else { &mut seen };
+        list.extend((!list.contains(&family)).then_some(family));
+    }
+    repeated
 }
 
 impl Lowering<'_> {
     pub(super) fn math(&mut self, math: Math, inst: &InstData) {
-        let ty = self.function.ty(inst.args[0]);
-        let operands = self.registers_of(&inst.args);
-        // Functions that share their polynomials.
-        let family = Op::Math(if math == Math::Cos { Math::Sin } else { math });
-        match of_math(math) {
-            None if inst.results.len() > 1 => self.plain(Effect::None, self.latency.vector, inst),
-            None => self.float(inst, &inst.args),
-            Some([_, double]) if ty == Type::F64 => self.expand(double, family, inst, &operands),
-            Some(_) if inst.flags.approximate || ty != Type::F32 => self.quick(inst),
-            Some([float, _]) => self.expand(float, family, inst, &operands),
+        use Math::*;
+        match (library::expansion(self.function, inst), math) {
+            (Some(expansion), _) => self.expand(expansion, inst, &self.registers_of(&inst.args)),
+            (None, Frexp) => self.plain(Effect::None, self.latency.vector, inst),
+            (None, Floor | Ceil | Trunc | RoundEven | Saturate | Canonicalize | Ldexp) => self.float(inst, &inst.args),
+            (None, _) => self.quick(inst),
         }
     }
 
@@ -108,44 +61,89 @@ impl Lowering<'_> {
         self.adopt(inst.results[0], smallvec![result]);
     }
 
-    pub(super) fn divide(&mut self, op: Binary, inst: &InstData) {
-        let (ty, divisor) = (self.function.ty(inst.results[0]), inst.args[1]);
-        let mut operands = self.registers_of(&inst.args);
-        let by_constant = self.function.as_constant(divisor);
-        let expansion = match ty {
-            Type::F64 => DOUBLE_DIVISION,
-            Type::F32 if !inst.flags.approximate => FLOAT_DIVISION,
-            _ if ty.is_float() => return self.quick(inst),
-            _ if by_constant.is_some_and(u64::is_power_of_two) => QUICK,
-            Type::I64 if by_constant.is_some() => WIDE_CONSTANT_QUOTIENT,
-            Type::I64 => WIDE_DIVISION,
-            _ if by_constant.is_some() => CONSTANT_QUOTIENT,
-            _ => {
-                let sources = self.registers_of(&[divisor]);
-                let class = self.banks.class(divisor);
-                let reciprocal = |this: &mut Self| this.chain(RECIPROCAL, inst.op, Type::I32, class, &sources);
-                operands.extend(self.share(Shared::Reciprocal(divisor), &sources, reciprocal));
-                if matches!(op, Binary::SDiv | Binary::SRem) { SIGNED_QUOTIENT } else { QUOTIENT }
-            }
-        };
-        self.expand(expansion, inst.op, inst, &operands);
+    pub(super) fn divide(&mut self, inst: &InstData) {
+        let Some(expansion) = library::expansion(self.function, inst) else { return self.quick(inst) };
+        let (mut operands, divisor) = (self.registers_of(&inst.args), inst.args[1]);
+        let ty = self.function.ty(divisor);
+        if ty.is_int() && ty != Type::I64 && self.function.as_constant(divisor).is_none() {
+            let (sources, class) = (self.registers_of(&[divisor]), self.banks.class(divisor));
+            let reciprocal = |this: &mut Self| this.chain(library::RECIPROCAL, inst.op, Type::I32, class, &sources);
+            operands.extend(self.share(Shared::Reciprocal(divisor), &sources, reciprocal));
+            return self.divide_integers(expansion, inst, &operands);
+        }
+        self.expand(expansion, inst, &operands);
+    }
+
+    /// A quotient and a remainder of the same numbers are worked out together.
+    fn divide_integers(&mut self, expansion: Expansion, inst: &InstData, operands: &[Reg]) {
+        let class = self.banks.class(inst.results[0]);
+        let divide = |this: &mut Self| this.chain(expansion, inst.op, Type::I32, class, operands);
+        let mut result = Operand::Reg(self.share(Shared::Quotient(inst.args[0], inst.args[1]), operands, divide)[0]);
+        if matches!(inst.op, Op::Binary(Binary::SRem | Binary::URem)) {
+            let [dividend, divisor] = [0, 1].map(|index| self.dwords(inst.args[index])[0]);
+            let product = self.step(class, self.latency.multiply, &[result, divisor]);
+            result = self.step(class, self.latency.vector, &[dividend, product]);
+        }
+        self.adopt(inst.results[0], smallvec![result]);
     }
 
     /// `printf` is inlined, with its whole protocol for calling the host.
     pub(super) fn print(&mut self, inst: &InstData) {
-        let status = self.chain(PRINT, inst.op, Type::I32, Class::Vector, &self.registers_of(&inst.args));
+        let status = self.chain(library::PRINT, inst.op, Type::I32, Class::Vector, &self.registers_of(&inst.args));
         let results = self.define_all(&inst.results);
         self.emit(Effect::Fence, self.latency.scalar, &results, &status);
     }
 
     pub(super) fn convert_wide(&mut self, inst: &InstData) {
-        self.expand(WIDE_CONVERSION, inst.op, inst, &self.registers_of(&inst.args));
+        self.expand(library::WIDE_CONVERSION, inst, &self.registers_of(&inst.args));
     }
 
-    fn expand(&mut self, expansion: Expansion, family: Op, inst: &InstData, operands: &[Reg]) {
+    fn expand(&mut self, expansion: Expansion, inst: &InstData, operands: &[Reg]) {
         let result = inst.results[0];
-        let regs = self.chain(expansion, family, self.function.ty(result), self.banks.class(result), operands);
-        self.adopt(result, regs.into_iter().map(Operand::Reg).collect());
+        if !expansion.recipe.is_empty() {
+            let dwords = self.follow(expansion.recipe, inst);
+            return self.adopt(result, dwords);
+        }
+        let regs = self.chain(expansion, family(inst.op), self.function.ty(result), self.banks.class(result), operands);
+        let dwords: Dwords = regs.into_iter().map(Operand::Reg).collect();
+        for &quadrant in &inst.results[1..] {
+            let turns = self.step(Class::Vector, self.latency.vector, &dwords[..1]);
+            self.adopt(quadrant, smallvec![turns]);
+        }
+        self.adopt(result, dwords);
+    }
+
+    fn follow(&mut self, recipe: &[Step], inst: &InstData) -> Dwords {
+        let (ty, latency) = (self.function.ty(inst.results[0]), self.latency);
+        let arithmetic = if ty == Type::F64 { latency.double } else { latency.vector };
+        let mut results: SmallVec<[Dwords; 20]> = SmallVec::new();
+        for &(kind, reads) in recipe {
+            let mut sources: SmallVec<[Dwords; 3]> = SmallVec::new();
+            for &read in reads {
+                sources.push(match read {
+                    X => self.dwords(inst.args[0]),
+                    Y => self.dwords(inst.args[inst.args.len() - 1]),
+                    K0.. => self.coefficient(inst.op, ty, (read - K0).into()).into_iter().map(Operand::Reg).collect(),
+                    _ => results[usize::from(read)].clone(),
+                });
+            }
+            let (class, dwords, latency) = match kind {
+                Kind::Test => (Class::Scalar, 1, arithmetic),
+                Kind::Word => (Class::Vector, 1, latency.vector),
+                Kind::Transcendental => (Class::Vector, ty.dwords(), latency.transcendental.max(arithmetic)),
+                Kind::Arithmetic | Kind::Flagged => (Class::Vector, ty.dwords(), arithmetic),
+            };
+            let writes: Regs = (0..dwords).map(|_| self.register(class, Role::Temporary)).collect();
+            if kind == Kind::Test {
+                self.code.regs[writes[0]].dwords = self.unit.target.lane_mask_sgprs() as u8;
+            }
+            let reads = self.vector_sources(&sources.iter().map(|source| &source[..]).collect::<SmallVec<[_; 3]>>());
+            self.tie(&writes);
+            let instr = self.emit(Effect::None, latency, &writes, &reads);
+            self.code.instrs[instr].flagged = kind == Kind::Flagged;
+            results.push(writes.into_iter().map(Operand::Reg).collect());
+        }
+        results.pop().unwrap_or_default()
     }
 
     /// Each instruction reads the one before it. The first few results are also read again later.
@@ -156,6 +154,7 @@ impl Lowering<'_> {
             (_, Type::F64) => self.latency.double,
             _ => self.latency.vector,
         };
+        let held = held + if expansion.branches && latency >= SLOW_CYCLES { held * STRANDS_PERCENT / 100 } else { 0 };
         let latency = (latency * SERIAL_PERCENT).div_ceil(100);
         let mut links: Vec<SmallVec<[Reg; 2]>> = Vec::with_capacity(length);
         let mut coefficients = 0..expansion.coefficients;
@@ -183,7 +182,11 @@ impl Lowering<'_> {
 
     fn coefficient(&mut self, family: Op, ty: Type, number: u32) -> Regs {
         let class = match ty {
-            Type::F64 if self.pipeline.vector_coefficients => Class::Vector,
+            Type::F64 if self.pipeline.vector_coefficients && !self.repeated_families.contains(&family) => {
+                Class::Vector
+            }
+            // The first step of a polynomial reads two constants.
+            Type::F64 if number == 0 && self.pipeline.scalar_operands == 1 => Class::Vector,
             Type::F64 => Class::Scalar,
             _ if self.pipeline.literals_anywhere => return Regs::new(),
             _ => Class::Vector,

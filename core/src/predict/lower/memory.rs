@@ -5,11 +5,13 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::operands::{Dwords, Operand};
+use super::operands::{Dwords, Operand, Shared};
 use super::{Lowering, Regs};
 use crate::analysis::alias::{Place, Root};
 use crate::ir::{self, *};
+use crate::options::Language;
 use crate::predict::code::{Access, Class, Effect, Path, Reg, Role};
+use crate::predict::library;
 use crate::predict::prepare::alias_type;
 use crate::predict::storage::Home;
 
@@ -27,12 +29,23 @@ struct Address {
 }
 
 impl Lowering<'_> {
-    /// The kernel's arguments come by scalar loads. A single id comes as it is, and several may come packed.
+    /// A kernel's arguments come by scalar loads, each in the block where its uses meet.
     pub(super) fn load_arguments(&mut self) {
-        for &param in self.function.params() {
+        let Some(segment) = self.argument_segment else { return };
+        let block = self.block;
+        for &(param, _) in self.unit.arguments.iter().filter(|&&(_, home)| home == block) {
             let writes = self.define(param);
-            self.emit(Effect::None, self.latency.near_memory, &writes, &[]);
+            self.emit(Effect::None, self.latency.near_memory, &writes, &[segment]);
         }
+    }
+
+    /// A kernel starts with a pointer to its arguments. A single id comes as it is, and several may come packed.
+    pub(super) fn enter_kernel(&mut self) {
+        (self.block, self.origin) = (Block::ENTRY, self.function.blocks[Block::ENTRY].origin);
+        let segment = self.register(Class::Scalar, Role::Address);
+        self.code.regs[segment].dwords = 2;
+        self.code.blocks[0].params.push(segment);
+        self.argument_segment = Some(segment);
         let beyond_x = self.unit.insts().any(|inst| matches!(inst.op, Op::Id(Id::Thread, 1..)));
         if beyond_x && self.unit.target.gpu.packed_thread_ids {
             self.packed_ids = Some(self.register(Class::Vector, Role::Data));
@@ -57,6 +70,7 @@ impl Lowering<'_> {
                 let index = dwords.iter().filter_map(|operand| operand.reg());
                 (Path::Registers, index.chain(self.array_registers(slot)).collect())
             }
+            (_, Space::Shared) if self.stays_flat(inst) => (Path::Vector, self.flat_address(dwords[0], at.offset)),
             (Some((_, Home::Lds)), _) | (_, Space::Shared) => (Path::Lds, self.tuple(&dwords[..1])),
             (_, Space::Private) => (Path::Vector, dwords.iter().filter_map(|operand| operand.reg()).collect()),
             _ if scalar => (Path::Scalar, self.moved_to(Class::Scalar, &dwords)),
@@ -75,6 +89,21 @@ impl Lowering<'_> {
             dwords: 1,
         };
         Address { access, regs }
+    }
+
+    /// LLVM does not look into which memory a volatile access goes, unless the language has said.
+    fn stays_flat(&self, inst: &InstData) -> bool {
+        matches!(inst.op, Op::Load(access) | Op::Store(access) if access.volatile)
+            && self.unit.target.gpu.is_amd()
+            && self.unit.module.language != Language::OpenCl
+    }
+
+    /// The 64-bit form of a place in LDS.
+    fn flat_address(&mut self, address: Operand, offset: i32) -> Regs {
+        self.share(Shared::Flat(address, offset), address.reg().as_slice(), |this| {
+            let halves = [&[address][..], &[]].map(|sources| this.step(Class::Vector, this.latency.vector, sources));
+            this.tuple(&halves)
+        })
     }
 
     fn global_address(&mut self, pointer: Value) -> Regs {
@@ -154,7 +183,7 @@ impl Lowering<'_> {
             let ty = self.function.ty(result);
             let mut dwords: Dwords =
                 regs[start / 4..].iter().take(ty.dwords() as usize).map(|&reg| Operand::Reg(reg)).collect();
-            if ty.bytes() < 4 && inst.results.len() > 1 || ty == Type::Bool {
+            if ty.bytes() < 4 && ty.is_float() && start % 4 > 0 && !self.pipeline.reads_parts || ty == Type::Bool {
                 dwords[0] = self.step(self.banks.class(result), self.latency.vector, &dwords);
             }
             self.adopt(result, dwords);
@@ -192,15 +221,10 @@ impl Lowering<'_> {
         dwords
     }
 
-    pub(super) fn atomic(&mut self, atomic: Atomic, inst: &InstData) {
+    pub(super) fn atomic(&mut self, inst: &InstData) {
         let mut address = self.address(inst, inst.args[0], ir::Access { offset: 0, volatile: true }, true, false);
         let data = self.packed(&inst.args[1..]);
-        let is_native = match atomic {
-            Atomic::Update(Binary::FAdd) => address.access.path == Path::Lds || self.pipeline.float_atomics,
-            Atomic::Update(_) => !self.function.ty(inst.args[1]).is_float(),
-            _ => true,
-        };
-        if is_native {
+        if !library::is_swap_loop(self.function, inst, self.unit.target) {
             let data = self.tuple(&data);
             let writes = if self.uses[inst.results[0]] > 0 { self.define(inst.results[0]) } else { Regs::new() };
             return self.access(&address, 0, &writes, &data);

@@ -10,9 +10,10 @@ mod expansions;
 mod images;
 mod memory;
 mod operands;
+mod packed;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::banks::Banks;
@@ -54,10 +55,13 @@ struct Lowering<'a> {
     /// What has been computed for more than one user, by the block that it is in.
     shared: FxHashMap<(Shared, Block), Regs>,
     /// Low halves of pairs whose high half nothing reads, and which another register may therefore take.
-    half_pairs: FxHashSet<Reg>,
+    half_pairs: SecondaryMap<Reg, bool>,
     arrays: SecondaryMap<Slot, Regs>,
     /// The register in which the thread's ids arrive, where they come in one.
     packed_ids: Option<Reg>,
+    /// The register that points to a kernel's arguments.
+    argument_segment: Option<Reg>,
+    repeated_families: Vec<Op>,
     block: Block,
     origin: Origin,
 }
@@ -77,14 +81,26 @@ pub fn lower(context: &Context) -> Code {
         values: side_table(function.values.len()),
         blocks: side_table(function.values.len()),
         shared: FxHashMap::default(),
-        half_pairs: FxHashSet::default(),
+        half_pairs: SecondaryMap::new(),
         arrays: SecondaryMap::new(),
         packed_ids: None,
+        argument_segment: None,
+        repeated_families: if target.gpu.pipeline.vector_coefficients {
+            expansions::repeated_families(context.unit)
+        } else {
+            Vec::new()
+        },
         block: Block::ENTRY,
         origin: function.blocks[Block::ENTRY].origin,
     };
     for &block in &structure.loops.layout {
         lowering.open(block, &uniformity);
+    }
+    for &pair in &context.unit.paired_params {
+        lowering.tie(&lowering.registers_of(&pair));
+    }
+    if kernel.is_some() {
+        lowering.enter_kernel();
     }
     for &block in &structure.loops.layout {
         lowering.fill(block);
@@ -104,7 +120,12 @@ impl Lowering<'_> {
         (self.block, self.origin) = (block, data.origin);
         let innermost = structure.loops.around(block).next();
         let is_loaded = block == Block::ENTRY && self.unit.kernel.is_some();
-        let params = data.params.iter().filter(|_| !is_loaded).flat_map(|&param| self.define(param)).collect();
+        let mut params = Vec::new();
+        for &param in data.params.iter().filter(|_| !is_loaded) {
+            let regs = self.define(param);
+            self.tie(&regs);
+            params.extend(regs);
+        }
         self.code.blocks.push(CodeBlock {
             params,
             instrs: Vec::new(),
@@ -121,10 +142,8 @@ impl Lowering<'_> {
     fn fill(&mut self, block: Block) {
         let data = &self.function.blocks[block];
         self.block = block;
-        if block == Block::ENTRY && self.unit.kernel.is_some() {
-            self.origin = data.origin;
-            self.load_arguments();
-        }
+        self.origin = data.origin;
+        self.load_arguments();
         for inst in data.insts.iter().map(|&inst| &self.function.insts[inst]) {
             self.origin = inst.origin;
             inst.results.iter().for_each(|&result| self.blocks[result] = Some(block));
@@ -145,6 +164,7 @@ impl Lowering<'_> {
 
     fn instruction(&mut self, inst: &InstData) {
         match inst.op {
+            Op::Binary(_) | Op::Fma if inst.results.len() == 2 => self.packed_floats(inst),
             Op::Unary(op) => self.unary(op, inst),
             Op::Binary(op) => self.binary(op, inst),
             Op::Fma => self.accumulate(inst, &inst.args),
@@ -159,7 +179,7 @@ impl Lowering<'_> {
             Op::Arguments => self.plain(Effect::None, self.latency.scalar, inst),
             Op::Load(access) => self.load(access, inst),
             Op::Store(access) => self.store(access, inst),
-            Op::Atomic(atomic) => self.atomic(atomic, inst),
+            Op::Atomic(_) => self.atomic(inst),
             Op::Copy | Op::Fill => self.transfer(inst),
             Op::Image { kind, coordinates } => self.image(kind, coordinates.into(), inst),
             Op::Lane(lane) => self.exchange(lane, inst),

@@ -43,6 +43,8 @@ pub enum Shared {
     /// One of the constants of an expansion.
     Coefficient(Op, Type, u32),
     Reciprocal(Value),
+    Quotient(Value, Value),
+    Flat(Operand, i32),
     Descriptor(Value, bool),
     Scale(Value, usize),
     Coordinate(Value, Value),
@@ -138,7 +140,7 @@ impl Lowering<'_> {
         })
     }
 
-    fn are_in_a_row(&self, regs: &[Reg]) -> bool {
+    pub(super) fn are_in_a_row(&self, regs: &[Reg]) -> bool {
         let first = self.code.regs[regs[0]];
         let aligned = regs.len() == 1 || first.lane.is_multiple_of(2) || !self.unit.target.gpu.aligned_tuples;
         let follows = |(index, &reg): (usize, &Reg)| {
@@ -151,7 +153,7 @@ impl Lowering<'_> {
     /// Whether `reg` can become lane `index` of a new tuple: all of its present one has to come with it.
     fn can_join(&self, lanes: &[Option<Reg>], index: usize, reg: Reg) -> bool {
         let data = self.code.regs[reg];
-        if index == 0 && self.half_pairs.contains(&reg) {
+        if index == 0 && self.half_pairs[reg] {
             return true;
         }
         let members =
@@ -160,9 +162,17 @@ impl Lowering<'_> {
         whole.is_some_and(|regs| self.are_in_a_row(&regs)) && !lanes[..index].contains(&Some(reg))
     }
 
+    /// Makes a single register the low half of a pair whose high half nothing reads.
+    pub(super) fn widen(&mut self, reg: Reg) {
+        self.code.regs[reg].width = 2;
+        self.half_pairs[reg] = true;
+    }
+
     /// Makes one tuple of registers that are in no other.
     pub(super) fn tie(&mut self, regs: &[Reg]) {
-        regs.first().inspect(|leader| _ = self.half_pairs.remove(leader));
+        if let Some(&leader) = regs.first().filter(|&&leader| self.half_pairs[leader]) {
+            self.half_pairs[leader] = false;
+        }
         for (lane, &reg) in regs.iter().enumerate() {
             let data = &mut self.code.regs[reg];
             (data.leader, data.lane, data.width) = (regs[0], lane as u8, regs.len() as u8);

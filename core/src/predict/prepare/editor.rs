@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::invariants::Invariants;
 use super::{Bits, Structure, Unit};
 use crate::ir::*;
+use crate::opt::Settings;
 
 type Expression = (Op, Value, Option<Value>, Type);
 
@@ -22,19 +23,25 @@ pub struct Editor<'a> {
     origin: Origin,
     defined_in: SecondaryMap<Value, Option<Block>>,
     available: FxHashMap<Expression, Value>,
+    /// The results of hoisted instructions, and the values that such a one stands for.
+    hoisted: SecondaryMap<Value, bool>,
+    replaced: SecondaryMap<Value, Option<Value>>,
 }
 
 impl<'a> Editor<'a> {
     /// Calls `edit` before each instruction is passed, so that what it adds comes ahead of that instruction.
     pub fn walk(unit: &'a mut Unit, mut edit: impl FnMut(&mut Editor, Inst)) -> Editor<'a> {
         let invariants = Invariants::new(unit);
+        let values = unit.function.values.len();
         let mut editor = Editor {
-            bits: Bits::new(unit.max_threads, unit.function.values.len()),
+            bits: Bits::new(Settings { max_threads: unit.max_threads, wave: unit.target.wave }, values),
             structure: &unit.structure,
             block: Block::ENTRY,
             origin: unit.function.blocks[Block::ENTRY].origin,
-            defined_in: side_table(unit.function.values.len()),
+            defined_in: side_table(values),
             available: FxHashMap::with_capacity_and_hasher(unit.function.insts.len() / 2, Default::default()),
+            hoisted: side_table(values),
+            replaced: SecondaryMap::new(),
             function: &mut unit.function,
         };
         for &block in &unit.structure.loops.layout {
@@ -42,14 +49,21 @@ impl<'a> Editor<'a> {
             editor.function.blocks[block].params.iter().for_each(|&param| editor.defined_in[param] = Some(block));
             for inst in std::mem::take(&mut editor.function.blocks[block].insts) {
                 editor.origin = editor.function.insts[inst].origin;
+                editor.function.insts[inst]
+                    .args
+                    .iter_mut()
+                    .for_each(|arg| *arg = editor.replaced[*arg].unwrap_or(*arg));
                 edit(&mut editor, inst);
                 let home = invariants.as_ref().map_or(block, |invariants| {
                     let data = &editor.function.insts[inst];
                     let sources: SmallVec<[Block; 4]> = data.args.iter().map(|&arg| editor.block_of(arg)).collect();
                     invariants.home(editor.structure, editor.function, data, block, &sources)
                 });
-                editor.place(inst, home);
+                if !editor.reuses_hoisted(inst, home) {
+                    editor.place(inst, home);
+                }
             }
+            editor.function.blocks[block].exit.args_mut().for_each(|arg| *arg = editor.replaced[*arg].unwrap_or(*arg));
         }
         editor
     }
@@ -62,12 +76,49 @@ impl<'a> Editor<'a> {
         self.function.blocks[block].insts.push(inst);
         let data = &self.function.insts[inst];
         data.results.iter().for_each(|&result| self.defined_in[result] = Some(block));
-        self.bits.learn(self.function, data);
-        if let (Op::Offset | Op::Binary(_) | Op::Convert(_), &[result]) = (data.op, &data.results[..])
-            && !self.function.ty(result).is_float()
-        {
-            self.available.insert(expression(data.op, &data.args, self.function.ty(result)), result);
+        self.bits.learn(self.function, inst);
+        if let Some((key, result)) = self.expression_of(inst) {
+            self.hoisted[result] = block != self.block;
+            if block != self.block || !self.function.ty(result).is_float() {
+                self.available.insert(key, result);
+            }
         }
+    }
+
+    fn expression_of(&self, inst: Inst) -> Option<(Expression, Value)> {
+        let InstData { op, args, results, .. } = &self.function.insts[inst];
+        let is_simple = matches!(op, Op::Offset | Op::Binary(_) | Op::Convert(_));
+        is_simple.then(|| (expression(*op, args, self.function.ty(results[0])), results[0]))
+    }
+
+    /// Lets an instruction that has left a loop stand for `inst`, which would be in `home`. Where that
+    /// loop may be skipped, the instruction moves above the test, as after GVN's removal of partial redundancy.
+    fn reuses_hoisted(&mut self, inst: Inst, home: Block) -> bool {
+        let Some((key, result)) = self.expression_of(inst).filter(|_| !self.structure.loops.all.is_empty()) else {
+            return false;
+        };
+        let Some(&earlier) = self.available.get(&key).filter(|&&earlier| self.hoisted[earlier]) else { return false };
+        let (dominators, from) = (&self.structure.dominators, self.block_of(earlier));
+        if !dominators.dominates(from, home) {
+            let is_above = |guard: &Block| {
+                let reaches = |&arg: &Value| dominators.dominates(self.block_of(arg), *guard);
+                self.structure.cfg.predecessors(home).contains(guard)
+                    && self.function.insts[inst].args.iter().all(reaches)
+            };
+            let (Some(guard), Def::Result(moved)) =
+                (dominators.parent(from).filter(is_above), self.function.def(earlier))
+            else {
+                return false;
+            };
+            // The old place is forgotten by giving its result to the new instruction.
+            let unread = self.function.values.push(self.function.values[earlier]);
+            self.function.insts[moved].results[0] = unread;
+            self.function.insts[inst].results[0] = earlier;
+            self.function.values[earlier].def = Def::Result(inst);
+            self.place(inst, guard);
+        }
+        self.replaced[result] = Some(earlier);
+        true
     }
 
     pub fn value(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
@@ -78,10 +129,16 @@ impl<'a> Editor<'a> {
         if let Some(value) = self.available.get(&expression(op, args, ty)).copied().filter(reaches) {
             return value;
         }
-        let sources = [args[0], args[args.len() - 1]].map(|arg| self.block_of(arg));
-        let inst = self.function.add_inst(op, Flags::default(), args, &[ty], self.origin);
-        self.place(inst, self.structure.hoisted(self.block, &sources));
+        let inst = self.add(op, args, &[ty]);
         self.function.insts[inst].results[0]
+    }
+
+    /// Adds an instruction with one operand or two, whether or not there is such a one already.
+    pub fn add(&mut self, op: Op, args: &[Value], types: &[Type]) -> Inst {
+        let sources = [args[0], args[args.len() - 1]].map(|arg| self.block_of(arg));
+        let inst = self.function.add_inst(op, Flags::default(), args, types, self.origin);
+        self.place(inst, self.structure.hoisted(self.block, &sources));
+        inst
     }
 
     fn folded(&mut self, op: Op, args: &[Value], ty: Type) -> Option<Value> {

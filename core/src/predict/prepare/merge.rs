@@ -155,7 +155,7 @@ impl Merger<'_> {
         let function = &self.unit.function;
         match function.ty(first.pointer).space() {
             Some(Space::Shared) => {
-                let zeros = self.bits.of(function, first.pointer).zeros.min(first.offset.trailing_zeros());
+                let zeros = self.bits.trailing_zeros(function, first.pointer).min(first.offset.trailing_zeros());
                 let alignment = first.bytes.max(1 << zeros.min(WIDEST.ilog2()));
                 if alignment < 4 { alignment } else { WIDEST.min(2 * alignment) }
             }

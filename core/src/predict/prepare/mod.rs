@@ -2,11 +2,13 @@
 //!
 //! They work on a copy that is only ever priced: it keeps the kernel's dataflow, and need not run.
 
+mod angles;
 mod bits;
 mod editor;
 mod invariants;
 mod merge;
 mod offsets;
+mod pairs;
 mod sink;
 mod strides;
 mod writes;
@@ -72,6 +74,10 @@ pub struct Unit<'a> {
     pub max_threads: u32,
     pub function: Function,
     pub structure: Structure,
+    /// The parameters that are read, each with the block that loads it where they are a kernel's.
+    pub arguments: Vec<(Value, Block)>,
+    /// Parameters of blocks that lie side by side, for packed instructions.
+    pub paired_params: Vec<[Value; 2]>,
 }
 
 impl<'a> Unit<'a> {
@@ -82,14 +88,25 @@ impl<'a> Unit<'a> {
         target: Target,
         max_threads: u32,
     ) -> Unit<'a> {
-        Unit { module, kernel, target, max_threads, function: function.to_edit(), structure: Structure::of(function) }
+        let (structure, function) = (Structure::of(function), function.to_edit());
+        Unit {
+            module,
+            kernel,
+            target,
+            max_threads,
+            function,
+            structure,
+            arguments: Vec::new(),
+            paired_params: Vec::new(),
+        }
     }
 
     /// Runs the passes, and gives what is then known about pointers and integers.
     pub fn prepare(&mut self) -> (Aliases, Bits) {
         let offset_bits = self.target.gpu.offset_bits;
-        let mut strides = strides::Strides::default();
+        let (mut strides, mut angles) = (strides::Strides::new(self), angles::Angles::default());
         let mut editor = Editor::walk(self, |editor, inst| {
+            angles.split(editor, inst);
             strides.visit(editor, inst);
             offsets::legalise(editor, inst, offset_bits);
         });
@@ -98,6 +115,9 @@ impl<'a> Unit<'a> {
         let aliases = Aliases::new(self.module, &self.function, self.kernel);
         merge::neighbours(self, &aliases, &bits);
         sink::towards_uses(self, &aliases);
+        if self.target.gpu.packed_f32 {
+            pairs::floats(self);
+        }
         (aliases, bits)
     }
 

@@ -2,77 +2,131 @@
 //! After LLVM's Sink pass, which its AMD back end runs just before it selects instructions.
 //!
 //! Nothing sinks into a loop. A load follows only edges that are their target's one way in, and
-//! stays above any store that may change it.
+//! stays above any store that may change it. A library function that branches cuts its block into
+//! stretches, each of which is a block to LLVM.
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Unit, Writes, alias_type};
+use super::{Structure, Unit, Writes, alias_type};
 use crate::analysis::alias::Aliases;
 use crate::ir::*;
+use crate::predict::library;
 
-pub fn towards_uses(unit: &mut Unit, aliases: &Aliases) {
-    let mut sinker = Sinker { uses: side_table(unit.function.values.len()), writes: unit.structure.cfg.side_table() };
-    // Each block's instructions, from the last to the first.
-    let mut reversed = unit.structure.cfg.side_table::<Vec<Inst>>();
-    for &block in &unit.structure.loops.layout {
-        unit.function.blocks[block].exit.args().for_each(|value| sinker.note_use(unit, value, block));
+/// A block's stretches are counted from its end.
+#[derive(Clone, Copy)]
+struct Stretch {
+    block: Block,
+    above: usize,
+}
+
+impl Stretch {
+    fn last_of(block: Block) -> Stretch {
+        Stretch { block, above: 0 }
     }
-    for &block in unit.structure.loops.layout.iter().rev() {
-        for &inst in unit.function.blocks[block].insts.iter().rev() {
-            let data = &unit.function.insts[inst];
-            let Some(home) = sinker.home(unit, aliases, data, block) else { continue };
-            data.args.iter().for_each(|&value| sinker.note_use(unit, value, home));
-            sinker.writes[block].note(unit.module, &unit.function, aliases, data);
-            reversed[home].push(inst);
-        }
-    }
-    for &block in &unit.structure.loops.layout {
-        unit.function.blocks[block].insts = reversed[block].iter().rev().copied().collect();
+
+    /// The last stretch that every path to both passes.
+    fn meet(self, other: Stretch, structure: &Structure) -> Stretch {
+        let block = structure.common_dominator(self.block, other.block);
+        let above = |it: Stretch| if it.block == block { it.above } else { 0 };
+        Stretch { block, above: above(self).max(above(other)) }
     }
 }
 
 struct Sinker {
-    /// The block that dominates the uses seen so far.
-    uses: SecondaryMap<Value, Option<Block>>,
+    /// The stretch that dominates the uses seen so far.
+    uses: SecondaryMap<Value, Option<Stretch>>,
     /// What each block writes, below the instruction in hand.
     writes: SecondaryMap<Block, Writes>,
+    /// The instructions of each stretch, from the last to the first.
+    stretches: Vec<Vec<Inst>>,
+    /// Each block's first and last index into `stretches`.
+    spans: SecondaryMap<Block, [usize; 2]>,
+}
+
+pub fn towards_uses(unit: &mut Unit, aliases: &Aliases) {
+    let mut sinker = Sinker {
+        uses: side_table(unit.function.values.len()),
+        writes: unit.structure.cfg.side_table(),
+        stretches: Vec::new(),
+        spans: unit.structure.cfg.side_table(),
+    };
+    for &block in &unit.structure.loops.layout {
+        unit.function.blocks[block].exit.args().for_each(|value| sinker.note_use(unit, value, Stretch::last_of(block)));
+    }
+    unit.structure.loops.layout.iter().rev().for_each(|&block| sinker.visit(unit, aliases, block));
+    for &block in &unit.structure.loops.layout {
+        let [first, last] = sinker.spans[block];
+        unit.function.blocks[block].insts = sinker.stretches[first..=last].iter().flatten().rev().copied().collect();
+    }
+    let home = |&param: &Value| Some((param, sinker.outside_loops(unit, Block::ENTRY, sinker.uses[param]?).block));
+    unit.arguments = unit.function.params().iter().filter_map(home).collect();
 }
 
 impl Sinker {
-    fn note_use(&mut self, unit: &Unit, value: Value, block: Block) {
-        if matches!(unit.function.def(value), Def::Result(_)) {
-            self.uses[value] =
-                Some(self.uses[value].map_or(block, |seen| unit.structure.common_dominator(seen, block)));
+    fn visit(&mut self, unit: &Unit, aliases: &Aliases, block: Block) {
+        let mut here = Stretch::last_of(block);
+        self.spans[block] = [self.stretches.len(); 2];
+        self.stretches.push(Vec::new());
+        for &inst in unit.function.blocks[block].insts.iter().rev() {
+            let data = &unit.function.insts[inst];
+            let Some(mut home) = self.home(unit, aliases, data, here) else { continue };
+            if library::branches(&unit.function, data, unit.target) {
+                here.above += 1;
+                self.spans[block][1] += 1;
+                self.stretches.push(Vec::new());
+                home = here;
+            }
+            data.args.iter().for_each(|&value| self.note_use(unit, value, home));
+            self.writes[block].note(unit.module, &unit.function, aliases, data);
+            self.stretches[self.spans[home.block][0] + home.above].push(inst);
         }
     }
 
+    fn note_use(&mut self, unit: &Unit, value: Value, at: Stretch) {
+        if matches!(unit.function.def(value), Def::Result(_) | Def::Param(Block::ENTRY)) {
+            self.uses[value] = Some(self.uses[value].map_or(at, |seen| seen.meet(at, &unit.structure)));
+        }
+    }
+
+    /// The last stretch on the way from `block` to `goal` that lies in no further loop.
+    fn outside_loops(&self, unit: &Unit, block: Block, goal: Stretch) -> Stretch {
+        let Structure { dominators, loops, .. } = &unit.structure;
+        let innermost = |at| loops.around(at).next();
+        let mut way = std::iter::successors(Some(goal.block), |&at| dominators.parent(at));
+        let found = way.find(|&at| innermost(at).is_none() || innermost(at) == innermost(block)).unwrap_or(block);
+        if found == goal.block { goal } else { Stretch::last_of(found) }
+    }
+
     /// Where `inst` ends up; `None` where nothing needs it.
-    fn home(&self, unit: &Unit, aliases: &Aliases, inst: &InstData, block: Block) -> Option<Block> {
+    fn home(&self, unit: &Unit, aliases: &Aliases, inst: &InstData, here: Stretch) -> Option<Stretch> {
         let (structure, effects) = (&unit.structure, unit.module.effects(inst.op));
         if !effects.is_removable() {
-            return Some(block);
+            return Some(here);
         }
-        let uses = inst.results.iter().filter_map(|&result| self.uses[result]);
-        let meeting = uses.reduce(|a, b| structure.common_dominator(a, b))?;
-        if meeting == block || effects.convergent || !structure.dominators.dominates(block, meeting) {
-            return Some(block);
+        let meeting =
+            inst.results.iter().filter_map(|&result| self.uses[result]).reduce(|a, b| a.meet(b, structure))?;
+        let is_below = if meeting.block == here.block {
+            meeting.above < here.above
+        } else {
+            structure.dominators.dominates(here.block, meeting.block)
+        };
+        if !is_below || effects.convergent || effects.reads && here.above > 0 {
+            return Some(here);
         }
-        let above = std::iter::successors(Some(meeting), |&at| structure.dominators.parent(at));
-        let mut way = above.take_while(|&at| at != block);
         if !effects.reads {
-            let innermost = |at| structure.loops.around(at).next();
-            return Some(way.find(|&at| innermost(at).is_none() || innermost(at) == innermost(block)).unwrap_or(block));
+            return Some(self.outside_loops(unit, here.block, meeting));
         }
         let read = aliases.touches(unit.module, &unit.function, inst);
         let is_overwritten = |at: Block| {
             read.iter().any(|touch| self.writes[at].may_change(aliases, touch.place, alias_type(&unit.function, inst)))
         };
-        let mut home = block;
-        for next in way.collect::<Vec<Block>>().into_iter().rev() {
-            if structure.cfg.predecessors(next) != [home] || is_overwritten(home) {
+        let above = std::iter::successors(Some(meeting.block), |&at| structure.dominators.parent(at));
+        let mut home = here;
+        for next in above.take_while(|&at| at != here.block).collect::<Vec<Block>>().into_iter().rev() {
+            if home.above > 0 || structure.cfg.predecessors(next) != [home.block] || is_overwritten(home.block) {
                 break;
             }
-            home = next;
+            home = Stretch { block: next, above: self.spans[next][1] - self.spans[next][0] };
         }
         Some(home)
     }

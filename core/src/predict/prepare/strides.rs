@@ -5,10 +5,11 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::Unit;
 use super::editor::Editor;
 use crate::ir::*;
 
-/// Values that get a register each for one stride. LLVM derives any more from a counter that they share.
+/// Values that get a register each for one constant stride. LLVM derives any more from a counter that they share.
 const STEPPED_ALIKE: usize = 3;
 
 /// A value that is `start + iteration * step`, both of which are computed before the loop.
@@ -23,8 +24,8 @@ struct Stride {
     derived: bool,
 }
 
-#[derive(Default)]
 pub struct Strides {
+    uses: SecondaryMap<Value, u32>,
     strides: SecondaryMap<Value, Option<Stride>>,
     /// The loop parameter that stands for a value.
     stepped: SecondaryMap<Value, Option<Value>>,
@@ -45,6 +46,11 @@ fn edge_into(function: &mut Function, from: Block, header: Block) -> Option<&mut
 }
 
 impl Strides {
+    pub fn new(unit: &Unit) -> Strides {
+        let uses = if unit.structure.loops.all.is_empty() { SecondaryMap::new() } else { unit.use_counts() };
+        Strides { uses, strides: SecondaryMap::new(), stepped: SecondaryMap::new(), added: Vec::new() }
+    }
+
     pub fn visit(&mut self, editor: &mut Editor, inst: Inst) {
         let Some((id, ..)) = innermost(editor, editor.block) else { return };
         let data = editor.function.insts[inst].clone();
@@ -81,13 +87,23 @@ impl Strides {
         {
             return self.reduce(editor, id, base).map(|base| editor.sum(base, constant));
         }
+        let is_fixed = editor.function.as_constant(stride.step).is_some();
+        // A step in a register counts against each value that takes it, so arrays that are indexed alike share one.
+        if let Some([base, bytes]) =
+            editor.function.producer(value).filter(|it| it.op == Op::Offset).map(|it| [it.args[0], it.args[1]])
+            && editor.is_invariant(id, base)
+            && !is_fixed
+            && self.uses[bytes] > 1
+        {
+            return self.reduce(editor, id, bytes).map(|bytes| editor.sum(base, bytes));
+        }
         let alike = self
             .added
             .iter()
             .rev()
             .take_while(|(_, other)| other.within == id)
             .filter(|(_, other)| other.step == stride.step);
-        if self.stepped[value].is_none() && alike.count() >= STEPPED_ALIKE {
+        if self.stepped[value].is_none() && alike.count() >= if is_fixed { STEPPED_ALIKE } else { 1 } {
             return None;
         }
         Some(*self.stepped[value].get_or_insert_with(|| {

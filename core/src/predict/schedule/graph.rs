@@ -12,6 +12,8 @@ use crate::predict::prepare::types_may_alias;
 
 /// Dwords that one cluster may load or store.
 const CLUSTER_DWORDS: u32 = 8;
+/// Cycles that a mask takes to be copied into VCC.
+const FLAG_CYCLES: u32 = 2;
 /// With this many stores or loads to tell apart, the next access is ordered after them all.
 const STORES_TRACKED: usize = 128;
 const LOADS_TRACKED: usize = 1000;
@@ -64,12 +66,16 @@ impl Builder<'_> {
     ) -> Graph {
         let mut edges = Vec::with_capacity(2 * region.len());
         let mut order = MemoryOrder { aliases: self.aliases, barrier: None, loads: Vec::new(), stores: Vec::new() };
+        let mut flagged = None;
         for (to, &instr) in (0..).zip(region) {
             let first = edges.len();
             for from in code.reads(instr).iter().filter_map(|&reg| self.writers[reg]) {
                 if !edges[first..].iter().rev().take(4).any(|edge: &Edge| edge.from == from) {
                     edges.push(Edge { from, to, latency: code.instrs[region[from as usize]].latency.into() });
                 }
+            }
+            if code.instrs[instr].flagged {
+                edges.extend(flagged.replace(to).map(|from| Edge { from, to, latency: FLAG_CYCLES }));
             }
             order.add(code, instr, to, &mut edges);
             code.writes(instr).iter().for_each(|&reg| self.writers[reg] = Some(to));

@@ -22,7 +22,11 @@ pub fn is_memory_bound(unit: &Unit) -> bool {
         for inst in function.insts_in(std::slice::from_ref(block)) {
             let derives = inst.args.iter().any(|&arg| loaded.contains(arg));
             let (Op::Load(access) | Op::Store(access)) = inst.op else {
-                let is_arithmetic = matches!(inst.op, Op::Offset | Op::Binary(_) | Op::Convert(_) | Op::Select);
+                use Binary::*;
+                // These are calls to LLVM, which it does not look through.
+                let is_call = matches!(inst.op, Op::Binary(SMin | SMax | UMin | UMax | FMin | FMax | CopySign));
+                let is_arithmetic =
+                    !is_call && matches!(inst.op, Op::Offset | Op::Binary(_) | Op::Convert(_) | Op::Select);
                 inst.results.iter().filter(|_| derives && is_arithmetic).for_each(|&result| _ = loaded.insert(result));
                 block_size += 1;
                 continue;

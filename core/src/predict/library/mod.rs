@@ -1,0 +1,127 @@
+//! The shapes of division and of the maths library, which a compiler expands into tens of instructions.
+//!
+//! Each is a chain of instructions that keeps some temporaries alive, reads some constants and may
+//! branch. The figures were counted in what LLVM 19 makes of one call.
+
+pub mod recipes;
+
+use self::recipes::*;
+use crate::ir::*;
+use crate::target::Target;
+
+#[derive(Clone, Copy)]
+pub struct Expansion {
+    pub instructions: u32,
+    /// Values of the result's width that are live at once, the operands aside.
+    pub temporaries: u32,
+    /// Constants that need registers where an instruction cannot hold them. All calls share them.
+    pub coefficients: u32,
+    /// It has control flow of its own, which nothing is scheduled across.
+    pub branches: bool,
+    /// Its instructions one by one, where they are known. The figures above then do not count.
+    pub recipe: &'static [Step],
+}
+
+const fn straight(instructions: u32, temporaries: u32, coefficients: u32) -> Expansion {
+    Expansion { instructions, temporaries, coefficients, branches: false, recipe: &[] }
+}
+
+const fn branching(instructions: u32, temporaries: u32, coefficients: u32) -> Expansion {
+    Expansion { instructions, temporaries, coefficients, branches: true, recipe: &[] }
+}
+
+const fn exact(recipe: &'static [Step]) -> Expansion {
+    Expansion { recipe, ..straight(0, 0, 0) }
+}
+
+/// For a float and for a double.
+const DIVISION: [Expansion; 2] = [exact(FLOAT_DIVISION), exact(DOUBLE_DIVISION)];
+/// Taking whole quarter turns off an angle, with a slow path for large ones.
+const REDUCTION: [Expansion; 2] = [branching(100, 14, 2), branching(100, 13, 0)];
+/// An integer division is the divisor's reciprocal, and then a product with two corrections.
+pub const RECIPROCAL: Expansion = straight(8, 2, 0);
+pub const PRINT: Expansion = branching(1000, 32, 0);
+pub const WIDE_CONVERSION: Expansion = straight(6, 2, 0);
+
+/// `None` where an instruction or two do it.
+pub fn expansion(function: &Function, inst: &InstData) -> Option<Expansion> {
+    use Binary::*;
+    let shapes = match inst.op {
+        Op::Binary(op @ (SDiv | UDiv | SRem | URem)) => return Some(of_integer_division(function, op, inst)),
+        Op::Binary(FDiv) => DIVISION,
+        Op::Math(Math::Sin | Math::Cos | Math::Tan) if inst.results.len() > 1 => REDUCTION,
+        Op::Math(math) => of_math(math)?,
+        _ => return None,
+    };
+    match function.ty(inst.args[0]) {
+        Type::F64 => Some(shapes[1]),
+        Type::F32 if !inst.flags.approximate => Some(shapes[0]),
+        _ => None,
+    }
+}
+
+/// Whether the compiler ends a block at `inst`, and starts another after it.
+pub fn branches(function: &Function, inst: &InstData, target: Target) -> bool {
+    match inst.op {
+        Op::Atomic(_) => is_swap_loop(function, inst, target),
+        _ => expansion(function, inst).is_some_and(|it| it.branches),
+    }
+}
+
+/// Whether an atomic has no instruction, and becomes a loop of compare-and-swaps.
+pub fn is_swap_loop(function: &Function, inst: &InstData, target: Target) -> bool {
+    match inst.op {
+        Op::Atomic(Atomic::Update(Binary::FAdd)) => {
+            !target.gpu.pipeline.float_atomics && function.ty(inst.args[0]) != Type::Ptr(Space::Shared)
+        }
+        Op::Atomic(Atomic::Update(_)) => function.ty(inst.args[1]).is_float(),
+        _ => false,
+    }
+}
+
+/// The divisor's reciprocal aside.
+fn of_integer_division(function: &Function, op: Binary, inst: &InstData) -> Expansion {
+    match (function.ty(inst.args[0]), function.as_constant(inst.args[1])) {
+        (_, Some(divisor)) if divisor.is_power_of_two() => straight(2, 1, 0),
+        (Type::I64, Some(_)) => straight(10, 3, 0),
+        (Type::I64, None) => branching(110, 6, 0),
+        (_, Some(_)) => straight(3, 1, 0),
+        _ if matches!(op, Binary::SDiv | Binary::SRem) => straight(16, 4, 0),
+        _ => straight(11, 3, 0),
+    }
+}
+
+/// For a float and for a double. A sine, cosine or tangent is of an angle that has been reduced.
+fn of_math(math: Math) -> Option<[Expansion; 2]> {
+    use Math::*;
+    Some(match math {
+        Floor | Ceil | Trunc | RoundEven | Saturate | Canonicalize | Ldexp | Frexp => return None,
+        Round => [straight(6, 2, 0), straight(6, 2, 0)],
+        Rcp => DIVISION,
+        Sqrt => [exact(FLOAT_ROOT), exact(DOUBLE_ROOT)],
+        Rsqrt => [exact(SCALED), straight(8, 2, 0)],
+        Cbrt => [straight(15, 3, 1), straight(30, 6, 0)],
+        Exp | Exp10 => [exact(FLOAT_EXPONENTIAL), straight(22, 3, 9)],
+        Exp2 => [straight(6, 1, 2), straight(22, 3, 9)],
+        Expm1 => [straight(22, 4, 5), straight(29, 4, 9)],
+        Log | Log10 => [exact(FLOAT_LOGARITHM), straight(82, 9, 7)],
+        Log2 => [straight(6, 1, 2), straight(73, 7, 7)],
+        Log1p => [straight(100, 12, 4), straight(119, 11, 7)],
+        Pow => [straight(149, 13, 6), straight(196, 13, 16)],
+        Sin | Cos => [straight(20, 3, 5), straight(40, 4, 9)],
+        Tan => [straight(20, 4, 4), straight(60, 6, 13)],
+        SinPi | CosPi => [straight(30, 6, 6), straight(38, 6, 9)],
+        Asin | Acos => [straight(18, 3, 4), branching(70, 9, 11)],
+        Atan => [straight(16, 3, 6), straight(39, 5, 20)],
+        Atan2 => [straight(39, 4, 10), straight(61, 6, 20)],
+        Sinh | Cosh => [straight(100, 11, 3), straight(125, 11, 9)],
+        Tanh => [branching(29, 5, 4), straight(145, 11, 9)],
+        Asinh | Acosh | Atanh => [straight(125, 12, 3), straight(170, 12, 7)],
+        Erf => [branching(32, 5, 6), branching(64, 5, 22)],
+        Erfc => [straight(45, 8, 8), straight(76, 10, 22)],
+        Gamma => [branching(229, 14, 13), branching(595, 17, 30)],
+        LogGamma => [branching(254, 9, 30), branching(500, 17, 0)],
+        Hypot => [straight(13, 3, 0), straight(27, 5, 0)],
+        Fmod => [branching(40, 7, 0), branching(51, 6, 0)],
+    })
+}
