@@ -3,7 +3,7 @@
 use wavefit_core::check;
 use wavefit_core::options::Options;
 use wavefit_core::report::Analysis;
-use wavefit_core::rewrite::hoist::survey::Survey;
+use wavefit_core::rewrite::hoist::survey::{Row, Survey};
 use wavefit_core::rewrite::hoist::{self, Anchor, Fetches, Hoist};
 use wavefit_core::rewrite::{Request, plan};
 
@@ -234,11 +234,14 @@ fn interpolated_prices_are_near_those_of_the_applied_hoist() {
     while survey.refine(&before) {}
     let rows = survey.rows();
     assert!(rows.iter().any(|row| row.best));
-    let sampled: Vec<_> = rows.iter().filter(|row| row.interpolated).step_by(211).collect();
-    assert!(sampled.len() > 5);
-    for row in sampled {
+    let prices = |row: &Row| {
         let after = analysis(hoisted(&before, &Hoist { anchor: Anchor::Line(row.line), ..request.clone() }).unwrap());
-        let (listed, applied) = (row.figures.unwrap().vgprs, after.estimate(after.kernels()[0]).usage.vgprs);
-        assert!(10 * listed.abs_diff(applied) <= applied, "line {}: {listed} listed, {applied} applied", row.line);
-    }
+        (row.line, row.figures.unwrap().vgprs, after.estimate(after.kernels()[0]).usage.vgprs)
+    };
+    let sampled: Vec<_> = rows.iter().filter(|row| row.interpolated).step_by(89).map(prices).collect();
+    let within = |percent: u32| {
+        sampled.iter().filter(|(_, listed, applied)| 100 * listed.abs_diff(*applied) <= percent * applied).count()
+    };
+    // One line can tip the scheduler into another order, which no interpolation foresees.
+    assert!(sampled.len() >= 20 && within(10) + 1 >= sampled.len() && within(25) == sampled.len(), "{sampled:?}");
 }
