@@ -83,9 +83,10 @@ pub const LINK_BYTES: usize = 32 << 20;
 
 /// Levels of brackets, statements, types and macro arguments inside each other.
 pub const NESTING: usize = 256;
-/// Levels of templates, constants, types and expressions that are being worked out at one time.
-pub const TEMPLATE_DEPTH: usize = 1024;
-/// Bytes of stack that reading may take. WebAssembly has 1 MiB.
+/// Levels of templates, constants, types and expressions that are being worked out at one time. WebAssembly's
+/// calls also fill a stack of the browser's, which cannot be watched: about 1,000 levels in Chromium's workers.
+pub const TEMPLATE_DEPTH: usize = if cfg!(target_family = "wasm") { 768 } else { 1024 };
+/// Bytes of stack that reading may take.
 pub const STACK_BYTES: usize = 768 << 10;
 /// Files that include each other.
 pub const INCLUDE_DEPTH: usize = 200;

@@ -302,6 +302,7 @@ fn a_limit_is_named_when_it_is_passed() {
         (String::new(), deep("if (x) ", ";", "")),
         (String::new(), format!("int {};", deep("*", "p", ""))),
         ("template <class> struct S {};".into(), format!("{} s;", deep("S<", "int", ">"))),
+        (format!("#if {}\n#endif", deep("(", "1", ")")), String::new()),
         ("#define F(x) x".into(), format!("x = {};", deep("F(", "1", ")"))),
         ("#include \"kernel.hip\"".into(), String::new()),
         ("template <int N> struct S { enum { v = S<N + 1>::v }; };".into(), "x = S<0>::v;".into()),

@@ -139,7 +139,9 @@ impl<'a> Lowerer<'a> {
         for name in imports {
             // The import is out of sight while it is followed, or `using ::name;` would find itself.
             self.extras(scope).imports.retain(|other| !std::ptr::eq(*other, name));
-            let imported = self.nested(span, |this| this.within(scope, |this| this.lookup_untemplated(name)));
+            // Counts as two levels, since it takes the stack of two.
+            let follow = |this: &mut Self| this.within(scope, |this| this.lookup_untemplated(name));
+            let imported = self.nested(span, |this| this.nested(span, follow));
             self.extras(scope).imports.push(name);
             found = self.merged(found, imported?);
         }

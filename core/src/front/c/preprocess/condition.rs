@@ -37,9 +37,11 @@ impl Preprocessor<'_> {
         while let Some(term) = self.term() {
             terms.push(term);
         }
-        let mut evaluator = Evaluator { terms: &terms, depth: Depth::new() };
+        let mut evaluator = Evaluator { terms: &terms, depth: Depth::new(), is_too_deep: false };
         let value = evaluator.expression(0).filter(|_| evaluator.terms.is_empty());
-        if value.is_none() {
+        if evaluator.is_too_deep {
+            self.stop(span, format!("this condition nests deeper than the limit of {}", limits::NESTING));
+        } else if value.is_none() {
             self.error(span, "this condition is not a whole-number expression; taken as false");
         }
         value.is_some_and(|value| value.bits != 0)
@@ -96,6 +98,7 @@ impl Preprocessor<'_> {
 struct Evaluator<'t> {
     terms: &'t [Term],
     depth: Depth,
+    is_too_deep: bool,
 }
 
 impl Evaluator<'_> {
@@ -109,7 +112,10 @@ impl Evaluator<'_> {
 
     /// Takes operators that bind at least as tightly as `weakest`; at zero, `?:` too.
     fn expression(&mut self, weakest: u8) -> Option<Number> {
-        self.depth.enter(limits::NESTING).then_some(())?;
+        if !self.depth.enter(limits::NESTING) {
+            self.is_too_deep = true;
+            return None;
+        }
         let mut left = self.operand()?;
         while let Some(&Term::Mark(mark)) = self.terms.first() {
             if mark == sym::QUESTION && weakest == 0 {
