@@ -8,7 +8,7 @@ import { cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } 
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { marked } from "marked";
-import { fail, root } from "./shell.js";
+import { fail, root, run } from "./shell.js";
 
 const site = process.env.TRUNK_STAGING_DIR ?? fail("Trunk runs this script: use `npm run build`");
 /** The folder's name in index.html, until its hash is known. */
@@ -17,6 +17,17 @@ const bindings = join(site, "wavefit-web.js");
 
 /** @type {import("esbuild").BuildOptions} */
 const options = { absWorkingDir: root, bundle: true, minify: true, target: "es2022", logLevel: "warning" };
+
+/**
+ * Static hosts compress with gzip at best, and xz takes a quarter less. www/src/page.ts unpacks it.
+ * @param {string} module
+ * @returns {void}
+ */
+function pack(module) {
+  // `pb=0` says that nothing in wasm is aligned.
+  const effort = process.env.TRUNK_PROFILE === "release" ? "preset=6e,pb=0" : "preset=0";
+  run(["xz", "--threads=1", "--check=crc32", `--lzma2=${effort}`, module]);
+}
 
 /**
  * Builds the release's folder and gives its name.
@@ -33,6 +44,7 @@ function bundleRelease() {
   });
   rmSync(bindings);
   renameSync(join(site, "wavefit-web_bg.wasm"), join(folder, "wavefit.wasm"));
+  pack(join(folder, "wavefit.wasm"));
 
   const hash = createHash("sha256").update(readFileSync(join(site, "index.html")));
   for (const file of readdirSync(folder).sort()) hash.update(readFileSync(join(folder, file)));

@@ -1,7 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import { gzipSync } from "node:zlib";
-import { root } from "../../scripts/shell.js";
 import { expect, test } from "./playground.js";
 
 /** Makes the page's worker run `statement` in place of sending its next answer. */
@@ -63,13 +61,19 @@ test("the content security policy refuses inline scripts and other hosts", async
   expect(policy).not.toMatch(/'unsafe-(inline|eval)'|https?:/);
 });
 
-test("all that a first visit loads is in one release's folder, and has not grown past 2.5 MB gzipped", () => {
-  const dist = join(root, "dist");
-  const releases = readdirSync(dist).filter((name) => /^release-[0-9a-f]{12}$/.test(name));
-  expect(releases).toHaveLength(1);
-  const code = readdirSync(join(dist, releases[0])).map((name) => join(releases[0], name));
-  const sizes = ["index.html", "icon.svg", "offline.js", ...code].map((name) =>
-    gzipSync(readFileSync(join(dist, name))),
-  );
-  expect(sizes.reduce((sum, { length }) => sum + length, 0)).toBeLessThanOrEqual(2_500_000);
+test("a first visit fetches one release's code once, and at most 1.66 MB gzipped in all", async ({ app, site }) => {
+  await app.page.waitForFunction(() => navigator.serviceWorker.controller);
+  const code = site.sent.map(({ name }) => name).filter((name) => !/^(index.html|icon.svg|offline.js)$/.test(name));
+  expect(new Set(code.map(dirname))).toEqual(new Set([expect.stringMatching(/^release-[0-9a-f]{12}$/)]));
+  expect(code).toEqual([...new Set(code)]);
+  expect(site.sent.reduce((sum, { body }) => sum + gzipSync(body).length, 0)).toBeLessThanOrEqual(1_660_000);
+});
+
+test("code that arrives cut short gives a message", async ({ page, site }) => {
+  await page.route("**/*.xz", async (route) => {
+    const whole = await (await route.fetch()).body();
+    await route.fulfill({ body: whole.subarray(0, whole.length / 2) });
+  });
+  await page.goto(site.url);
+  await expect(page.getByText("wavefit could not start")).toBeVisible();
 });

@@ -1,16 +1,23 @@
-// Starts the page: compiles the wasm module, offers it the editor and the worker, and runs it.
+// Starts the page: unpacks and compiles the wasm module, offers it the editor and the worker, and runs it.
 
 import start from "wavefit-wasm";
+import { XzReadableStream } from "xz-decompress";
 import { droppedFiles } from "./dropped";
 import { Editor } from "./editor";
 import { standaloneSvg } from "./svg";
 
 const SCRIPT = import.meta.url;
 
+/** Each piece is unpacked and compiled as it arrives. */
+async function fetchModule(): Promise<WebAssembly.Module> {
+  const { ok, status, body } = await fetch(new URL("wavefit.wasm.xz", SCRIPT));
+  if (!ok || !body) throw new Error(`its code could not be fetched (${status})`);
+  const headers = { "content-type": "application/wasm" };
+  return WebAssembly.compileStreaming(new Response(new XzReadableStream(body), { headers }));
+}
+
 async function boot(): Promise<void> {
-  const response = await fetch(new URL("wavefit.wasm", SCRIPT));
-  if (!response.ok) throw new Error(`its code could not be fetched (${response.status})`);
-  const module = await WebAssembly.compile(await response.arrayBuffer());
+  const module = await fetchModule();
 
   // The worker runs this very module, so a restart downloads and compiles nothing.
   const spawnWorker = (): Worker => {

@@ -14,7 +14,10 @@ const cacheName = prefix + RELEASE;
 
 async function keepRelease(): Promise<void> {
   const cache = await caches.open(cacheName);
-  await cache.addAll(FILES.map((file) => new Request(file, { cache: "no-cache" })));
+  // The page has just fetched the release's files, so the browser's own cache spares a second download.
+  const request = (file: string): Request =>
+    new Request(file, { cache: file.startsWith(RELEASE) ? "force-cache" : "no-cache" });
+  await cache.addAll(FILES.map(request));
 }
 
 async function dropOtherReleases(): Promise<void> {
