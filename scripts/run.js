@@ -35,6 +35,7 @@ function nativeRust() {
 function trunk(command, args) {
   const quick = args.includes("--quick");
   const profile = quick ? ["--cargo-profile", "wasm-dev"] : ["--release", "--cargo-profile", "wasm-release"];
+  if (!which("xz")) fail("the page's build needs xz: install it, as with `apt install xz-utils` or `brew install xz`");
   const env = installWasmTools();
   // Trunk is kept offline, and so is the Cargo that it runs.
   run(["cargo", "fetch", "--locked"], env);
@@ -87,6 +88,11 @@ function browser(args) {
 function bench(args) {
   if (!which("hyperfine")) fail("the benchmark needs hyperfine: install it, as with `cargo install hyperfine`");
   if (!process.env.WAVEFIT) run(["cargo", "build", "--release", "--locked"], nativeRust());
+  const parts = args.filter((arg) => /^[a-z]/.test(arg));
+  if (parts.length === 0 || parts.includes("page")) {
+    installBrowser();
+    trunk("build", []);
+  }
   run([process.execPath, "scripts/bench/main.js", ...args]);
 }
 

@@ -2,11 +2,15 @@
 
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { fail } from "../shell.js";
+import { fail, run } from "../shell.js";
 import { NATIVE } from "./native.js";
 
 /** @type {Record<string, (seed: number) => void | Promise<void>>} */
-const PARTS = { ...NATIVE };
+const PARTS = {
+  ...NATIVE,
+  // It drives the page as the browser tests do, and lives with them.
+  page: (seed) => run([process.execPath, "tests/browser/bench/main.js", `${seed}`]),
+};
 
 const { values, positionals } = parseArgs({
   options: { seed: { type: "string", default: "1" } },

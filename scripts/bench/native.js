@@ -3,30 +3,31 @@
 import { output } from "../shell.js";
 import { compileTime, cost, input, WAVEFIT } from "./command.js";
 import { amdgcnKernel, ptxKernel } from "./compiled.js";
-import { figure, table } from "./table.js";
+import { counted, figure, table } from "./table.js";
 import { translatedKernel } from "./translated.js";
 import { crowdedKernel, HOIST, ordinaryKernel, SHAPES } from "./written.js";
 
 const [SMALL, MEDIUM, LARGE, HUGE] = [100, 2000, 20_000, 200_000];
 
-/** @param {number} count */
-const counted = (count) => count.toLocaleString("en");
+/**
+ * Name, extension, text, and the most statements that are compiled.
+ * @type {[string, string, (statements: number, seed: number) => string, number][]}
+ */
+export const LANGUAGES = [
+  ["HIP", "hip", (size, seed) => ordinaryKernel(size, seed, "hip"), MEDIUM],
+  ["Translated HIP", "hip", (size, seed) => translatedKernel(size, seed).text, LARGE],
+  ["CUDA", "cu", (size, seed) => ordinaryKernel(size, seed, "cu"), SMALL],
+  ["OpenCL C", "cl", (size, seed) => ordinaryKernel(size, seed, "cl"), SMALL],
+  ["PTX", "ptx", ptxKernel, 0],
+  ["AMDGCN", "s", amdgcnKernel, 0],
+];
 
 /** @param {number} seed */
 function analysis(seed) {
-  /** @type {[string, string, (statements: number) => string, number][]} Name, extension, text, most that is compiled. */
-  const languages = [
-    ["HIP", "hip", (size) => ordinaryKernel(size, seed, "hip"), MEDIUM],
-    ["Translated HIP", "hip", (size) => translatedKernel(size, seed).text, LARGE],
-    ["CUDA", "cu", (size) => ordinaryKernel(size, seed, "cu"), SMALL],
-    ["OpenCL C", "cl", (size) => ordinaryKernel(size, seed, "cl"), SMALL],
-    ["PTX", "ptx", (size) => ptxKernel(size, seed), 0],
-    ["AMDGCN", "s", (size) => amdgcnKernel(size, seed), 0],
-  ];
   const row = table("Analysis", ["Language", "Statements", "`analyze`, ms", "MB", "Compiler, ms", "Sooner by"]);
-  for (const [name, extension, text, mostCompiled] of languages) {
+  for (const [name, extension, text, mostCompiled] of LANGUAGES) {
     for (const size of [SMALL, MEDIUM, LARGE]) {
-      const path = input(`kernel.${extension}`, text(size));
+      const path = input(`kernel.${extension}`, text(size, seed));
       const { milliseconds, megabytes } = cost(["analyze", path]);
       const compiler = size <= mostCompiled ? compileTime(path) : undefined;
       const lead = compiler && compiler / milliseconds;

@@ -1,5 +1,8 @@
 // Prints figures as the Markdown tables of docs/speed.md.
 
+/** @param {number} count */
+export const counted = (count) => count.toLocaleString("en");
+
 /**
  * Two significant digits below 10, and whole numbers from there; a dash for what was not measured.
  * @param {number | undefined} value

@@ -1,0 +1,60 @@
+// What the benchmark reads from Chromium: time to paint, the threads' tasks, and memory.
+
+import { execFileSync } from "node:child_process";
+
+/** Runs in the page. Notes the next key or click, and each frame that follows the worker's last answer. */
+function watchPaints() {
+  const root = document.documentElement;
+  window.stopwatch?.observer.disconnect();
+  const stopwatch = {};
+  stopwatch.first = new Promise((resolve) => {
+    const afterFrame = () =>
+      setTimeout(() => {
+        stopwatch.milliseconds = performance.now() - stopwatch.start;
+        if (!root.hasAttribute("data-busy")) resolve();
+      });
+    const check = () => root.hasAttribute("data-busy") || requestAnimationFrame(afterFrame);
+    stopwatch.observer = new MutationObserver(check);
+    const begin = ({ timeStamp }) => {
+      stopwatch.start = timeStamp;
+      stopwatch.observer.observe(root, { attributes: true });
+      check();
+    };
+    window.onkeydown = begin;
+    window.onclick = begin;
+  });
+  window.stopwatch = stopwatch;
+}
+
+/** Milliseconds from the key or click that `act` makes until all that it led to is painted. */
+export async function timeToPaint(app, act) {
+  await app.page.evaluate(watchPaints);
+  await act();
+  await app.page.evaluate(() => window.stopwatch.first);
+  await app.settle();
+  return app.page.evaluate(() => window.stopwatch.milliseconds);
+}
+
+/** The CPU milliseconds of each task of the page and of its worker during `work`. Other programs do not add to them. */
+export async function tasksDuring({ page }, work) {
+  const browser = page.context().browser();
+  await browser.startTracing(page, { categories: ["toplevel"] });
+  await work();
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const on = (thread) => {
+    const threads = traceEvents.filter(({ name, args }) => name === "thread_name" && args.name === thread);
+    const ids = threads.map(({ tid }) => tid);
+    const tasks = traceEvents.filter(({ name, tid }) => name.endsWith("::RunTask") && ids.includes(tid));
+    return tasks.map(({ tdur = 0 }) => tdur / 1000);
+  };
+  return { page: on("CrRendererMain"), worker: on("DedicatedWorker thread") };
+}
+
+/** Of the process that holds both the page and its worker. */
+export async function residentMegabytes({ page }) {
+  await page.requestGC();
+  const session = await page.context().browser().newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const renderers = processInfo.filter(({ type }) => type === "renderer");
+  return Math.max(...renderers.map(({ id }) => Number(execFileSync("ps", ["-o", "rss=", `${id}`])))) / 1024;
+}
