@@ -108,6 +108,8 @@ test("a teacher's course travels as a link, and what is handed in is judged agai
   const marker = await freshProfile(await student.copy("Copy link"));
   await expect(lesson(marker)).toContainText("1 of 2 solved");
   await expect(lesson(marker).getByRole("option")).toHaveText([`1. ${markup} ✓`, "2. Second"]);
+  await app.button("Close").click();
+  await app.tab("Latency");
   const code = (await lesson(app).textContent()).match(/course code \w+/)[0];
   await expect(lesson(marker)).toContainText(code);
 });

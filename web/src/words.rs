@@ -1,7 +1,7 @@
 //! Each vendor's words. The page's prose is written once, in AMD's, and [`say`] puts it in the target's.
 //!
-//! It goes word by word, so prose avoids "a" before a word that it changes. The core's messages and
-//! the user's text never go through it, except between backticks, which it leaves alone.
+//! It goes word by word, so prose avoids "a" before a word that it changes. Text that is in a vendor's
+//! words already must not go through it, and the user's own only between backticks, which it leaves alone.
 
 use wavefit_core::analysis::liveness::Class;
 use wavefit_core::target::{Resource, Target, Vendor};

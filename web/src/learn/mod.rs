@@ -38,9 +38,11 @@ pub fn for_students(state: &State) -> Option<Workspace> {
     Some(Study { course: study.course, ..Study::default() }.into_workspace())
 }
 
-/// Lets a teacher see that what is handed in holds the tasks that were sent.
+/// Lets a teacher see that what is handed in holds the tasks that were sent. Looking at another tab keeps it.
 fn course_code(course: &Course) -> String {
-    browser::fingerprint(&serde_json::to_string(course).expect("a course is plain data")[..])
+    let mut course = course.clone();
+    course.tasks.iter_mut().for_each(|task| task.tab.clear());
+    browser::fingerprint(&serde_json::to_string(&course).expect("a course is plain data")[..])
 }
 
 /// Changes the study, and leaves the workspace as it is.

@@ -6,6 +6,7 @@ use yew::prelude::*;
 
 use super::preview::offer_card;
 use crate::engine::{Query, Session};
+use crate::overview::use_overview;
 use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
 use crate::query::use_query;
 use crate::widgets::*;
@@ -36,7 +37,7 @@ impl Query for List {
 
 #[component]
 pub fn Candidates() -> Html {
-    let page = use_page();
+    let (page, target) = (use_page(), use_overview().target());
     let request: Request = page.setting(SETTING).unwrap_or_else(|| Request::all().remove(0));
     let About { name, purpose, .. } = *request.about();
     let (list, previewed) = (use_query(Some(List(request.clone()))), use_state_eq(Vec::new));
@@ -55,7 +56,7 @@ pub fn Candidates() -> Html {
     );
     let content = vec![
         row(Request::all().into_iter().map(choice).collect()),
-        paragraph(&sentence(purpose)),
+        paragraph(&sentence(&say(target, purpose))),
         controls(&page, &request),
         offers,
     ];

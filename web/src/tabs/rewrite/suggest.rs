@@ -56,8 +56,9 @@ pub fn Suggest() -> Html {
 
 fn ranking(page: &Page, target: Target, findings: &Findings, previewed: &UseStateHandle<Vec<Request>>) -> Html {
     let card = |(index, Offer { figures, requests, steps, checks }): (usize, &Offer)| {
-        let step =
-            |[summary, reason]: &[String; 2]| join(vec![paragraph(&sentence(summary)), fine_print(&sentence(reason))]);
+        let step = |[summary, reason]: &[String; 2]| {
+            join(vec![paragraph(&sentence(summary)), fine_print(&sentence(&say(target, reason)))])
+        };
         let tiles = |(price, scratch): &(Price, [u32; 2])| {
             kernel_shifts(target, price, figures.len() == 1, findings.is_predicted, &[("Scratch bytes", *scratch)])
         };
