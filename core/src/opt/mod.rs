@@ -168,12 +168,10 @@ impl Optimizer<'_> {
             promote::run(&mut body, &mut self.unset_reads);
         }
         let cfg = Cfg::of(&body);
-        let lowered = unrolled || simplify::has_late_work(&body, &cfg);
-        if lowered {
-            simplify::run(&mut body, &cfg, self.module, self.settings, simplify::Stage::Late);
-        }
+        let lowers = unrolled || simplify::has_late_work(&body, &cfg);
+        let folded = lowers.then(|| simplify::run(&mut body, &cfg, self.module, self.settings, simplify::Stage::Late));
         let forwarded = loads::run(&mut body, self.module, kernel);
-        if lowered || forwarded {
+        if forwarded || folded.is_some_and(|folded| self.clean_up(&mut body, cfg, &folded)) {
             self.settle(&mut body);
         }
         // A forwarded store may have given a loop its count, or a pointer its space.
@@ -194,15 +192,20 @@ impl Optimizer<'_> {
             let cfg = Cfg::of(body);
             let folded = simplify::run(body, &cfg, self.module, self.settings, simplify::Stage::Early);
             found_callee |= folded.call;
-            let cfg = if folded.branch { Cfg::of(body) } else { cfg };
-            let has_slots = dead::run(body, &cfg, self.module);
-            let reshaped = branches::run(body, &cfg, self.module);
-            let promoted = has_slots && promote::run(body, &mut self.unset_reads);
-            if !(reshaped || promoted || folded.branch && !body.is_straight()) {
+            if !self.clean_up(body, cfg, &folded) {
                 break;
             }
         }
         found_callee
+    }
+
+    /// What follows a sweep of folding, which began on `cfg`. Says whether there is now more to fold.
+    fn clean_up(&mut self, body: &mut Body, cfg: Cfg, folded: &simplify::Folded) -> bool {
+        let cfg = if folded.branch { Cfg::of(body) } else { cfg };
+        let has_slots = dead::run(body, &cfg, self.module);
+        let reshaped = branches::run(body, &cfg, self.module);
+        let promoted = has_slots && promote::run(body, &mut self.unset_reads);
+        reshaped || promoted || folded.branch && !body.is_straight()
     }
 
     fn inline(&mut self, body: &mut Body) -> bool {

@@ -157,6 +157,9 @@ impl Backend<'_> {
         let waves = budget.waves_with_lds(target, storage.lds_bytes);
         let goal = schedule::Goal { target, budget, waves, memory_bound: schedule::is_memory_bound(&unit) };
         let waves = schedule::schedule(&mut code, &aliases, &goal);
+        let doubts = Doubts::new(&unit, &code, if goal.memory_bound { target.registers_for_waves(waves) } else { 0 });
+        // What follows takes the most memory, and needs the IR no more.
+        drop((unit, bits));
         let mut liveness = code.liveness(|_| &[]);
         if target.gpu.pipeline.replays_loads {
             let half = budget.registers.min(target.addressable_vgprs()) / 2;
@@ -166,7 +169,6 @@ impl Backend<'_> {
             }
         }
         let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples);
-        let doubts = Doubts::new(&unit, &code, if goal.memory_bound { target.registers_for_waves(waves) } else { 0 });
         Compiled { code, storage, liveness, vgprs, doubts }
     }
 }

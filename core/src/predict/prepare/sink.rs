@@ -120,12 +120,14 @@ impl Sinker {
         let is_overwritten = |at: Block| {
             read.iter().any(|touch| self.writes[at].may_change(aliases, touch.place, alias_type(&unit.function, inst)))
         };
-        let above = std::iter::successors(Some(meeting.block), |&at| structure.dominators.parent(at));
+        let Structure { cfg, dominators, .. } = structure;
+        let leads_on =
+            |from: Block, to: Block| cfg.predecessors(to) == [from] && dominators.dominates(to, meeting.block);
         let mut home = here;
-        for next in above.take_while(|&at| at != here.block).collect::<Vec<Block>>().into_iter().rev() {
-            if home.above > 0 || structure.cfg.predecessors(next) != [home.block] || is_overwritten(home.block) {
-                break;
-            }
+        while home.above == 0
+            && let Some(&next) = cfg.successors(home.block).iter().find(|&&next| leads_on(home.block, next))
+            && !is_overwritten(home.block)
+        {
             home = Stretch { block: next, above: self.spans[next][1] - self.spans[next][0] };
         }
         Some(home)
