@@ -3,6 +3,7 @@
 
 import { chromium } from "@playwright/test";
 import { compileTime, input } from "../../../scripts/bench/command.js";
+import { amdgcnKernel } from "../../../scripts/bench/compiled.js";
 import { LANGUAGES } from "../../../scripts/bench/native.js";
 import { counted, figure, table } from "../../../scripts/bench/table.js";
 import { translatedKernel } from "../../../scripts/bench/translated.js";
@@ -13,6 +14,7 @@ import { serve } from "../server.js";
 import { residentMegabytes, tasksDuring, timeToPaint } from "./meters.js";
 
 const SIZES = [100, 2000, 20_000];
+const LISTING = 100_000;
 const KEYS = 10;
 const EDITS = 1000;
 /** Longer than the page waits before it saves. */
@@ -37,49 +39,62 @@ async function withFile(name, text, use) {
   return result;
 }
 
-/** Adds and removes a first line in turn, so that every row of the table changes. Gives each key's time to paint. */
-async function type(app, keys) {
+/** Presses `key` and Backspace in turn. Gives the median time to paint. */
+async function type(app, key, count = KEYS) {
   const times = [];
-  while (times.length < keys) {
-    times.push(await timeToPaint(app, () => app.page.keyboard.press(times.length % 2 ? "Backspace" : "Enter")));
+  while (times.length < count) {
+    times.push(await timeToPaint(app, () => app.page.keyboard.press(times.length % 2 ? "Backspace" : key)));
   }
-  return times;
+  return median(times);
 }
 
-async function scroll(app) {
-  for (const frame of [app.page.locator(".editor"), app.table("Liveness").locator("..")]) {
-    await frame.hover();
-    for (const pixels of [300, 300, 3000, 30_000, 300_000, -3000, -1e6]) {
-      await app.page.mouse.wheel(0, pixels);
-      await app.settle();
+/** The page's longest task while the editor and a table are scrolled near and far. */
+async function scroll(app, tableName) {
+  const tasks = await tasksDuring(app, async () => {
+    for (const frame of [app.page.locator(".editor"), app.table(tableName).locator("..")]) {
+      await frame.hover();
+      for (const pixels of [300, 300, 3000, 30_000, 300_000, -3000, -1e6]) {
+        await app.page.mouse.wheel(0, pixels);
+        await app.settle();
+      }
     }
-  }
+  });
+  return Math.max(...tasks.page);
 }
 
-/** The first keys are traced, and also warm the code up. The rest are timed, with no trace to slow them. */
+/**
+ * A space changes no figure, and a new first line changes every row of the table and the gutters.
+ * The traced keys also warm the code up. The timed ones have no trace to slow them.
+ */
 async function measureTyping(app) {
-  const traced = await tasksDuring(app, async () => {
-    await type(app, KEYS);
-    await app.page.waitForTimeout(SAVE_MILLISECONDS);
-  });
-  const painted = median(await type(app, KEYS));
-  const scrolling = await tasksDuring(app, () => scroll(app));
-  return { painted, worker: sum(traced.worker) / KEYS, longest: [traced, scrolling].map((it) => Math.max(...it.page)) };
+  const lines = await tasksDuring(app, () => type(app, "Enter").then(() => app.page.waitForTimeout(SAVE_MILLISECONDS)));
+  const spaces = await tasksDuring(app, () => type(app, "Space"));
+  const painted = [await type(app, "Space"), await type(app, "Enter")];
+  const perKey = [spaces.worker, spaces.page].map((tasks) => sum(tasks) / KEYS);
+  return { painted, cpu: [...perKey, Math.max(...lines.page, ...spaces.page), await scroll(app, "Liveness")] };
 }
 
 async function typing() {
-  const tasks = ["Worker CPU, ms", "Longest task: typing, ms", "Longest task: scrolling, ms"];
-  const row = table("Typing", ["Language", "Statements", "Key to paint, ms", "Compiler, ms", "Sooner by", ...tasks]);
+  const times = ["Space", "New line", "Compiler", "Sooner by"];
+  const tasks = ["Worker CPU", "Page CPU", "Longest task: typing", "Longest task: scrolling"];
+  const row = table("From a key to paint, ms", ["Language", "Statements", ...times, ...tasks]);
   for (const [language, extension, write, mostCompiled] of LANGUAGES) {
     for (const size of SIZES) {
       const [name, text] = [`kernel.${extension}`, write(size, seed)];
-      const { painted, worker, longest } = await withFile(name, text, measureTyping);
+      const { painted, cpu } = await withFile(name, text, measureTyping);
       const compiler = size <= mostCompiled ? compileTime(input(name, text)) : undefined;
-      const lead = figure(compiler && compiler / painted, "x");
-      const cpu = [worker, ...longest].map((it) => figure(it));
-      row([language, counted(size), figure(painted), figure(compiler), lead, ...cpu]);
+      const leads = compiler ? painted.map((time) => figure(compiler / time, "x")).join(", ") : "-";
+      const figures = (values) => values.map((value) => figure(value));
+      row([language, counted(size), ...figures([...painted, compiler]), leads, ...figures(cpu)]);
     }
   }
+}
+
+async function longListing(app) {
+  await app.tab("Assembly");
+  await app.page.waitForTimeout(SAVE_MILLISECONDS);
+  const longest = figure(await scroll(app, "Register map"));
+  console.log(`\nScrolling a listing of ${counted(LISTING)} instructions, the longest task takes ${longest} ms.`);
 }
 
 const click = (app, target) => timeToPaint(app, () => target.click());
@@ -90,6 +105,10 @@ async function previews(app) {
   await app.tab("Rewrite");
   for (const rewrite of REWRITES) {
     const listed = await click(app, app.button(rewrite));
+    if (rewrite === "Cap") {
+      await app.page.getByRole("spinbutton", { name: "Threads" }).pressSequentially("256\n");
+      await app.settle();
+    }
     const preview = app.button("Preview").first();
     times[`${rewrite}: list`] = listed;
     times[`${rewrite}: preview and check`] = (await preview.count()) > 0 ? await click(app, preview) : undefined;
@@ -119,7 +138,7 @@ async function actions() {
       ...(await withFile("kernel.hip", crowdedKernel(size, seed), previews)),
     });
   }
-  const row = table("From a click to paint", ["Action", ...SIZES.map((size) => `${counted(size)} statements, ms`)]);
+  const row = table("From a click to paint, ms", ["Action", ...SIZES.map((size) => `${counted(size)} statements`)]);
   for (const action of Object.keys(bySize[0])) row([action, ...bySize.map((times) => figure(times[action]))]);
 }
 
@@ -127,12 +146,17 @@ async function memory(app) {
   const row = table("Memory, editing 500 statements", ["Edits", "Resident MB"]);
   const stride = EDITS / 5;
   for (let edits = stride; edits <= EDITS; edits += stride) {
-    await type(app, stride);
+    await type(app, "Enter", stride);
     row([counted(edits), figure(await residentMegabytes(app))]);
   }
 }
 
-const PARTS = { typing, actions, memory: () => withFile("kernel.hip", translatedKernel(500, seed).text, memory) };
+const PARTS = {
+  typing,
+  listing: () => withFile("kernel.s", amdgcnKernel(LISTING, seed), longListing),
+  actions,
+  memory: () => withFile("kernel.hip", translatedKernel(500, seed).text, memory),
+};
 for (const name of process.argv.length > 3 ? process.argv.slice(3) : Object.keys(PARTS)) await PARTS[name]();
 await browser.close();
 site.stop();
