@@ -34,11 +34,13 @@ pub struct Settings {
     pub speculative: bool,
     /// Stop once this many trials have agreed, even if lines remain that none has reached.
     pub most_trials: u32,
+    /// Stop once this many have been started, whatever came of them.
+    pub most_attempts: usize,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { speculative: false, most_trials: 12 }
+        Settings { speculative: false, most_trials: 12, most_attempts: 32 }
     }
 }
 

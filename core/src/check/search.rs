@@ -21,8 +21,7 @@ use crate::limits;
 use crate::report::{Analysis, Location};
 use crate::source::{Fix, Span};
 
-/// Trials started, and those that must agree before reaching every line ends the search.
-const ATTEMPTS: usize = 32;
+/// Trials that must agree before reaching every line ends the search.
 const LEAST_TRIALS: u32 = 5;
 /// The steps that a run gets at first, beyond a few for each instruction. This grows while nothing ends.
 const FIRST_STEPS: u64 = 250_000;
@@ -97,7 +96,7 @@ impl Search<'_> {
         let waves = if has_barrier { shapes[0].iter().product::<u32>().div_ceil(lanes as u32) } else { 2 };
         self.most_steps += 4 * length as u64 * u64::from(waves);
         let (mut shape, mut varied) = (0, false);
-        for number in 0..ATTEMPTS {
+        for number in 0..self.settings.most_attempts {
             let mut trial = Trial::numbered(number, shapes[shape % shapes.len()]);
             trial.outer_waves = !has_barrier && (number == 0 || self.spent > CHEAP_STEPS);
             match self.attempt(&trial)? {

@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
             format!("{} on {}\n{}", request.command(), before.target.gpu.name, String::from_utf8_lossy(&rewritten));
         let after = before.with_text(plan.file, rewritten).expect("the options have not changed");
         assert!(is_sound(&after), "{story}\n{:?}", after.module.diagnostics);
-        for kernel in check::kernels(&before, &after, Settings { most_trials: 1, ..Settings::default() }) {
+        for kernel in check::kernels(&before, &after, Settings { most_attempts: 1, ..Settings::default() }) {
             assert!(!matches!(kernel.verdict, Verdict::Different(_)), "{story}\n{}", kernel.verdict);
         }
     }
