@@ -21,6 +21,8 @@ pub struct Body {
     pub function: Function,
     /// Copies of arguments that are not to be taken apart yet; see [`super::arguments`].
     pub held_copies: Vec<Inst>,
+    /// The one pass that hoists whole arms of branches has run, as it does before any loop is unrolled.
+    pub has_speculated: bool,
     /// The scope depth of the variable that gave each value its name.
     depths: SecondaryMap<Value, u32>,
     replacements: SecondaryMap<Value, PackedOption<Value>>,
@@ -44,7 +46,8 @@ impl Body {
     pub fn new(mut function: Function) -> Body {
         let count = function.values.len();
         function.names.resize(count);
-        Body { function, held_copies: Vec::new(), depths: side_table(count), replacements: side_table(count) }
+        let (depths, replacements) = (side_table(count), side_table(count));
+        Body { function, held_copies: Vec::new(), has_speculated: false, depths, replacements }
     }
 
     pub fn is_straight(&self) -> bool {

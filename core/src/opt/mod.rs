@@ -142,6 +142,7 @@ impl Optimizer<'_> {
         for round in 0..limits::OPTIMIZER_ROUNDS {
             let found_callee = self.settle(&mut body);
             if round == 0 {
+                body.has_speculated = true;
                 reassociate::run(&mut body, self.module);
             }
             let inlined = found_callee && self.inline(&mut body);

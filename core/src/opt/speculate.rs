@@ -7,8 +7,9 @@ use super::branches::Graph;
 use super::cost;
 use crate::ir::*;
 
-/// What one arm may cost.
+/// What one arm may cost: at first, and once only simplifycfg is left to do it.
 const ARM_COST: u32 = 7;
+const LATE_ARM_COST: u32 = 4;
 /// The selects that may stand for one branch.
 const SELECTS: usize = 3;
 /// What a second test may cost, its comparison included.
@@ -44,8 +45,9 @@ impl Graph<'_> {
     /// `if (c) x = a; else x = b;` becomes `x = c ? a : b`.
     pub fn convert_branch(&mut self, block: Block) -> bool {
         let Exit::Branch(condition, edges) = &self.body.blocks[block].exit else { return false };
+        let budget = if self.body.has_speculated { LATE_ARM_COST } else { ARM_COST };
         let ends = edges.each_ref().map(|edge| match &self.body.blocks[edge.to].exit {
-            Exit::Jump(next) if self.can_speculate(edge, ARM_COST) => (Some(edge.to), next),
+            Exit::Jump(next) if self.can_speculate(edge, budget) => (Some(edge.to), next),
             _ => (None, edge),
         });
         let [(_, yes), (_, no)] = ends;

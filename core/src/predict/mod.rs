@@ -21,6 +21,7 @@ mod schedule;
 mod spill;
 mod storage;
 mod waits;
+mod widening;
 
 use cranelift_entity::SecondaryMap;
 
@@ -33,6 +34,7 @@ use self::range::Doubts;
 pub use self::spill::{LoopReloads, Spill};
 use self::storage::Storage;
 pub use self::storage::{Home, PrivateArray};
+use self::widening::Widened;
 use crate::analysis::liveness::{Demand, Liveness};
 use crate::ir::{FuncId, Function, Kernel, Module, Op, Origin};
 use crate::opt::Optimized;
@@ -158,6 +160,7 @@ impl Backend<'_> {
         let goal = schedule::Goal { target, budget, waves, memory_bound: schedule::is_memory_bound(&unit) };
         let waves = schedule::schedule(&mut code, &aliases, &goal);
         let doubts = Doubts::new(&unit, &code, if goal.memory_bound { target.registers_for_waves(waves) } else { 0 });
+        let widened = Widened::new(&unit, &aliases);
         // What follows takes the most memory, and needs the IR no more.
         drop((unit, bits));
         let mut liveness = code.liveness(|_| &[]);
@@ -168,7 +171,7 @@ impl Backend<'_> {
                 liveness = code.liveness(|instr| &held[instr]);
             }
         }
-        let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples);
+        let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples).max(widened.vgprs(&code, &liveness));
         Compiled { code, storage, liveness, vgprs, doubts }
     }
 }

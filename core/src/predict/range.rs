@@ -10,10 +10,9 @@ use crate::ir::{InstData, Op};
 /// The plain range, in percent of the model's count and of its own low end.
 const LOW_PERCENT: u32 = 80;
 const WIDTH_PERCENT: u32 = 160;
-/// Pairing floats costs a register for about this many operations, and at worst for this few.
-const OPERATIONS_PER_COPY: [u32; 2] = [20, 4];
-/// What those copies may add to the count, in percent: usually, and at worst.
-const MOST_COPIES_PERCENT: [u32; 2] = [20, 120];
+/// Paired in the worst way, floats cost a further register for so many packed instructions, up to so many percent.
+const INSTRUCTIONS_PER_COPY: u32 = 2;
+const MOST_COPIES_PERCENT: u32 = 70;
 /// Fewer instructions than this leave the scheduler little to choose.
 const ROOM_TO_REORDER: usize = 100;
 /// Fewer temporaries than this at the peak are copies, and not the inside of an expansion.
@@ -45,18 +44,13 @@ impl Doubts {
         }
     }
 
-    /// What pairing floats adds to `vgprs`: usually, and at worst.
-    pub fn pairing_copies(self, vgprs: u32) -> [u32; 2] {
-        [0, 1].map(|case| (self.packed / OPERATIONS_PER_COPY[case]).min(vgprs * MOST_COPIES_PERCENT[case] / 100))
-    }
-
     /// Around the `vgprs` that the model gives, of which so many are `temporaries` at the peak.
     pub fn range(self, vgprs: u32, temporaries: u32) -> [u32; 2] {
         let low = ((vgprs * LOW_PERCENT + 50) / 100).max(1);
         let unsure = if temporaries >= FEWEST_TEMPORARIES && 2 * temporaries >= vgprs { temporaries } else { 0 };
         let highs = [
             low * WIDTH_PERCENT / 100,
-            vgprs + self.pairing_copies(vgprs)[1] + 2 * self.joined,
+            vgprs + (self.packed / INSTRUCTIONS_PER_COPY).min(vgprs * MOST_COPIES_PERCENT / 100) + 2 * self.joined,
             vgprs + unsure,
             self.appetite.min(2 * vgprs),
         ];

@@ -11,7 +11,7 @@ use cranelift_entity::SecondaryMap;
 
 use super::code::{Class, Code, Reg, Role, Step};
 use crate::analysis::liveness::{Liveness, Point};
-use crate::ir::{Function, Origin};
+use crate::ir::{Function, Lists, Origin};
 
 /// How often a loop is taken to run.
 const ITERATIONS: u64 = 10;
@@ -42,10 +42,11 @@ pub struct LoopReloads {
 
 #[derive(Default)]
 pub struct Spilling {
-    /// Sorted.
-    regs: Vec<Reg>,
-    /// For each of those, the first register of its variable: a loop's has several, which share a place.
-    variables: Vec<Reg>,
+    /// For each spilled register, the first that took its place in scratch. A variable that a loop
+    /// carries passes through several.
+    places: SecondaryMap<Reg, Option<Reg>>,
+    /// Those first registers.
+    firsts: Vec<Reg>,
     /// The most dwords that are in scratch at once.
     pub slots: u32,
     /// Each reload's step and register, in order.
@@ -73,37 +74,40 @@ pub fn choose(code: &Code, liveness: &Liveness, steps: &[Step], room: u32) -> Sp
     let mut densities = SecondaryMap::<Reg, Option<u64>>::new();
     ranges.sort_by_key(|range| range.start);
 
-    let mut given_up = SecondaryMap::<Reg, bool>::new();
+    let moves = code.blocks.iter().flat_map(|block| &block.moves);
+    let links: Vec<[Reg; 2]> = moves.flat_map(|it| [[it.to, it.from], [it.from, it.to]]).collect();
+    let links = Lists::new(code.regs.len(), &links, |link| link[0].as_u32());
+    let mut taken_until = SecondaryMap::<Reg, Option<Point>>::new();
     let (mut candidates, mut relief) = (BinaryHeap::new(), BinaryHeap::<Reverse<Point>>::new());
     let mut spilling = Spilling::default();
     for range in ranges {
         while relief.peek().is_some_and(|end| end.0 <= range.start) {
             relief.pop();
         }
-        if given_up[range.reg] {
+        let mut linked = links.of(range.reg.as_u32()).iter().filter_map(|link| spilling.places[link[1]]);
+        let vacated =
+            linked.find(|&first| code.regs[first].role != Role::Constant && taken_until[first] <= Some(range.start));
+        if let Some(first) = spilling.places[range.reg].or(vacated) {
+            (spilling.places[range.reg], taken_until[first]) = (Some(first), Some(range.end));
             relief.push(Reverse(range.end));
         } else {
-            candidates.push((
-                Reverse(*densities[range.reg].get_or_insert_with(|| density(range.reg))),
-                range.end,
-                range.reg,
-            ));
+            let density = *densities[range.reg].get_or_insert_with(|| density(range.reg));
+            candidates.push((Reverse(density), range.end, range.reg));
         }
         while liveness.at(range.start).vgprs > room + relief.len() as u32
             && let Some((_, end, reg)) = candidates.pop()
         {
             if end > range.start {
-                given_up[reg] = true;
+                (spilling.places[reg], taken_until[reg]) = (Some(reg), Some(end));
                 relief.push(Reverse(end));
-                spilling.regs.extend((code.regs[reg].role != Role::Constant).then_some(reg));
+                spilling.firsts.extend((code.regs[reg].role != Role::Constant).then_some(reg));
             }
         }
         spilling.slots = spilling.slots.max(relief.len() as u32);
     }
-    spilling.regs.sort_unstable();
-    spilling.variables = variables(code, &spilling.regs);
+    spilling.firsts.sort_unstable();
     spilling.slots = spilling.slots.min(spilling.dwords());
-    for &reg in &spilling.regs {
+    for reg in code.regs.keys().filter(|&reg| spilling.places[reg].is_some() && code.regs[reg].role != Role::Constant) {
         let mut reads: Vec<u32> = liveness.reads(reg).filter(|&step| steps[step as usize].instr.is_some()).collect();
         reads.reverse();
         reads.dedup_by(|later, kept| *later - *kept <= REUSE_STEPS);
@@ -113,39 +117,19 @@ pub fn choose(code: &Code, liveness: &Liveness, steps: &[Step], room: u32) -> Sp
     spilling
 }
 
-/// For each of the sorted `spilled`, the first of them that moves connect it with.
-fn variables(code: &Code, spilled: &[Reg]) -> Vec<Reg> {
-    let mut firsts: Vec<usize> = (0..spilled.len()).collect();
-    let first = |firsts: &[usize], mut index: usize| {
-        while firsts[index] != index {
-            index = firsts[index];
-        }
-        index
-    };
-    for it in code.blocks.iter().flat_map(|block| &block.moves) {
-        if let [Ok(to), Ok(from)] = [it.to, it.from].map(|reg| spilled.binary_search(&reg)) {
-            let [a, b] = [to, from].map(|index| first(&firsts, index));
-            [a, b, to, from].into_iter().for_each(|index| firsts[index] = a.min(b));
-        }
-    }
-    (0..spilled.len()).map(|index| spilled[first(&firsts, index)]).collect()
-}
-
 impl Spilling {
     /// A variable counts once, however many registers it passes through.
     pub fn dwords(&self) -> u32 {
-        self.regs.iter().zip(&self.variables).filter(|(reg, first)| reg == first).count() as u32
+        self.firsts.len() as u32
     }
 
     /// The spilled values, the most costly first.
     pub fn values(&self, code: &Code, function: &Function, steps: &[Step]) -> Vec<Spill> {
         let mut reloads = SecondaryMap::<Reg, (u32, u64)>::new();
         for &(step, reg) in &self.reloads {
-            let first = self.variables[self.regs.partition_point(|&it| it < reg)];
+            let first = self.places[reg].unwrap_or(reg);
             reloads[first] = (reloads[first].0 + 1, reloads[first].1 + frequency(code, steps[step as usize]));
         }
-        let regs: Vec<Reg> =
-            self.regs.iter().zip(&self.variables).filter(|(reg, first)| reg == first).map(|it| *it.0).collect();
         let same_value = |a: &Reg, b: &Reg| code.regs[*a].value.is_some() && code.regs[*a].value == code.regs[*b].value;
         let spill = |regs: &[Reg]| {
             let data = code.regs[regs[0]];
@@ -158,7 +142,7 @@ impl Spilling {
                 cost: regs.iter().map(|&reg| store + reloads[reg].1).sum(),
             }
         };
-        let mut spills: Vec<Spill> = regs.chunk_by(same_value).map(spill).collect();
+        let mut spills: Vec<Spill> = self.firsts.chunk_by(same_value).map(spill).collect();
         spills.sort_by_key(|spill| Reverse(spill.cost));
         spills
     }

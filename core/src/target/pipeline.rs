@@ -28,6 +28,8 @@ pub struct Pipeline {
     pub reads_parts: bool,
     /// The compiler rotates 64 bits with two funnel shifts. Otherwise it shifts both ways and joins the results.
     pub wide_rotates: bool,
+    /// One instruction takes the least of a greatest and a third value, or the other way round.
+    pub mixed_extremes: bool,
 }
 
 /// Cycles from an instruction's issue until its result can be read.
@@ -71,6 +73,7 @@ pub const GCN: Pipeline = Pipeline {
     wide_adds: false,
     reads_parts: true,
     wide_rotates: false,
+    mixed_extremes: false,
 };
 pub const CDNA2: Pipeline = Pipeline {
     latency: Latencies { multiply: 1, wide: 1, double: 1, ..GCN.latency },
@@ -103,10 +106,11 @@ pub const RDNA3: Pipeline = Pipeline {
     clusters_stores: true,
     early_products: true,
     reads_parts: false,
+    mixed_extremes: true,
     ..RDNA1
 };
 pub const RDNA4: Pipeline = Pipeline { scattered_coordinates: Some(1), early_products: false, ..RDNA3 };
-/// A first estimate: NVIDIA publishes no model of `ptxas`.
+/// An estimate: NVIDIA publishes no model of `ptxas`.
 pub const NVIDIA: Pipeline = Pipeline {
     scalar_operands: 1,
     float_atomics: true,

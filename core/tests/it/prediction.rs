@@ -138,6 +138,80 @@ fn values_cross_an_unknown_call_in_every_other_group_of_eight() {
     assert!((72..=80).contains(&predict("gfx1100", text).vgprs));
 }
 
+/// LLVM 19 takes 25 VGPRs where the innermost counter is added last, and 43 where regrouping buries the other.
+#[test]
+fn a_regrouped_index_costs_an_address_for_each_access() {
+    let vgprs = |index: &str| {
+        let text = format!(
+            "__global__ void k(float* a, int pitch, int steps) {{
+                const int x = blockIdx.x * blockDim.x + threadIdx.x;
+                float v[4][4];
+                for (int j = 0; j < 4; j++) for (int i = 0; i < 4; i++) v[j][i] = a[{index}];
+                #pragma unroll 1
+                for (int t = 0; t < steps; t++) for (int i = 0; i < 16; i++) v[i / 4][i % 4] *= t;
+                for (int j = 0; j < 4; j++) for (int i = 0; i < 4; i++) a[{index}] = v[j][i];
+            }}"
+        );
+        predict("gfx1100", &text).vgprs
+    };
+    assert!((24..=27).contains(&vgprs("j * pitch + x + i")));
+    assert!((41..=46).contains(&vgprs("i * pitch + x + j")));
+}
+
+/// LLVM 19 takes 34 VGPRs on gfx906, and 50 on gfx90a.
+#[test]
+fn packed_floats_need_their_operands_side_by_side() {
+    let text = "__global__ void k(float* data, int steps) {
+        float* mine = data + threadIdx.x * 32;
+        float v[16], k[16];
+        for (int i = 0; i < 16; i++) { v[i] = mine[i]; k[i] = mine[16 + i]; }
+        for (int t = 0; t < steps; t++)
+            for (int i = 0; i < 16; i++) v[i] = fmaf(v[i], k[i], k[i * 5 % 16]);
+        for (int i = 0; i < 16; i++) mine[i] = v[i];
+    }";
+    assert!((33..=36).contains(&predict("gfx906", text).vgprs));
+    assert!((48..=52).contains(&predict("gfx90a", text).vgprs));
+}
+
+/// LLVM 19 takes 75 VGPRs.
+#[test]
+fn the_scheduler_overlaps_divisions() {
+    let text = "__global__ void k(float* data, int steps) {
+        float* mine = data + threadIdx.x * 12;
+        float v[12];
+        for (int i = 0; i < 12; i++) v[i] = mine[i];
+        #pragma unroll 1
+        for (int t = 0; t < steps; t++)
+            #pragma unroll
+            for (int i = 0; i < 12; i++) v[i] = (float)t / v[i];
+        for (int i = 0; i < 12; i++) mine[i] = v[i];
+    }";
+    assert!((72..=78).contains(&predict("gfx1100", text).vgprs));
+}
+
+#[test]
+fn a_volatile_read_of_lds_is_a_round_trip() {
+    let trips = |qualifier: &str| {
+        let text = format!(
+            "__global__ void k(float* data) {{
+                __shared__ float tile[128];
+                tile[threadIdx.x] = data[threadIdx.x];
+                {qualifier} float* shared = tile;
+                data[threadIdx.x] = shared[threadIdx.x + 1];
+            }}"
+        );
+        predict("gfx1100", &text).round_trips()
+    };
+    assert_eq!([trips(""), trips("volatile")], [1, 2]);
+}
+
+#[test]
+fn a_spilled_loop_variable_counts_once() {
+    let prediction = predict_with("gfx1100", Some(32), &carried("", 48, "1"));
+    let excess = prediction.demand - 32;
+    assert!((excess..excess + 8).contains(&prediction.vgpr_spills), "{} for {excess}", prediction.vgpr_spills);
+}
+
 #[test]
 fn random_kernels_stay_within_their_budget_on_every_gpu() {
     for (seed, gpu) in (0..).zip(GPUS) {

@@ -1,8 +1,9 @@
 //! The shapes of division and of the maths library, which a compiler expands into tens of instructions.
 //!
 //! Each is a chain of instructions that keeps some temporaries alive, reads some constants and may
-//! branch. The figures were counted in what LLVM 19 makes of one call.
+//! branch. The figures here were counted in what LLVM 19 makes of one call, and serve for Intel too.
 
+mod nvidia;
 pub mod recipes;
 
 use self::recipes::*;
@@ -44,12 +45,21 @@ pub const PRINT: Expansion = branching(1000, 32, 0);
 pub const WIDE_CONVERSION: Expansion = straight(6, 2, 0);
 
 /// `None` where an instruction or two do it.
-pub fn expansion(function: &Function, inst: &InstData) -> Option<Expansion> {
+pub fn expansion(function: &Function, inst: &InstData, target: Target) -> Option<Expansion> {
     use Binary::*;
+    let is_nvidia = target.gpu.is_nvidia();
     let shapes = match inst.op {
         Op::Binary(op @ (SDiv | UDiv | SRem | URem)) => return Some(of_integer_division(function, op, inst)),
+        Op::Binary(FDiv) if is_nvidia => nvidia::DIVISION,
         Op::Binary(FDiv) => DIVISION,
-        Op::Math(Math::Sin | Math::Cos | Math::Tan) if inst.results.len() > 1 => REDUCTION,
+        Op::Math(Math::Sin | Math::Cos | Math::Tan) if inst.results.len() > 1 => {
+            if is_nvidia {
+                nvidia::REDUCTION
+            } else {
+                REDUCTION
+            }
+        }
+        Op::Math(math) if is_nvidia => nvidia::of_math(math).or(of_math(math))?,
         Op::Math(math) => of_math(math)?,
         _ => return None,
     };
@@ -63,8 +73,10 @@ pub fn expansion(function: &Function, inst: &InstData) -> Option<Expansion> {
 /// Whether the compiler ends a block at `inst`, and starts another after it.
 pub fn branches(function: &Function, inst: &InstData, target: Target) -> bool {
     match inst.op {
+        // Their branches appear only in `ptxas`, which moves nothing far.
+        _ if target.gpu.is_nvidia() => false,
         Op::Atomic(_) => is_swap_loop(function, inst, target),
-        _ => expansion(function, inst).is_some_and(|it| it.branches),
+        _ => expansion(function, inst, target).is_some_and(|it| it.branches),
     }
 }
 

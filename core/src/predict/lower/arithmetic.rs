@@ -89,17 +89,26 @@ impl Lowering<'_> {
             }
             (And, Op::Binary(LShr)) => ty == Type::I32 && self.function.as_constant(inst.args[1]).is_some(),
             (Xor, Op::Binary(Xor)) => gpu.generation >= 10,
-            (FMin | FMax | SMin | SMax | UMin | UMax, Op::Binary(inner)) => inner == op && ty.dwords() == 1,
+            (FMin | FMax, Op::Binary(inner @ (FMin | FMax)))
+            | (SMin | SMax, Op::Binary(inner @ (SMin | SMax)))
+            | (UMin | UMax, Op::Binary(inner @ (UMin | UMax))) => {
+                ty.dwords() == 1 && (inner == op || self.pipeline.mixed_extremes)
+            }
             _ => false,
         };
-        // A double's multiply is fused even where it is then done twice.
+        // These are fused even where the inner operation is then done twice.
+        let repeats = |inner: &InstData| match op {
+            FAdd | FSub => ty == Type::F64,
+            FMin | FMax => inner.op != inst.op,
+            _ => false,
+        };
         let foldable = |value: Value| {
             let inner = self.local_producer(value).filter(|inner| inner.results.len() == 1 && folds(inner))?;
             let scalars = inner.args.iter().filter(|&&arg| {
                 self.dwords(arg).iter().any(|it| !self.is_vector(*it) && !matches!(it, Operand::Inline(_)))
             });
             let on_same_unit = ty.is_float() || scalars.count() <= self.pipeline.scalar_operands;
-            (on_same_unit && (self.uses[value] == 1 || matches!(op, FAdd | FSub) && ty == Type::F64)).then_some(inner)
+            (on_same_unit && (self.uses[value] == 1 || repeats(inner))).then_some(inner)
         };
         let (a, b) = (inst.args[0], inst.args[1]);
         let order = if self.uses[b] < self.uses[a] { [(b, a), (a, b)] } else { [(a, b), (b, a)] };

@@ -42,7 +42,7 @@ pub fn repeated_families(unit: &Unit) -> Vec<Op> {
 impl Lowering<'_> {
     pub(super) fn math(&mut self, math: Math, inst: &InstData) {
         use Math::*;
-        match (library::expansion(self.function, inst), math) {
+        match (library::expansion(self.function, inst, self.unit.target), math) {
             (Some(expansion), _) => self.expand(expansion, inst, &self.registers_of(&inst.args)),
             (None, Frexp) => self.plain(Effect::None, self.latency.vector, inst),
             (None, Floor | Ceil | Trunc | RoundEven | Saturate | Canonicalize | Ldexp) => self.float(inst, &inst.args),
@@ -62,7 +62,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn divide(&mut self, inst: &InstData) {
-        let Some(expansion) = library::expansion(self.function, inst) else { return self.quick(inst) };
+        let Some(expansion) = library::expansion(self.function, inst, self.unit.target) else {
+            return self.quick(inst);
+        };
         let (mut operands, divisor) = (self.registers_of(&inst.args), inst.args[1]);
         let ty = self.function.ty(divisor);
         if ty.is_int() && ty != Type::I64 && self.function.as_constant(divisor).is_none() {
@@ -154,7 +156,12 @@ impl Lowering<'_> {
             (_, Type::F64) => self.latency.double,
             _ => self.latency.vector,
         };
-        let held = held + if expansion.branches && latency >= SLOW_CYCLES { held * STRANDS_PERCENT / 100 } else { 0 };
+        let held = held
+            + if expansion.branches && latency >= SLOW_CYCLES && self.unit.target.gpu.is_amd() {
+                held * STRANDS_PERCENT / 100
+            } else {
+                0
+            };
         let latency = (latency * SERIAL_PERCENT).div_ceil(100);
         let mut links: Vec<SmallVec<[Reg; 2]>> = Vec::with_capacity(length);
         let mut coefficients = 0..expansion.coefficients;
@@ -186,7 +193,7 @@ impl Lowering<'_> {
                 Class::Vector
             }
             // The first step of a polynomial reads two constants.
-            Type::F64 if number == 0 && self.pipeline.scalar_operands == 1 => Class::Vector,
+            Type::F64 if number == 0 && !self.pipeline.literals_anywhere => Class::Vector,
             Type::F64 => Class::Scalar,
             _ if self.pipeline.literals_anywhere => return Regs::new(),
             _ => Class::Vector,

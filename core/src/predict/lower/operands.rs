@@ -78,11 +78,16 @@ impl Lowering<'_> {
         operand.reg().is_some_and(|reg| self.code.regs[reg].class == Class::Vector)
     }
 
-    /// Runs `make` once, at the end of the block to which code that reads only `sources` is hoisted.
-    pub(super) fn share(&mut self, key: Shared, sources: &[Reg], make: impl FnOnce(&mut Self) -> Regs) -> Regs {
+    /// The block to which code that reads only `sources` is hoisted.
+    pub(super) fn home_of(&self, sources: &[Reg]) -> Block {
         let structure = &self.unit.structure;
         let block_of = |&reg: &Reg| structure.loops.layout[self.code.regs[reg].block as usize];
-        let home = structure.hoisted(self.block, &sources.iter().map(block_of).collect::<SmallVec<[Block; 4]>>());
+        structure.hoisted(self.block, &sources.iter().map(block_of).collect::<SmallVec<[Block; 4]>>())
+    }
+
+    /// Runs `make` once, at the end of the home of `sources`.
+    pub(super) fn share(&mut self, key: Shared, sources: &[Reg], make: impl FnOnce(&mut Self) -> Regs) -> Regs {
+        let home = self.home_of(sources);
         let key = (key, home);
         if let Some(regs) = self.shared.get(&key) {
             return regs.clone();

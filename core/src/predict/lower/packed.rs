@@ -34,9 +34,12 @@ impl Lowering<'_> {
         })
     }
 
-    /// An instruction can read a pair in either order, or one half of it twice.
+    /// An instruction can read a pair in either order, or one half of it twice. But a pair that is put
+    /// together before a loop is put together in full.
     fn packed_operand(&mut self, pair: [Value; 2]) -> Dwords {
-        match pair.map(|value| self.dwords(value)[0]) {
+        let halves = pair.map(|value| self.dwords(value)[0]);
+        match halves {
+            [Operand::Reg(a), Operand::Reg(b)] if self.home_of(&[a, b]) != self.block => halves.into(),
             [Operand::Reg(a), Operand::Reg(b)] if a == b => {
                 let data = self.code.regs[a];
                 if data.class == Class::Vector && data.width == 1 {

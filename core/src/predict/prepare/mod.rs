@@ -103,12 +103,12 @@ impl<'a> Unit<'a> {
 
     /// Runs the passes, and gives what is then known about pointers and integers.
     pub fn prepare(&mut self) -> (Aliases, Bits) {
-        let offset_bits = self.target.gpu.offset_bits;
+        let target = self.target;
         let (mut strides, mut angles) = (strides::Strides::new(self), angles::Angles::default());
         let mut editor = Editor::walk(self, |editor, inst| {
-            angles.split(editor, inst);
+            angles.split(editor, inst, target);
             strides.visit(editor, inst);
-            offsets::legalise(editor, inst, offset_bits);
+            offsets::legalise(editor, inst, target.gpu.offset_bits);
         });
         strides.finish(&mut editor);
         let bits = editor.bits;

@@ -1,5 +1,5 @@
 //! Whether LLVM judges a kernel to be bound by memory. If so, its scheduler gives up waves in order
-//! to keep more loads in flight. After AMDGPUPerfHintAnalysis.
+//! to keep more loads in flight. After AMDGPUPerfHintAnalysis. `ptxas` does no such thing.
 
 use cranelift_entity::EntitySet;
 
@@ -12,13 +12,16 @@ const SCATTERED_WEIGHT: u64 = 1000;
 const FAR_BYTES: u32 = 64;
 
 pub fn is_memory_bound(unit: &Unit) -> bool {
+    if unit.target.gpu.is_nvidia() {
+        return false;
+    }
     let function = &unit.function;
     let (mut memory, mut all) = (0, 0);
     // Values that come from global memory, by arithmetic alone.
     let mut loaded = EntitySet::<Value>::new();
     for block in &unit.structure.loops.layout {
         let mut previous: Option<(Value, i32)> = None;
-        let (mut block_loads, mut block_size) = (0, 1);
+        let (mut block_loads, mut block_size) = (0, 1 + function.blocks[*block].params.len() as u64);
         for inst in function.insts_in(std::slice::from_ref(block)) {
             let derives = inst.args.iter().any(|&arg| loaded.contains(arg));
             let (Op::Load(access) | Op::Store(access)) = inst.op else {

@@ -127,10 +127,15 @@ impl Goal {
         self.target.registers(demand.vgprs, demand.agprs)
     }
 
+    /// What `ptxas` keeps for itself counts towards a step of occupancy. Intel's reserve is in other units.
+    fn reserved(&self) -> u32 {
+        if self.target.gpu.is_nvidia() { self.target.gpu.reserved_vgprs } else { 0 }
+    }
+
     fn waves_at(&self, demand: Demand) -> u32 {
         let Demand { vgprs, agprs, sgprs } = demand;
         self.target.compiler_waves_per_simd(Usage {
-            vgprs,
+            vgprs: vgprs + self.reserved(),
             agprs,
             sgprs,
             lds_bytes: 0,
@@ -156,7 +161,10 @@ impl Goal {
         let vgprs = if region.spills { frugal } else { target.registers_for_waves(waves) };
         let sgprs =
             (0..=excess[1].min(128)).rev().find(|&sgprs| self.waves_at(Demand { sgprs, ..Demand::default() }) >= waves);
-        let critical = [vgprs.min(excess[0]), sgprs.filter(|_| target.gpu.is_amd()).unwrap_or(excess[1])];
+        let critical = [
+            vgprs.min(excess[0]).saturating_sub(self.reserved()),
+            sgprs.filter(|_| target.gpu.is_amd()).unwrap_or(excess[1]),
+        ];
         let margin = MARGIN + if stage == Stage::Unclustered { RETRY_MARGIN } else { 0 };
         let less_margin = |limits: [u32; 2]| limits.map(|limit| limit.saturating_sub(margin) as i32);
         Limits { critical: less_margin(critical), excess: less_margin(excess) }
