@@ -49,6 +49,8 @@ pub const SPREAD_BYTES: u64 = 4096;
 
 /// Results of one load that a hoist out of a loop keeps in an array.
 pub const HOISTED_ITERATIONS: u64 = 256;
+/// Conditions and loops that a hoist writes again around one statement.
+pub const HOISTED_FRAMES: usize = 100;
 
 /// States in which a lane is followed at one place of a listing, switched on and switched off. Past
 /// them, states are merged, and a register may be shown as live for longer than it is.

@@ -329,7 +329,7 @@ impl Walk<'_> {
                 let marks = &mut self.marks[from as usize];
                 if marks.live_out.replace(reg) != Some(reg) && marks.mentions != Some(reg) {
                     let (start, end) = self.flow.bounds(from);
-                    pieces.push(Range { reg, start, end, dies: false });
+                    push_joined(pieces, Range { reg, start, end, dies: false });
                     live_in.push(from);
                 }
             }
@@ -355,6 +355,14 @@ impl Walk<'_> {
             pieces.extend(open);
         }
     }
+}
+
+/// Blocks are mostly met next to each other, and joining them at once leaves little to sort.
+fn push_joined(pieces: &mut Vec<Range>, mut piece: Range) {
+    while let Some(last) = pieces.pop_if(|last| last.start == piece.end || last.end == piece.start) {
+        (piece.start, piece.end) = (piece.start.min(last.start), piece.end.max(last.end));
+    }
+    pieces.push(piece);
 }
 
 pub struct Liveness {

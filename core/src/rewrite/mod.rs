@@ -41,6 +41,8 @@ pub use self::sink::Sink;
 pub use self::split::Split;
 pub use self::split_loop::{Form, SplitLoop};
 pub use self::survey::{Candidate, Selection};
+use rustc_hash::FxHashMap;
+
 use crate::ir::FuncId;
 use crate::options::Language;
 use crate::report::Analysis;
@@ -124,13 +126,10 @@ fn check_applies(analysis: &Analysis, request: &Request) -> Result<(), Refusal> 
 /// The user's functions that the chosen kernels reach, kernels first, each with all its instantiations.
 fn definitions(analysis: &Analysis) -> Vec<Vec<FuncId>> {
     let functions = &analysis.module.functions;
-    let mut found: Vec<Vec<FuncId>> = Vec::new();
-    for span in analysis.reached().into_iter().map(|id| functions[id].span) {
-        if !analysis.sources[span.file].builtin && !found.iter().any(|known| functions[known[0]].span == span) {
-            found.push(functions.iter().filter(|(_, function)| function.span == span).map(|(id, _)| id).collect());
-        }
-    }
-    found
+    let mut instances = FxHashMap::<Span, Vec<FuncId>>::default();
+    functions.iter().for_each(|(id, function)| instances.entry(function.span).or_default().push(id));
+    let spans = analysis.reached().into_iter().map(|id| functions[id].span);
+    spans.filter(|span| !analysis.sources[span.file].builtin).filter_map(|span| instances.remove(&span)).collect()
 }
 
 /// Plans a rewrite in the one definition that it applies to. One text serves every instantiation of a

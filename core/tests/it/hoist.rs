@@ -113,6 +113,17 @@ __global__ void k(Table table, const float* __restrict__ in, float* __restrict__
 }
 
 #[test]
+fn a_load_keeps_only_so_many_conditions() {
+    let returns: String = (0..101).map(|bound| format!("    if (n == {bound}) return;\n")).collect();
+    let text = format!(
+        "__global__ void k(const float* __restrict__ in, float* __restrict__ out, int n) {{
+    float first = out[0];\n{returns}    out[1] = first + in[n];\n}}"
+    );
+    let refusal = hoisted(&analysis(text), &request("first in")).unwrap_err();
+    assert!(refusal.ends_with("more conditions than the limit of 100"), "{refusal}");
+}
+
+#[test]
 fn what_rests_on_a_build_is_asserted() {
     let macros = "#ifdef LOG\n#define NOTE(x) p[0] = x\n#else\n#define NOTE(x) out[0] = x\n#endif\n";
     let text = macros.to_owned() + &side(" float d = a[i];\n NOTE(d);\n float e = q[i];\n out[1] = e;", '-');

@@ -27,7 +27,17 @@ impl Body<'_> {
         }
         // The variables that have been given a product so far. The writes of others need no search.
         let mut holders = EntitySet::new();
+        // Nor do the reads whose value goes nowhere near an add.
+        let mut followed = side_table::<Value, bool>(self.function.values.len());
         for (id, inst) in self.insts(&self.all_insts()) {
+            let keeps = || self.uses(&just(id)).iter().any(|it| it.writes);
+            if role(self.module, inst, &mut callees, 0).adds || passes_products(inst.op) || keeps() {
+                inst.args.iter().for_each(|&arg| followed[arg] = true);
+            }
+        }
+        let is_idle =
+            |inst: &InstData| matches!(inst.op, Op::Load(_)) && inst.results.iter().all(|&result| !followed[result]);
+        for (id, inst) in self.insts(&self.all_insts()).filter(|(_, inst)| !is_idle(inst)) {
             let uses = self.uses(&just(id));
             let variables = uses.iter().filter(|it| !it.writes && holders.contains(it.slot));
             let writes = variables.flat_map(|&read| self.reaching(read)).map(|it| &self.function.insts[it.inst]);
@@ -40,8 +50,7 @@ impl Body<'_> {
             if role.adds {
                 pairs.extend(incoming.iter().map(|&product| [product, id]));
             }
-            let passes = matches!(inst.op, Op::Load(_) | Op::Unary(Unary::FNeg) | Op::Pack | Op::Unpack | Op::Call(_));
-            incoming.retain(|_| passes && !role.adds);
+            incoming.retain(|_| passes_products(inst.op) && !role.adds);
             incoming.extend(role.multiplies.then_some(id));
             if !incoming.is_empty() {
                 products.extend(inst.results.iter().map(|&result| (result, incoming.clone())));
@@ -84,10 +93,7 @@ impl Body<'_> {
         self.insts(&self.all_insts()).for_each(|(id, inst)| roles[id] = role(self.module, inst, &mut callees, 0));
         let copies = |id: Inst| {
             let op = self.function.insts[id].op;
-            matches!(
-                op,
-                Op::Load(_) | Op::Store(_) | Op::Copy | Op::Unary(Unary::FNeg) | Op::Pack | Op::Unpack | Op::Call(_)
-            )
+            passes_products(op) || matches!(op, Op::Store(_) | Op::Copy)
         };
         let products = self.spread(Direction::Forward, |id| roles[id].multiplies, copies);
         let addends = self.spread(Direction::Backward, |id| roles[id].adds, copies);
@@ -95,6 +101,11 @@ impl Body<'_> {
         both.extend(products.slots.iter().filter(|&slot| addends.slots.contains(slot)));
         both
     }
+}
+
+/// Whether a product that goes in may come out again as it is, but for its sign.
+fn passes_products(op: Op) -> bool {
+    matches!(op, Op::Load(_) | Op::Unary(Unary::FNeg) | Op::Pack | Op::Unpack | Op::Call(_))
 }
 
 #[derive(Clone, Copy, Default)]

@@ -215,6 +215,10 @@ impl<'a> Body<'a> {
     /// `stem`, or `stem` with a number, such that neither the input nor `taken` has that name.
     pub fn fresh_name(&self, stem: &str, taken: &[String]) -> String {
         let is_free = |name: &String| self.module.symbols.find(name).is_none() && !taken.contains(name);
-        std::iter::once(stem.to_owned()).chain((2..).map(|n| format!("{stem}{n}"))).find(is_free).unwrap_or_default()
+        let latest = taken.iter().rev().find_map(|name| name.strip_prefix(stem)?.parse::<u32>().ok());
+        std::iter::once(stem.to_owned())
+            .chain((latest.map_or(2, u64::from)..).map(|n| format!("{stem}{n}")))
+            .find(is_free)
+            .unwrap_or_default()
     }
 }

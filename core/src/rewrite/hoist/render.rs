@@ -224,9 +224,9 @@ impl Renderer<'_> {
 
     /// Edits that put each new variable in place of its phrase, for the outermost such phrases that `wanted` picks.
     fn substitutions(&self, wanted: impl Fn(usize, Span) -> bool) -> Vec<Edit> {
-        let extracted =
-            (0..self.names.len()).filter_map(|index| Some((index, self.item(index).part.span, self.element(index)?)));
-        let mut found: Vec<_> = extracted.filter(|&(index, span, _)| wanted(index, span)).collect();
+        let spans = self.slice.items.iter().map(|item| item.part.span).enumerate();
+        let picked = spans.filter(|&(index, span)| wanted(index, span));
+        let mut found: Vec<_> = picked.filter_map(|(index, span)| Some((index, span, self.element(index)?))).collect();
         found.sort_by_key(|(_, span, _)| (span.start, u32::MAX - span.end));
         found.dedup_by(|inner, outer| outer.1.contains(inner.1));
         found.into_iter().map(|(_, span, element)| Edit { range: span.range(), text: element.into_bytes() }).collect()

@@ -53,7 +53,8 @@ impl Lessons {
 #[derive(Default)]
 struct Found {
     items: Vec<Item>,
-    contexts: Vec<Context>,
+    /// The [`Context::hull`] of each.
+    hulls: Vec<Option<Range<Inst>>>,
     /// The item that moves or copies each statement.
     statements: FxHashMap<Stmt, usize>,
     /// The extracted phrases and tests of each statement.
@@ -167,6 +168,10 @@ impl Search<'_> {
         }
         let kept = |frame: &&Frame| guard_key(frame).is_none_or(|key| self.lessons.guards.contains(&key));
         let frames: Vec<Frame> = context.frames.iter().filter(kept).cloned().collect();
+        if frames.len() > limits::HOISTED_FRAMES {
+            let most = limits::HOISTED_FRAMES;
+            return Err(body.refuse(part.span, format_args!("would keep more conditions than the limit of {most}")));
+        }
         let iterations = loops(&frames).fold(1, |product: u64, counted| product.saturating_mul(counted.count));
         if iterations > limits::HOISTED_ITERATIONS {
             let most = limits::HOISTED_ITERATIONS;
@@ -183,7 +188,7 @@ impl Search<'_> {
         }
         legality::check_action(body, gap, &part, action, &frames)?;
         self.found.items.push(Item { part, action, frames, needs: Vec::new(), on_trust });
-        self.found.contexts.push(context);
+        self.found.hulls.push(context.hull);
         Ok(self.found.items.len() - 1)
     }
 
@@ -287,7 +292,7 @@ impl Search<'_> {
         let straight = self.gap.inst..item.part.insts.start;
         let repeated =
             loops(&item.frames).find(|counted| !declares(counted.stmt)).map(|it| body.statement(it.stmt).insts.clone());
-        let cycles = repeated.iter().chain(&self.found.contexts[index].hull).cloned();
+        let cycles = repeated.iter().chain(&self.found.hulls[index]).cloned();
         legality::Way { cyclic: cycles.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)), straight }
     }
 
