@@ -18,6 +18,8 @@ const FINALISTS: usize = 4;
 /// this percentage, and VGPRs must lie this percentage inside the step for the waves that are at stake.
 const SURE_TRIPS_PERCENT: u32 = 75;
 const SURE_VGPRS_PERCENT: u32 = 6;
+/// Round trips that fall by this factor outweigh the few spills or the wave that the error could cost.
+const LARGE_GAIN: u32 = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tuning {
@@ -163,9 +165,10 @@ impl Tuner {
                 .filter_map(|(step, _)| if let Request::Cap(cap) = &step.request { cap.waves } else { None })
         };
         let is_beyond_error = || {
-            caps().all(|waves| after.iter().all(|new| self.surely_fits(new, waves)))
-                && pairs().any(|(old, new)| Tuner::surely_gains(old, new))
-                && pairs().all(|(old, new)| self.surely_keeps(old, new))
+            let is_safe = caps().all(|waves| after.iter().all(|new| self.surely_fits(new, waves)))
+                && pairs().all(|(old, new)| self.surely_keeps(old, new));
+            is_safe && pairs().any(|(old, new)| Tuner::surely_gains(old, new))
+                || pairs().all(|(old, new)| LARGE_GAIN * new.figures.round_trips.max(1) <= old.figures.round_trips)
         };
         is_better && (self.judge == Judge::Compiler || is_beyond_error())
     }
