@@ -70,23 +70,23 @@ fn predictions_stay_near_the_compilers_figures() {
     let mut errors: Vec<u32> = all.iter().map(Case::error_percent).collect();
     errors.sort_unstable();
     let (median, p90) = (errors[errors.len() / 2], errors[errors.len() * 9 / 10]);
-    assert!(median <= 10 && p90 <= 45, "median error {median}%, 90th percentile {p90}%");
+    assert!(median <= 7 && p90 <= 30, "median error {median}%, 90th percentile {p90}%");
 
     let holds = |what: &str, floor: usize, is_right: &dyn Fn(&Case) -> bool| {
         let percent = 100 * all.iter().filter(|case| is_right(case)).count() / all.len();
         assert!(percent >= floor, "{what}: right on {percent}%, below {floor}%");
     };
-    holds("waves", 58, &|case| {
+    holds("waves", 63, &|case| {
         let [predicted, compiled] = case.registers().map(|registers| case.target.waves_for_registers(registers));
         predicted == compiled
     });
-    holds("range", 75, &|case| {
+    holds("range", 87, &|case| {
         let [low, high] = case.predicted.vgprs_range;
         (low..=high).contains(&case.compiled.vgprs)
     });
     holds("LDS", 98, &|case| case.predicted.lds_bytes == case.compiled.lds_bytes);
-    holds("spills", 92, &|case| (case.predicted.vgpr_spills > 0) == (case.compiled.vgpr_spills > 0));
-    holds("round trips", 72, &|Case { predicted, compiled, .. }| {
+    holds("spills", 96, &|case| (case.predicted.vgpr_spills > 0) == (case.compiled.vgpr_spills > 0));
+    holds("round trips", 83, &|Case { predicted, compiled, .. }| {
         predicted.round_trips().abs_diff(compiled.round_trips) <= (compiled.round_trips / 4).max(1)
     });
 }

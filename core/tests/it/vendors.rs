@@ -47,8 +47,8 @@ fn registers_stay_near_those_of_ptxas() {
         }
     }
     errors.sort_unstable();
-    assert!(errors[errors.len() / 2] <= 20, "errors in percent: {errors:?}");
-    assert!(100 * in_range / errors.len() >= 70, "{in_range} of {} in range", errors.len());
+    assert!(errors[errors.len() / 2] <= 13 && errors[errors.len() * 9 / 10] <= 35, "errors in percent: {errors:?}");
+    assert!(100 * in_range / errors.len() >= 88, "{in_range} of {} in range", errors.len());
 }
 
 /// One of the OpenCL kernels, at size `n`. A `required` width of zero leaves the choice to the compiler.
