@@ -39,6 +39,38 @@ function read(path) {
   return readFileSync(join(root, path), "utf8");
 }
 
+/**
+ * The command that installs packages of conda-forge into a folder of the project.
+ * @param {string} folder
+ * @param {string[]} packages
+ * @returns {string[]}
+ */
+function micromamba(folder, packages) {
+  return [
+    "micromamba",
+    "create",
+    "-qy",
+    "-p",
+    join(root, folder),
+    "--override-channels",
+    "-c",
+    "conda-forge",
+    ...packages,
+  ];
+}
+
+/**
+ * Puts a program that the machine lacks on the PATH, from the conda-forge package of its name.
+ * @param {string} name
+ * @returns {void}
+ */
+export function installProgram(name) {
+  if (which(name)) return;
+  process.env.PATH = firstOnPath(`.tools/${name}/bin`, process.env).PATH;
+  if (!which(name) && which("micromamba")) run(micromamba(`.tools/${name}`, [name]));
+  if (!which(name)) fail(`this needs ${name}: install it, or micromamba, then try again`);
+}
+
 /** @returns {void} */
 export function installPackages() {
   const { dependencies, devDependencies } = JSON.parse(read("package.json"));
@@ -67,17 +99,7 @@ function installWasmRust() {
   if (buildsWasm(conda)) return conda;
   if (which("micromamba")) {
     const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM}=${CONDA_RUST}`, `trunk=${TRUNK}`];
-    run([
-      "micromamba",
-      "create",
-      "-qy",
-      "-p",
-      join(root, CONDA),
-      "--override-channels",
-      "-c",
-      "conda-forge",
-      ...packages,
-    ]);
+    run(micromamba(CONDA, packages));
   } else if (which("rustup")) {
     run(["rustup", "target", "add", WASM]);
   } else {
@@ -133,13 +155,13 @@ export function installFuzzer() {
  * @returns {boolean} whether there is one
  */
 export function installToolkit({ name, variable, usual, library, packages }) {
-  const own = join(root, ".tools", name.toLowerCase());
+  const own = `.tools/${name.toLowerCase()}`;
   const hasLibrary = (/** @type {string} */ folder) =>
     ["lib", "lib64"].some((lib) => existsSync(join(folder, lib, library)));
-  const found = () => [process.env[variable] ?? usual, own].find(hasLibrary);
+  const found = () => [process.env[variable] ?? usual, join(root, own)].find(hasLibrary);
   if (!found() && process.platform === "linux" && process.arch === "x64" && which("micromamba")) {
     console.error(`> micromamba create ${packages.join(" ")}`);
-    output(["micromamba", "create", "-qy", "-p", own, "--override-channels", "-c", "conda-forge", ...packages]);
+    output(micromamba(own, packages));
   }
   const folder = found();
   if (folder) process.env[variable] = folder;

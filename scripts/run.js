@@ -14,7 +14,16 @@
 
 import { cpSync, rmSync } from "node:fs";
 import { fuzz } from "./fuzz.js";
-import { CUDA, installBrowser, installPackages, installToolkit, installWasmTools, ROCM, WASM } from "./install.js";
+import {
+  CUDA,
+  installBrowser,
+  installPackages,
+  installProgram,
+  installToolkit,
+  installWasmTools,
+  ROCM,
+  WASM,
+} from "./install.js";
 import { fail, firstOnPath, run, which } from "./shell.js";
 
 const DENY_WARNINGS = ["--all-targets", "--locked", "--", "-D", "warnings"];
@@ -35,7 +44,7 @@ function nativeRust() {
 function trunk(command, args) {
   const quick = args.includes("--quick");
   const profile = quick ? ["--cargo-profile", "wasm-dev"] : ["--release", "--cargo-profile", "wasm-release"];
-  if (!which("xz")) fail("the page's build needs xz: install it, as with `apt install xz-utils` or `brew install xz`");
+  installProgram("xz");
   const env = installWasmTools();
   // Trunk is kept offline, and so is the Cargo that it runs.
   run(["cargo", "fetch", "--locked"], env);
@@ -86,7 +95,7 @@ function browser(args) {
  * @returns {void}
  */
 function bench(args) {
-  if (!which("hyperfine")) fail("the benchmark needs hyperfine: install it, as with `cargo install hyperfine`");
+  installProgram("hyperfine");
   if (!process.env.WAVEFIT) run(["cargo", "build", "--release", "--locked"], nativeRust());
   const parts = args.filter((arg) => /^[a-z]/.test(arg));
   if (parts.length === 0 || parts.includes("page")) {
