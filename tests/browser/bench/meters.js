@@ -2,6 +2,8 @@
 
 import { execFileSync } from "node:child_process";
 
+const QUIET_MILLISECONDS = 60;
+
 /** Runs in the page. Notes the next key or click, and each frame that follows the worker's last answer. */
 function watchPaints() {
   const root = document.documentElement;
@@ -31,7 +33,9 @@ export async function timeToPaint(app, act) {
   await app.page.evaluate(watchPaints);
   await act();
   await app.page.evaluate(() => window.stopwatch.first);
-  await app.settle();
+  // An answer may lead to further questions. `settle` would ask for frames, which add to the page's tasks.
+  do await app.page.waitForTimeout(QUIET_MILLISECONDS);
+  while (await app.page.evaluate(() => document.documentElement.hasAttribute("data-busy")));
   return app.page.evaluate(() => window.stopwatch.milliseconds);
 }
 
