@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Judge, Measure, Tuner};
+use super::{Judge, Measure, Tuner, Variant};
 use crate::check::{self, KernelVerdict, Verdict};
 use crate::prose::count;
 use crate::report::{Figures, Price};
@@ -101,7 +101,7 @@ impl Tuner {
         let names: Vec<&str> =
             self.original.kernels().iter().map(|it| &*self.original.module.functions[it.function].name).collect();
         let before = self.figures(0).unwrap_or(&self.variants[0].predicted);
-        let trial = |variant: &super::Variant| Trial {
+        let trial = |variant: &Variant| Trial {
             commands: variant.steps.iter().map(|(step, _)| step.command.clone()).collect(),
             predicted: variant.predicted.clone(),
             compiled: variant.compiled.clone().and_then(Result::ok),
@@ -124,7 +124,9 @@ impl Tuner {
         let mut winners: Vec<usize> = (1..self.variants.len()).filter(|&index| self.is_winner(index)).collect();
         winners.sort_by(|&a, &b| merit(b).total_cmp(&merit(a)));
         // By the model's word alone, one that leaves room for its error comes before one that does not.
-        winners.sort_by_key(|&index| self.judge == Judge::Model && !self.has_room(&self.variants[index].predicted));
+        if self.judge == Judge::Model {
+            winners.sort_by_key(|&index| (!self.is_safe(index), !self.has_room(&self.variants[index].predicted)));
+        }
         let mut found: Vec<Suggestion> = Vec::new();
         for index in winners {
             let (variant, Some((before, after))) = (&self.variants[index], self.figures(0).zip(self.figures(index)))
@@ -157,20 +159,19 @@ impl Tuner {
         let pairs = || before.iter().zip(after);
         let is_better =
             pairs().any(|(old, new)| new.is_better_than(old)) && !pairs().any(|(old, new)| new.is_worse_than(old));
-        // A cap turns the model's error into spills.
-        let caps = || {
-            self.variants[index]
-                .steps
-                .iter()
-                .filter_map(|(step, _)| if let Request::Cap(cap) = &step.request { cap.waves } else { None })
-        };
-        let is_beyond_error = || {
-            let is_safe = caps().all(|waves| after.iter().all(|new| self.surely_fits(new, waves)))
-                && pairs().all(|(old, new)| self.surely_keeps(old, new));
-            is_safe && pairs().any(|(old, new)| Tuner::surely_gains(old, new))
-                || pairs().all(|(old, new)| LARGE_GAIN * new.figures.round_trips.max(1) <= old.figures.round_trips)
+        let is_beyond_error = || match self.is_safe(index) {
+            true => pairs().any(|(old, new)| Tuner::surely_gains(old, new)),
+            false => pairs().all(|(old, new)| LARGE_GAIN * new.figures.round_trips.max(1) <= old.figures.round_trips),
         };
         is_better && (self.judge == Judge::Compiler || is_beyond_error())
+    }
+
+    /// Whether the model's usual error would cost the variant no wave, nor, under a cap, any spill.
+    fn is_safe(&self, index: usize) -> bool {
+        let Variant { steps, predicted, .. } = &self.variants[index];
+        let asked = |(step, _): &(Step, _)| if let Request::Cap(cap) = &step.request { cap.waves } else { None };
+        steps.iter().filter_map(asked).all(|waves| predicted.iter().all(|new| self.surely_fits(new, waves)))
+            && self.variants[0].predicted.iter().zip(predicted).all(|(old, new)| self.surely_keeps(old, new))
     }
 
     /// Whether the VGPRs allow `waves` even if the model is somewhat low.
