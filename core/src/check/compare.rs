@@ -37,11 +37,14 @@ impl Runs<'_> {
         (Difference { message, before: None, after, inputs: self.describe_inputs() }, None)
     }
 
-    /// One that is merely to a renamed variable is not new.
+    /// One that is merely to a renamed variable is not new, nor is an unset index that is now compared instead.
     fn new_misuse(&self) -> Option<Found> {
         let [before, after] = self.outcomes.map(|outcome| &outcome.misuses);
-        let is_new = |misuse: &Misuse| {
-            !before.contains_key(misuse) && (after.len() > before.len() || !matches!(misuse, Misuse::Outside(_)))
+        let is_new = |misuse: &Misuse| match misuse {
+            _ if before.contains_key(misuse) => false,
+            Misuse::Outside(_) => after.len() > before.len(),
+            Misuse::UnsetBranch => !before.contains_key(&Misuse::UnsetAddress),
+            Misuse::UnsetAddress | Misuse::UnsetStore => true,
         };
         let (misuse, &at) = after.iter().find(|(misuse, _)| is_new(misuse))?;
         Some(self.only_after(

@@ -40,6 +40,12 @@ fn where_a_private_variable_lies_is_no_difference() {
 }
 
 #[test]
+fn an_unset_index_is_the_same_fault_as_a_comparison_of_it() {
+    let after = "int j; float pair[2] = {1, 1}; out[t] = pair[0]; if (j & 1) out[t] = pair[1];";
+    says(verdict("int j; float pair[2] = {1, 1}; out[t] = pair[j & 1];", after), "same", "");
+}
+
+#[test]
 fn a_missing_or_extra_store_is_a_difference() {
     says(verdict("out[t] = 1;", "if (t < n) out[t] = 1;"), "different", "the second stores nothing");
     says(verdict("if (t < n) out[t] = 1;", "out[t] = 1;"), "different", "the first version stores nothing");

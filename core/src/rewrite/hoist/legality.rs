@@ -80,8 +80,17 @@ pub fn is_local_to(body: &Body, part: &Part, start: u32) -> bool {
         |slot: Slot| body.function.slots[slot].name.is_none() || body.function.slots[slot].span.start >= start;
     body.uses(&part.insts).iter().all(|it| !it.writes || is_local(it.slot))
         && body.events(&part.insts).iter().all(|it| !it.writes)
+        && !declares_addressed(body, part)
         && !body.module.globals.values().any(|global| part.span.contains(global.span))
         && !each(&part.stmts).any(|stmt| body.kind(stmt) == StatementKind::Label)
+}
+
+/// The uses of such a variable are not all in sight, so there is no telling which of them a copy would take over.
+fn declares_addressed(body: &Body, part: &Part) -> bool {
+    let is_declared = |slot: &SlotData| slot.name.is_some() && part.span.contains(slot.span);
+    let mut slots = body.function.slots.iter();
+    !body.declared_in(&part.stmts).is_empty()
+        && slots.any(|(id, slot)| is_declared(slot) && body.aliases.has_escaped(Root::Slot(id)))
 }
 
 /// Whether nobody can tell if the text runs where it would not have. When `trusting`, loads count as safe.
