@@ -28,11 +28,15 @@ use crate::target::Usage;
 
 pub fn survey(body: &Body, profile: &Profile, request: &SplitLoop, stmt: Stmt, survey: &mut Survey) {
     let (selection, span) = (&request.selection, &body.statement(stmt).span);
-    let (varying, fusing) = (body.varying(), body.fusing_variables());
+    let (varying, fusing, addressing) = (body.varying(), body.fusing_variables(), body.addressing());
+    // Parked, a fixed index would hold up each access that follows. Remat is the cure for those.
+    let is_fixed_index =
+        |it: &Variable| addressing.contains(it.slot) && Declaration::read(body, it).is_ok_and(|it| it.constant);
     let mut parked = Vec::new();
     for variable in body.variables().filter(|it| selection.admits(it) && body.is_visible(it, span.start)) {
         let waits = check_waits(body, &variable, stmt);
-        if selection.names(&variable) || waits.is_ok() && varying.contains(variable.slot) {
+        if selection.names(&variable) || waits.is_ok() && varying.contains(variable.slot) && !is_fixed_index(&variable)
+        {
             let checked = waits.and_then(|()| check_parkable(body, &variable, stmt, &fusing));
             parked.extend(survey.keep(checked).map(|declaration| (variable, declaration)));
         }
