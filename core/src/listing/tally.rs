@@ -5,6 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::front::amdgcn::{Action, Instruction, Lanes, Memory, Register, Role, Scratch, Unit};
+use crate::prose;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Spills {
@@ -34,8 +35,7 @@ impl fmt::Display for Spills {
             (self.lane_reloads, "SGPR reload"),
         ];
         let present = kinds.into_iter().filter(|&(count, _)| count > 0);
-        let parts: Vec<String> =
-            present.map(|(count, kind)| format!("{count} {kind}{}", if count == 1 { "" } else { "s" })).collect();
+        let parts: Vec<String> = present.map(|(count, kind)| prose::count(count, kind)).collect();
         out.write_str(&if parts.is_empty() { "none".to_owned() } else { parts.join(", ") })
     }
 }

@@ -112,8 +112,9 @@ pub fn check_one_entry(body: &Body, stmt: Stmt) -> Result<(), Refusal> {
 /// Edits that give `variable` a declaration to itself: `int a = 1; int b = 2; int c;` for `int a = 1, b = 2, c;`.
 /// There are none where it has one, or where repeating the type might not mean the same.
 pub fn set_apart(body: &Body, variable: &Variable) -> Vec<Edit> {
-    let in_block = |&stmt: &Stmt| body.statement(stmt).parent.is_some_and(|it| body.kind(it) == StatementKind::Block);
-    let Some(declarer) = variable.declarer.filter(in_block).filter(|_| variable.span.file == FileId::MAIN) else {
+    let Some(declarer) =
+        variable.declarer.filter(|&stmt| body.is_in_block(stmt)).filter(|_| variable.span.file == FileId::MAIN)
+    else {
         return Vec::new();
     };
     let tokens = tokens(body.sources, body.statement(declarer).span);

@@ -157,7 +157,7 @@ fn sink(body: &Body, mut parts: Vec<Part>) -> Result<Change, Refusal> {
     parts.sort_by_key(Part::first);
     parts.dedup();
     let first = parts[0].clone();
-    if body.statement(first.first()).parent.is_none_or(|parent| body.kind(parent) != StatementKind::Block) {
+    if !body.is_in_block(first.first()) {
         return Err(body.refuse(first.span, "has no statement below it in its block"));
     }
     let mut group = Group::new(body);

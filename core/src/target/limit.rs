@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Target, Usage, Vendor, round_down, round_up};
+use crate::prose::count;
 
 /// Before RDNA, the waves of a SIMD share this many SGPRs.
 const SGPR_FILE: u32 = 800;
@@ -195,8 +196,4 @@ impl Fit {
             }
         }
     }
-}
-
-fn count(number: u32, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

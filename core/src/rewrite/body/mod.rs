@@ -113,6 +113,11 @@ impl<'a> Body<'a> {
         Stmt::new(0)
     }
 
+    /// Whether `stmt` stands directly between braces, and is no arm or clause.
+    pub fn is_in_block(&self, stmt: Stmt) -> bool {
+        self.statement(stmt).parent.is_some_and(|parent| self.kind(parent) == StatementKind::Block)
+    }
+
     /// `stmt` and everything inside it.
     pub fn subtree(&self, stmt: Stmt) -> Range<Stmt> {
         stmt..Stmt::from_u32(self.ends[stmt])

@@ -92,9 +92,10 @@ impl Body<'_> {
 
     /// `{ T t = ...; a = t[0]; b = t[1]; }`: braces whose one purpose is to scope a temporary.
     pub fn is_fetch_block(&self, block: Stmt) -> bool {
-        let bare = self.statement(block).parent.is_some_and(|parent| self.kind(parent) == StatementKind::Block);
         let mut children = self.children(block);
-        let Some(first) = children.next().filter(|_| bare && self.kind(block) == StatementKind::Block) else {
+        let Some(first) =
+            children.next().filter(|_| self.is_in_block(block) && self.kind(block) == StatementKind::Block)
+        else {
             return false;
         };
         let &[(_, temporary)] = self.declared_in(&just(first)) else { return false };

@@ -113,8 +113,7 @@ fn gaps(body: &Body, last: Stmt, lines: &RangeInclusive<u32>) -> Vec<(u32, Gap)>
     let starts = stmts().filter(|&stmt| !body.is_fetch_block(stmt)).filter_map(|stmt| body.gap_at_start(stmt));
     let wanted = |&stmt: &Stmt| lines.contains(&body.line_of_end(stmt)) && body.kind(stmt) != StatementKind::Jump;
     // The gap after an arm with no braces is that after the statement around it.
-    let in_block = |&stmt: &Stmt| body.statement(stmt).parent.is_some_and(|it| body.kind(it) == StatementKind::Block);
-    let ends = stmts().filter(in_block).filter(wanted).filter_map(|stmt| body.gap_after(stmt));
+    let ends = stmts().filter(|&stmt| body.is_in_block(stmt)).filter(wanted).filter_map(|stmt| body.gap_after(stmt));
     let mut gaps: Vec<(u32, Gap)> = starts.chain(ends).map(|gap| (body.sources.line(gap.span), gap)).collect();
     gaps.sort_by_key(|(line, gap)| (*line, std::cmp::Reverse(gap.span.start)));
     gaps.dedup_by_key(|(line, _)| *line);
