@@ -3,15 +3,15 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use wavefit_core::prose;
 use wavefit_core::remote::Progress;
 use wavefit_core::report::{Analysis, Figures};
 use wavefit_core::rewrite::Refusal;
 use wavefit_core::rewrite::hoist::survey::{Row, Survey};
-use wavefit_core::rewrite::hoist::{Anchor, Fetches, Hoist};
+use wavefit_core::rewrite::hoist::{Anchor, Hoist};
 
 use crate::args::{Format, FormatArg, SourceArgs};
 use crate::failure::Outcome;
+use crate::hoist::Choice;
 use crate::output::{self, plain};
 use crate::{input, progress, rewrite};
 
@@ -22,15 +22,8 @@ use crate::{input, progress, rewrite};
 pub struct Args {
     /// The source; - for standard input
     file: String,
-    /// As for hoist
-    #[arg(value_name = "HANDLE", required = true)]
-    fetches: Vec<Fetches>,
-    /// Move only the first N of the fetches
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    first: Option<u32>,
-    /// Promise that each address is valid even where its guard fails
-    #[arg(long)]
-    speculate: bool,
+    #[command(flatten)]
+    choice: Choice,
     #[command(flatten)]
     source: SourceArgs,
     #[command(flatten)]
@@ -45,8 +38,7 @@ struct Json<'a> {
 
 pub fn run(args: &Args) -> Outcome {
     let analysis = input::analysis(&args.file, &args.source)?;
-    let request =
-        Hoist { first: args.first, speculate: args.speculate, ..Hoist::new(Anchor::Line(1), args.fetches.clone()) };
+    let request = args.choice.to(Anchor::Line(1));
     let survey = progress::during("Finding the anchors", || survey(&analysis, &request));
     let survey = survey.map_err(|refusal| rewrite::refuse(&analysis, &refusal))?;
     let (before, anchors) = (survey.before, survey.rows());
@@ -57,10 +49,9 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 fn survey(analysis: &Analysis, request: &Hoist) -> Result<Survey, Refusal> {
-    let (mut survey, mut priced) = (Survey::new(analysis, request)?, 0);
+    let mut survey = Survey::new(analysis, request)?;
     while survey.refine(analysis) {
-        priced += 1;
-        progress::show(Progress::at(format!("Priced {}", prose::count(priced, "anchor"))));
+        progress::show(Progress::at(format!("Pricing the anchors: {}%", survey.percent_done())));
     }
     Ok(survey)
 }

@@ -19,15 +19,8 @@ pub struct Args {
     file: String,
     /// A variable, a line, or batch=N
     anchor: Anchor,
-    /// A texture handle, a pointer or a line; or statement=LINE for all that starts there, stores included
-    #[arg(value_name = "HANDLE", required = true)]
-    fetches: Vec<Fetches>,
-    /// Move only the first N of the fetches
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    first: Option<u32>,
-    /// Promise that each address is valid even where its guard fails
-    #[arg(long)]
-    speculate: bool,
+    #[command(flatten)]
+    choice: Choice,
     /// The header that the lines count in
     #[arg(long = "in", value_name = "FILE")]
     header: Option<String>,
@@ -41,6 +34,26 @@ pub struct Args {
     rewrite: rewrite::Args,
 }
 
+/// Which fetches move, here and in `anchors`.
+#[derive(clap::Args)]
+pub struct Choice {
+    /// A texture handle, a pointer or a line; or statement=LINE for all that starts there, stores included
+    #[arg(value_name = "HANDLE", required = true)]
+    fetches: Vec<Fetches>,
+    /// Move only the first N of the fetches
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    first: Option<u32>,
+    /// Promise that each address is valid even where its guard fails
+    #[arg(long)]
+    speculate: bool,
+}
+
+impl Choice {
+    pub fn to(&self, anchor: Anchor) -> Hoist {
+        Hoist { first: self.first, speculate: self.speculate, ..Hoist::new(anchor, self.fetches.clone()) }
+    }
+}
+
 fn further(text: &str) -> Result<Hoist, String> {
     match text.split_whitespace().collect::<Vec<_>>()[..] {
         [first, ref rest @ ..] if !rest.is_empty() => {
@@ -51,14 +64,14 @@ fn further(text: &str) -> Result<Hoist, String> {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let mut hoists = vec![Hoist { first: args.first, ..Hoist::new(args.anchor.clone(), args.fetches.clone()) }];
+    let mut hoists = vec![args.choice.to(args.anchor.clone())];
     for text in &args.and {
         hoists.push(further(text).map_err(Failure::Usage)?);
     }
     let promise = (!args.restrict.is_empty()).then(|| Request::restrict(&args.restrict));
     let hoists = hoists
         .into_iter()
-        .map(|hoist| Request::Hoist(Hoist { speculate: args.speculate, file: args.header.clone(), ..hoist }));
+        .map(|hoist| Request::Hoist(Hoist { speculate: args.choice.speculate, file: args.header.clone(), ..hoist }));
     let requests: Vec<Request> = promise.into_iter().chain(hoists).collect();
     rewrite::run(&args.file, &requests, &args.rewrite)
 }

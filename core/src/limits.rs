@@ -60,7 +60,7 @@ pub const SLEEPING_LANE_STATES: usize = 32;
 pub const LOADS_IN_FLIGHT: usize = 256;
 
 /// Instructions that one survey of anchors takes through the predictor, over all its pricings.
-pub const SURVEYED_INSTRUCTIONS: usize = 100_000;
+pub const SURVEYED_INSTRUCTIONS: usize = 120_000;
 
 /// Instructions that the checker runs on one set of inputs, each counted once for a whole wave.
 pub const CHECK_STEPS: u64 = 8_000_000;

@@ -61,6 +61,7 @@ impl Default for Settings {
 
 /// Functions here hold no garbage: every block, instruction and slot in their tables is in use, and
 /// they are numbered in layout order. Every natural loop is entered by one plain jump.
+#[derive(Clone)]
 pub struct Optimized {
     pub function: Function,
     /// Those that are still called by name, directly or not.

@@ -38,8 +38,12 @@ impl Analysis {
         let (target, options) = (self.target, &self.options);
         let settings =
             opt::Settings { max_threads: Budget::new(kernel, target, options).max_threads, wave: target.wave };
-        let optimized = opt::optimize(&self.module, kernel.function, &settings);
-        let prediction = predict::predict(&self.module, kernel, &optimized, target, options);
+        self.estimate_from(kernel, opt::optimize(&self.module, kernel.function, &settings))
+    }
+
+    /// The back end's half of an estimate.
+    pub fn estimate_from(&self, kernel: &Kernel, optimized: Optimized) -> Estimate {
+        let prediction = predict::predict(&self.module, kernel, &optimized, self.target, &self.options);
         let Prediction { vgprs, agprs, sgprs, lds_bytes, .. } = prediction;
         let (workgroup, dynamic_lds) = self.occupancy_launch(kernel);
         let lds_bytes = lds_bytes.saturating_add(dynamic_lds);

@@ -2,7 +2,7 @@
 
 use wavefit_core::check;
 use wavefit_core::options::Options;
-use wavefit_core::report::Analysis;
+use wavefit_core::report::{Analysis, Figures};
 use wavefit_core::rewrite::hoist::survey::{Row, Survey};
 use wavefit_core::rewrite::hoist::{self, Anchor, Fetches, Hoist};
 use wavefit_core::rewrite::{Request, plan};
@@ -238,21 +238,43 @@ fn long_kernel(taps: usize) -> String {
     side(&(body + " out[i] = v;"), '-')
 }
 
-#[test]
-fn interpolated_prices_are_near_those_of_the_applied_hoist() {
-    let (before, request) = (analysis(long_kernel(24)), request("1 t"));
-    let mut survey = Survey::new(&before, &request).unwrap();
+/// Twenty or so of the rows that are or are not interpolated: the line, the figures, and those of the hoist once it is applied.
+fn sampled_prices(text: String, request: &Hoist, interpolated: bool) -> Vec<(u32, Figures, Figures)> {
+    let before = analysis(text);
+    let mut survey = Survey::new(&before, request).unwrap();
     while survey.refine(&before) {}
     let rows = survey.rows();
-    assert!(rows.iter().any(|row| row.best));
-    let prices = |row: &Row| {
+    assert_eq!(
+        rows.iter().any(|row| row.best),
+        rows.iter().filter_map(|row| row.figures).any(|it| it.round_trips < survey.before.round_trips)
+    );
+    let rows: Vec<&Row> = rows.iter().filter(|row| row.figures.is_some() && row.interpolated == interpolated).collect();
+    let prices = |row: &&Row| {
         let after = analysis(hoisted(&before, &Hoist { anchor: Anchor::Line(row.line), ..request.clone() }).unwrap());
-        (row.line, row.figures.unwrap().vgprs, after.estimate(after.kernels()[0]).usage.vgprs)
+        (row.line, row.figures.unwrap(), Figures::new(after.target, &after.estimate(after.kernels()[0])))
     };
-    let sampled: Vec<_> = rows.iter().filter(|row| row.interpolated).step_by(89).map(prices).collect();
-    let within = |percent: u32| {
-        sampled.iter().filter(|(_, listed, applied)| 100 * listed.abs_diff(*applied) <= percent * applied).count()
-    };
-    // Here one fetch more can tip the scheduler into another order, which no interpolation foresees.
-    assert!(sampled.len() >= 20 && 4 * within(10) >= 3 * sampled.len() && within(25) == sampled.len(), "{sampled:?}");
+    assert!(rows.len() >= 20);
+    rows.iter().step_by(rows.len() / 20).map(prices).collect()
+}
+
+#[test]
+fn interpolated_prices_are_within_a_tenth_of_the_applied_hoist() {
+    for (line, listed, applied) in sampled_prices(long_kernel(24), &request("1 t"), true) {
+        assert!(10 * listed.vgprs.abs_diff(applied.vgprs) <= applied.vgprs, "{line}: {listed:?}, {applied:?}");
+    }
+}
+
+#[test]
+fn a_hoist_in_the_optimised_kernel_has_the_price_of_one_in_the_text() {
+    let loads = long_kernel(6).replace("tex2D<float4>(t, i, ", "*((const float4*)a + 9 * i + ");
+    let cases = [
+        (long_kernel(6), request("1 t")),
+        (long_kernel(8), Hoist { first: Some(2), ..request("1 t") }),
+        (loads, request("1 a")),
+    ];
+    for (text, request) in cases {
+        for (line, listed, applied) in sampled_prices(text, &request, false) {
+            assert_eq!(listed, applied, "line {line} of {request:?}");
+        }
+    }
 }

@@ -3,7 +3,7 @@
 //! What is legal at one anchor is as a rule legal further down the same block, since less is crossed
 //! from there. So a slice is made only where no [`Precedent`] settles the matter.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::select::{self, Chosen};
 use super::slice::{Action, Item, Slice};
@@ -18,26 +18,37 @@ pub struct Candidate {
     pub line: u32,
     /// A variable that is assigned there.
     pub variable: Option<String>,
-    /// How many fetches of any kind lie above it.
-    pub fetches_above: usize,
     pub verdict: Result<(), Refusal>,
+    /// How many fetches of any kind lie above it.
+    pub(super) fetches_above: usize,
+    /// Where the hoist is [plain](Slice::is_plain): the first statement below it, and the chosen fetches that move.
+    pub(super) plain: Option<(Stmt, Range<usize>)>,
+}
+
+/// The function that a request fits, with the fetches that it chooses there and every place for them.
+pub(super) struct Site<'a> {
+    pub id: FuncId,
+    pub body: Body<'a>,
+    pub chosen: Vec<Chosen>,
+    pub candidates: Vec<Candidate>,
 }
 
 /// Tries `request` with each of `lines` that ends a statement above one of its fetches as the anchor.
 pub fn anchors(analysis: &Analysis, request: &Hoist, lines: RangeInclusive<u32>) -> Result<Vec<Candidate>, Refusal> {
-    with_function(analysis, request, lines).map(|(_, candidates)| candidates)
+    site(analysis, request, lines).map(|site| site.candidates)
 }
 
-pub(super) fn with_function(
-    analysis: &Analysis,
+pub(super) fn site<'a>(
+    analysis: &'a Analysis,
     request: &Hoist,
     lines: RangeInclusive<u32>,
-) -> Result<(FuncId, Vec<Candidate>), Refusal> {
+) -> Result<Site<'a>, Refusal> {
     let (file, mut miss) = (request.file(analysis)?, Refusal::new("there is no kernel here"));
     for instances in definitions(analysis) {
         let judge = |&id: &FuncId| {
             let body = Body::new(analysis, id);
-            Ok(candidates(&body, request, &select::fetches(&body, &request.fetches, file)?, &lines))
+            let chosen = select::fetches(&body, &request.fetches, file)?;
+            Ok(Site { id, candidates: candidates(&body, request, &chosen, &lines), body, chosen })
         };
         let mut all = match instances.iter().map(judge).collect::<Result<Vec<_>, Refusal>>() {
             Ok(all) => all,
@@ -47,10 +58,12 @@ pub(super) fn with_function(
             }
         };
         let mut first = all.swap_remove(0);
-        for refused in all.into_iter().flatten().filter(|it| it.verdict.is_err()) {
-            first.iter_mut().filter(|it| it.line == refused.line).for_each(|it| it.verdict = refused.verdict.clone());
+        for refused in all.into_iter().flat_map(|site| site.candidates).filter(|it| it.verdict.is_err()) {
+            if let Ok(found) = first.candidates.binary_search_by_key(&refused.line, |it| it.line) {
+                first.candidates[found].verdict = refused.verdict;
+            }
         }
-        return Ok((instances[0], first));
+        return Ok(first);
     }
     Err(miss)
 }
@@ -90,19 +103,23 @@ impl<'c> Precedent<'c> {
 
 fn candidates(body: &Body, request: &Hoist, chosen: &[Chosen], lines: &RangeInclusive<u32>) -> Vec<Candidate> {
     let fetches: Vec<_> = body.fetches_in(&body.all_insts()).collect();
-    let mut precedent = None::<Precedent>;
+    let (mut precedent, mut is_plain) = (None::<Precedent>, false);
     let mut judge = |gap: Gap| {
-        let chosen = request.below(body, &gap, chosen);
+        let moved = request.below(body, &gap, chosen);
+        let chosen = &chosen[moved.clone()];
         let gap = select::enclosing(body, gap, chosen)?;
         if !precedent.as_ref().is_some_and(|it| it.covers(&gap, chosen)) {
             let slice = seeds::slice(body, gap, chosen, request.speculate)?;
-            precedent = Precedent::new(body, &slice, chosen, progress::last_passed(body, &slice)?);
+            let passed = progress::last_passed(body, &slice)?;
+            precedent = Precedent::new(body, &slice, chosen, passed);
+            is_plain = passed.is_some() && slice.is_plain(body);
         }
-        Ok(())
+        Ok(is_plain.then_some((gap.stmt, moved)))
     };
     let candidate = |(line, gap): (u32, Gap)| {
         let fetches_above = fetches.partition_point(|&inst| inst < gap.inst);
-        Candidate { line, variable: assigned(body, &gap), fetches_above, verdict: judge(gap) }
+        let (verdict, plain) = judge(gap).map_or_else(|refusal| (Err(refusal), None), |plain| (Ok(()), plain));
+        Candidate { line, variable: assigned(body, &gap), verdict, fetches_above, plain }
     };
     chosen.last().map_or(Vec::new(), |last| gaps(body, last.stmt(body), lines)).into_iter().map(candidate).collect()
 }

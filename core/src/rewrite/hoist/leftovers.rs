@@ -36,8 +36,11 @@ pub fn to_remove(body: &Body, slice: &Slice) -> Vec<Part> {
 fn is_still_mentioned(body: &Body, slice: &Slice, declaration: &Part, gone: &[Part]) -> bool {
     let names = body.declared_in(&declaration.stmts);
     let rest_of_scope = declaration.mentions.end..body.statement(body.scope_of(declaration.first())).mentions.end;
-    let leaves =
-        |at: &u32| gone.iter().chain(slice.emitted().map(|it| &it.part)).any(|part| part.mentions.contains(at));
+    let leaves = |at: &u32| {
+        gone.iter()
+            .chain(slice.items.iter().filter(|item| item.goes_up()).map(|it| &it.part))
+            .any(|part| part.mentions.contains(at))
+    };
     let is_ours = |&at: &u32| names.iter().any(|&(_, name)| name == body.outline.mentions[at as usize]);
     rest_of_scope.filter(is_ours).any(|at| !leaves(&at))
 }

@@ -20,6 +20,7 @@ mod anchors;
 mod context;
 mod leftovers;
 mod legality;
+mod motion;
 mod progress;
 mod render;
 mod request;
@@ -28,6 +29,8 @@ mod seeds;
 mod select;
 mod slice;
 pub mod survey;
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -44,9 +47,9 @@ use crate::source::{Edit, FileId};
 
 impl Hoist {
     /// Those of `chosen` that go up to `gap`.
-    fn below<'c>(&self, body: &Body, gap: &Gap, chosen: &'c [Chosen]) -> &'c [Chosen] {
-        let below = &chosen[chosen.partition_point(|it| it.stmt(body) < gap.stmt)..];
-        &below[..below.len().min(self.first.map_or(usize::MAX, |first| first as usize))]
+    fn below(&self, body: &Body, gap: &Gap, chosen: &[Chosen]) -> Range<usize> {
+        let start = chosen.partition_point(|it| it.stmt(body) < gap.stmt);
+        start..start + (chosen.len() - start).min(self.first.map_or(usize::MAX, |first| first as usize))
     }
 
     fn file(&self, analysis: &Analysis) -> Result<FileId, Refusal> {
@@ -71,7 +74,7 @@ pub(super) fn plan(analysis: &Analysis, request: &Hoist) -> Result<Plan, Refusal
 }
 
 fn plan_in(body: &Body, request: &Hoist, gap: Gap, chosen: &[Chosen]) -> Result<Plan, Refusal> {
-    let chosen = request.below(body, &gap, chosen);
+    let chosen = &chosen[request.below(body, &gap, chosen)];
     if chosen.is_empty() {
         return Err(Refusal::at(
             gap.span,
@@ -118,7 +121,11 @@ fn hoist_to(
     names: &mut Vec<String>,
 ) -> Result<Hoisted, Refusal> {
     let slice = seeds::slice(body, select::enclosing(body, gap, chosen)?, chosen, request.speculate)?;
-    Ok(Hoisted { gap: slice.gap, edits: render::edits(body, &slice, names)?, statements: slice.emitted().count() })
+    Ok(Hoisted {
+        gap: slice.gap,
+        edits: render::edits(body, &slice, names)?,
+        statements: slice.items.iter().filter(|item| item.goes_up()).count(),
+    })
 }
 
 /// A fetch or load that can be asked for.

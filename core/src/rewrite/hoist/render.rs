@@ -26,7 +26,7 @@ pub fn edits(body: &Body, slice: &Slice, taken: &mut Vec<String>) -> Result<Vec<
     let names = slice.items.iter().map(|item| new_name(body, item, taken)).collect();
     let renderer = Renderer { body, slice, names };
     let mut lines = Lines::new(body, &slice.gap);
-    let levels = renderer.levels();
+    let levels = slice.levels(body);
     let barrier = spell::barrier(body).map(|barrier| format!("{barrier} {BARRIER_COMMENT}"));
     for (index, level) in levels.iter().enumerate() {
         renderer.declare(&mut lines, level)?;
@@ -65,35 +65,6 @@ struct Renderer<'a> {
 impl Renderer<'_> {
     fn item(&self, index: usize) -> &Item {
         &self.slice.items[index]
-    }
-
-    /// Text order, with a phrase ahead of the text around it.
-    fn order(&self, index: usize) -> (Inst, u32, u32) {
-        let part = &self.item(index).part;
-        (part.insts.end, part.span.end, u32::MAX - part.span.start)
-    }
-
-    /// The items to write, grouped so that no load waits for another of its group. Texture fetches
-    /// outside loops all go in one group, in their own order.
-    fn levels(&self) -> Vec<Vec<usize>> {
-        let (body, items) = (self.body, &self.slice.items);
-        let through_pointer = |&inst: &Inst| !body.reads_image(&body.function.insts[inst]);
-        let by_level =
-            self.slice.chosen.iter().any(through_pointer) || items.iter().any(|it| loops(&it.frames).next().is_some());
-        let mut order: Vec<usize> = (0..items.len()).collect();
-        order.sort_by_key(|&index| self.order(index));
-        let goes_up = |item: &Item| matches!(item.action, Action::Move | Action::Extract(_));
-        let waits = |index: usize| {
-            by_level && goes_up(&items[index]) && body.fetches_in(&items[index].part.insts).next().is_some()
-        };
-        let (mut level, mut levels) = (vec![0; items.len()], Vec::<Vec<usize>>::new());
-        for &index in &order {
-            level[index] = items[index].needs.iter().map(|&it| level[it] + usize::from(waits(it))).max().unwrap_or(0);
-            levels.resize(levels.len().max(level[index] + 1), Vec::new());
-            levels[level[index]].extend(goes_up(&items[index]).then_some(index));
-        }
-        levels.retain(|level| !level.is_empty());
-        levels
     }
 
     /// Whether the item's variable can be declared with its value.
@@ -151,7 +122,7 @@ impl Renderer<'_> {
     fn write(&self, lines: &mut Lines, level: &[usize]) {
         let (mut all, mut pending) = (BTreeSet::new(), level.to_vec());
         while let Some(index) = pending.pop() {
-            if all.insert((self.order(index), index)) {
+            if all.insert((self.slice.order(index), index)) {
                 pending.extend(
                     self.item(index)
                         .needs

@@ -1,25 +1,31 @@
 //! Every anchor of a hoist, with its price.
 //!
-//! One analysis gives every anchor's legality and the number of fetches above it. What a hoist costs
-//! and gains moves in step with that number: each fetch that the anchor passes is one fewer in flight.
-//! So some anchors are priced by predicting the hoisted text, as many as the kernel's size allows and
-//! closest together where the figures change most. The rest are interpolated between them, and say so.
+//! One analysis gives every anchor's legality, and the optimised kernel. An anchor is priced by making the
+//! hoist there (see [`motion`](super::motion)) and running the back end alone. Where that cannot stand for the
+//! text, or the anchors are few, the text is edited and read again. As many are priced as the kernel's size allows, closest together
+//! where the figures change most. The rest are interpolated, and say so: a price moves in step with the number
+//! of fetches above the anchor, since each that it passes is one fewer in flight.
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Hoist, anchors, plan};
+use super::anchors::{self, Candidate, Site};
+use super::motion::{Destination, Motion};
+use super::{Anchor, Hoist, plan};
+use crate::ir::Kernel;
 use crate::limits;
-use crate::report::{Analysis, Figures, Location};
+use crate::report::{Analysis, Estimate, Figures, Location};
 use crate::rewrite::Refusal;
 use crate::target::{Target, Usage};
 
-/// How many anchors are priced, in the largest kernels and in the smallest.
-const PRICINGS: RangeInclusive<usize> = 8..=64;
-/// Further pricings, so that the anchors which are marked as best have their own figures.
-const CONFIRMATIONS: usize = 3;
+/// How many runs of the back end a survey may take, in the largest kernels and in the smallest.
+const PRICINGS: RangeInclusive<usize> = 24..=192;
+/// Further runs, so that the anchors which are marked as best have their own figures.
+const CONFIRMATIONS: usize = 9;
+/// Reading and predicting a text takes about as long as this many runs.
+const TEXT_RUNS: usize = 3;
 /// Between two equal prices there may yet be a rise, so the VGPRs count as this much further apart than they are.
 const UNSEEN_PERCENT: u64 = 10;
 
@@ -44,26 +50,35 @@ pub struct Survey {
     kernel: usize,
     pub before: Figures,
     target: Target,
+    motion: Option<Motion>,
+    /// These four have an entry for each anchor.
     rows: Vec<Row>,
     fetches_above: Vec<usize>,
+    destinations: Vec<Option<Destination>>,
     samples: Vec<Option<Sample>>,
-    /// Made so far, and to be made wherever they tell most.
-    pricings: usize,
+    /// Runs of the back end made so far, and to be made wherever they tell most.
+    runs: usize,
     budget: usize,
 }
 
 impl Survey {
     /// Finds the anchors. The request's own is ignored.
     pub fn new(analysis: &Analysis, request: &Hoist) -> Result<Survey, Refusal> {
-        let (function, candidates) = anchors::with_function(analysis, request, 1..=u32::MAX)?;
+        let Site { id, body, chosen, candidates } = anchors::site(analysis, request, 1..=u32::MAX)?;
         let kernels = analysis.kernels();
-        let kernel = kernels
-            .iter()
-            .position(|kernel| analysis.module.reached_from(&[kernel.function]).contains(&function))
-            .unwrap_or(0);
+        let reaches = |kernel: &&Kernel| analysis.module.reached_from(&[kernel.function]).contains(&id);
+        let kernel = kernels.iter().position(reaches).unwrap_or(0);
         let estimate = analysis.estimate(kernels[kernel]);
-        let size = analysis.module.functions[function].insts.len() + estimate.optimized.function.insts.len();
-        let row = |candidate: super::Candidate| {
+        let before = Figures::new(analysis.target, &estimate);
+        let affordable = limits::SURVEYED_INSTRUCTIONS / estimate.optimized.function.insts.len().max(1);
+        let budget = affordable.clamp(*PRICINGS.start(), *PRICINGS.end());
+        // The text is the last word, so it is used where it can be for all.
+        let is_long = candidates.iter().filter(|it| it.verdict.is_ok()).count() * TEXT_RUNS > budget;
+        // A function that is called may be inlined many times, and other vendors have other barriers.
+        let can_move = kernels[kernel].function == id && analysis.target.gpu.is_amd();
+        let motion = (is_long && can_move).then(|| Motion::new(&body, &chosen, estimate.optimized));
+        let destination = |it: &Candidate| motion.as_ref()?.destination(it.plain.clone()?);
+        let row = |candidate: Candidate| {
             let refusal = candidate.verdict.err();
             let obstacle = refusal.as_ref().and_then(|it| it.span).map(|span| Location::of(&analysis.sources, span));
             let (line, variable, refusal) = (candidate.line, candidate.variable, refusal.map(|it| it.message));
@@ -72,33 +87,59 @@ impl Survey {
         Ok(Survey {
             request: request.clone(),
             kernel,
-            before: Figures::new(analysis.target, &estimate),
+            before,
             target: analysis.target,
             fetches_above: candidates.iter().map(|it| it.fetches_above).collect(),
+            destinations: candidates.iter().map(destination).collect(),
             samples: vec![None; candidates.len()],
             rows: candidates.into_iter().map(row).collect(),
-            pricings: 0,
-            budget: (limits::SURVEYED_INSTRUCTIONS / size.max(1)).clamp(*PRICINGS.start(), *PRICINGS.end()),
+            motion,
+            runs: 0,
+            budget,
         })
     }
 
-    /// Prices one more anchor, where that tells most. False once there is none worth pricing.
+    /// Prices more anchors, where that tells most, for about as long as one analysis takes.
+    /// False once there is none worth pricing.
     pub fn refine(&mut self, analysis: &Analysis) -> bool {
-        let Some(index) = self.next_to_price() else { return false };
-        self.pricings += 1;
+        let enough = self.runs + TEXT_RUNS;
+        while self.runs < enough {
+            let Some(index) = self.next_to_price() else { return false };
+            if self.price_by_motion(analysis, index).is_none() {
+                self.price_by_text(analysis, index);
+            }
+        }
+        true
+    }
+
+    /// From 0 to 100.
+    pub fn percent_done(&self) -> usize {
+        100 * self.runs.min(self.budget) / self.budget
+    }
+
+    /// Prices every anchor that has the same destination. `None` where the hoist is not plain.
+    fn price_by_motion(&mut self, analysis: &Analysis, index: usize) -> Option<()> {
+        let hoisted = self.motion.as_ref()?.hoisted(self.destinations[index].as_ref()?)?;
+        let sample = Sample::new(self.target, &analysis.estimate_from(analysis.kernels()[self.kernel], hoisted));
+        let alike = self.destinations.iter().zip(&mut self.samples).filter(|it| *it.0 == self.destinations[index]);
+        alike.for_each(|(_, own)| *own = Some(sample));
+        self.runs += 1;
+        Some(())
+    }
+
+    fn price_by_text(&mut self, analysis: &Analysis, index: usize) {
         let request = Hoist { anchor: Anchor::Line(self.rows[index].line), ..self.request.clone() };
         let priced = plan(analysis, &request).and_then(|plan| {
             let after = analysis.with_text(plan.file, plan.apply(&analysis.sources)?).map_err(Refusal::new)?;
             let kernel =
                 after.kernels().get(self.kernel).copied().ok_or_else(|| Refusal::new("the result does not read"))?;
-            let estimate = after.estimate(kernel);
-            Ok(Sample { figures: Figures::new(after.target, &estimate), usage: estimate.usage })
+            Ok(Sample::new(after.target, &after.estimate(kernel)))
         });
         match priced {
             Ok(sample) => self.samples[index] = Some(sample),
             Err(refusal) => self.rows[index].refusal = Some(refusal.message),
         }
-        true
+        self.runs += TEXT_RUNS;
     }
 
     /// The legal anchors, by index, each with where it lies along the way.
@@ -109,7 +150,7 @@ impl Survey {
     }
 
     fn next_to_price(&self) -> Option<usize> {
-        match self.pricings.checked_sub(self.budget) {
+        match self.runs.checked_sub(self.budget) {
             None => self.least_certain(),
             Some(..CONFIRMATIONS) => self.rows().iter().position(|row| row.best && row.interpolated),
             Some(_) => None,
@@ -172,6 +213,10 @@ struct Sample {
 }
 
 impl Sample {
+    fn new(target: Target, estimate: &Estimate) -> Sample {
+        Sample { figures: Figures::new(target, estimate), usage: estimate.usage }
+    }
+
     fn towards(self, other: Sample, share: f64) -> Sample {
         let mix = |figure: fn(Figures) -> u32| {
             let [from, to] = [self, other].map(|sample| f64::from(figure(sample.figures)));

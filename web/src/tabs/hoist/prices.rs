@@ -1,5 +1,5 @@
-//! What each anchor would cost and gain. The worker prices one anchor for each question, so the
-//! chart sharpens as the answers come, and an edit never waits for more than one.
+//! What each anchor would cost and gain. The worker prices a few anchors for each question, so the
+//! chart sharpens as the answers come, and an edit never waits for longer than an analysis takes.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -39,7 +39,7 @@ pub struct PriceMore {
 pub struct Run {
     lines: [u32; 2],
     pub figures: Figures,
-    /// Taken from the nearest anchor that was priced.
+    /// Taken from the priced anchors on either side.
     pub interpolated: bool,
     pub best: bool,
 }
