@@ -78,7 +78,9 @@ pub fn set_flag(attribute: &str, is_set: bool) {
     document_element().toggle_attribute_with_force(attribute, is_set).ok();
 }
 
-pub fn download(name: &str, media_type: &str, text: &str) {
+/// Saves `text` under the last part of `path`.
+pub fn download(path: &str, media_type: &str, text: &str) {
+    let name = path.rsplit('/').next().unwrap_or_default();
     let url = ObjectUrl::from(Blob::new_with_options(text, Some(media_type)));
     let link: HtmlElement = document().create_element("a").expect("`a` is a tag").unchecked_into();
     link.set_attribute("href", &url).and_then(|()| link.set_attribute("download", name)).ok();

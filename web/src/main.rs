@@ -13,6 +13,7 @@ mod overview;
 mod page;
 mod peaks;
 mod place;
+mod planning;
 mod query;
 mod runner;
 mod shell;
@@ -21,20 +22,31 @@ mod tabs;
 mod widgets;
 mod words;
 
+/// Rust's own allocator for wasm is slower, and an analysis is mostly small allocations.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 fn main() {
     if web_sys::window().is_some() {
         console_error_panic_hook::set_once();
         runner::take_from_address();
         yew::Renderer::<app::App>::new().render();
     } else {
-        let of_tabs = tabs::TABS.iter().map(|tab| tab.queries);
-        engine::worker::serve(
-            [overview::QUERIES, editor::QUERIES, export::QUERIES, learn::QUERIES, peaks::QUERIES, runner::QUERIES]
-                .into_iter()
-                .chain(of_tabs)
-                .flatten()
-                .copied()
-                .collect(),
-        );
+        engine::worker::serve(handlers());
     }
+}
+
+/// Every query that the page can ask.
+fn handlers() -> Vec<engine::Handler> {
+    let shared = [
+        overview::QUERIES,
+        planning::QUERIES,
+        editor::QUERIES,
+        export::QUERIES,
+        learn::QUERIES,
+        peaks::QUERIES,
+        runner::QUERIES,
+    ];
+    shared.into_iter().chain(tabs::TABS.iter().map(|tab| tab.queries)).flatten().copied().collect()
 }

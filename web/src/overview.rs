@@ -8,16 +8,15 @@ use wavefit_core::options::{Language, Options};
 use wavefit_core::report::{Basis, KernelReport, Location, Message, Report};
 use wavefit_core::source::{Severity, Sources};
 use wavefit_core::target::{self, Resource, Target, Usage};
-use wavefit_core::workspace::Step;
 use yew::html::ChildrenProps;
 use yew::prelude::*;
 
 use crate::arrays;
 use crate::engine::{Handler, Query, Session, handler};
-use crate::page::use_page;
+use crate::planning::use_planning;
 use crate::query::use_query;
 
-pub const QUERIES: &[Handler] = &[handler::<Summarise>(), handler::<PlanSteps>()];
+pub const QUERIES: &[Handler] = &[handler::<Summarise>()];
 
 /// Of diagnostics, assumptions, and values live at the peak.
 const LIST_LIMIT: usize = 200;
@@ -148,17 +147,6 @@ fn columns(sources: &Sources, message: &Message) -> Option<[usize; 2]> {
     Some([column(message.start)?, column(message.end)?])
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
-struct PlanSteps;
-
-impl Query for PlanSteps {
-    type Answer = Vec<Step>;
-
-    fn answer(self, session: &mut Session) -> Result<Vec<Step>, String> {
-        Ok(session.stages.planned().to_vec())
-    }
-}
-
 /// The overview as last heard.
 #[derive(Clone, PartialEq)]
 pub struct Latest {
@@ -183,18 +171,8 @@ impl Latest {
 
 #[component]
 pub fn OverviewProvider(props: &ChildrenProps) -> Html {
-    let page = use_page();
     let answer = use_query(Some(Summarise));
-    let unplanned = page.workspace.steps.iter().any(|step| step.outcome.is_none());
-    let planned = use_query(unplanned.then_some(PlanSteps));
-    use_effect_with(planned.fresh().cloned(), move |steps| {
-        let (Some(steps), revision) = (steps.clone(), page.revision) else { return };
-        page.update(move |state| {
-            if state.revision == revision {
-                state.workspace_mut().steps = steps.to_vec();
-            }
-        });
-    });
+    use_planning();
     let latest = Latest { overview: answer.value, error: answer.error, stale: answer.stale };
     html! { <ContextProvider<Latest> context={latest}>{ props.children.clone() }</ContextProvider<Latest>> }
 }

@@ -38,16 +38,12 @@ pub fn next_peak(page: &Page, forwards: bool) {
     page.ask(query, |page, next| page.update(move |state| next.iter().for_each(|at| state.reveal(at))));
 }
 
-#[hook]
-pub fn use_peak_key(page: &Page) {
-    use_effect_with(page.clone(), |page| {
-        let (page, options) = (page.clone(), EventListenerOptions::enable_prevent_default());
-        let listener = EventListener::new_with_options(&gloo::utils::window(), "keydown", options, move |event| {
-            if let Some(key) = event.dyn_ref::<KeyboardEvent>().filter(|key| key.key() == "F8") {
-                key.prevent_default();
-                next_peak(&page, !key.shift_key());
-            }
-        });
-        move || drop(listener)
-    });
+pub fn listen_for_peak_key(page: Page) -> EventListener {
+    let options = EventListenerOptions::enable_prevent_default();
+    EventListener::new_with_options(&gloo::utils::window(), "keydown", options, move |event| {
+        if let Some(key) = event.dyn_ref::<KeyboardEvent>().filter(|key| key.key() == "F8") {
+            key.prevent_default();
+            next_peak(&page.latest(), !key.shift_key());
+        }
+    })
 }

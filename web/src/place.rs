@@ -16,6 +16,8 @@ use crate::study::{self, Study};
 
 const OWN: &str = "own";
 const EXAMPLE: &str = "example=";
+pub const NOT_SAVED: &str =
+    "This browser has no room to keep the workspace, so a reload would lose it. Share can save it as a file.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Place {

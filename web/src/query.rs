@@ -2,14 +2,14 @@
 //! little to the download.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
 use crate::engine::{Focus, News, Progress, Query, Question, decode, encode};
-use crate::page::{Page, use_page};
+use crate::page::{Follower, Page, State, use_page};
 
 /// The latest that is known of a query.
 pub struct Answer<T: ?Sized> {
@@ -26,32 +26,14 @@ impl<T: ?Sized> Answer<T> {
     pub fn fresh(&self) -> Option<&Rc<T>> {
         self.value.as_ref().filter(|_| !self.stale)
     }
-
-    /// The value drawn by `view` and dimmed while stale, or else the failure, or that work goes on.
-    pub fn show(&self, view: impl FnOnce(&T) -> Html) -> Html {
-        frame(self.value.as_deref().map(view), self.error.as_deref(), self.stale, self.progress)
-    }
 }
 
-fn frame(content: Option<Html>, error: Option<&str>, stale: bool, progress: Option<Progress>) -> Html {
-    let content = match (content, error) {
-        (Some(content), _) => content,
-        (None, Some(error)) => html! { <p class="empty">{ error }</p> },
-        (None, None) => html! { <p class="empty working">{ "Working…" }</p> },
-    };
-    html! {
-        <>
-            if let Some(Progress { done, total }) = progress {
-                <progress value={done.to_string()} max={total.to_string()} aria-label="Progress" />
-            }
-            <div class={classes!("answer", stale.then_some("stale"))} aria-busy={stale.to_string()}>{ content }</div>
-        </>
-    }
-}
+/// Hears what becomes of a question. Dropping it withdraws the question.
+type Asker = Rc<dyn Fn(News)>;
 
 trait AnyQuery: Any {
     fn equals(&self, other: &dyn Any) -> bool;
-    fn question(&self, page: &Page, asker: &Rc<dyn Fn(News)>) -> Question;
+    fn question(&self, page: &Page, asker: &Asker) -> Question;
     fn read(&self, answer: JsValue) -> Result<Rc<dyn Any>, String>;
 }
 
@@ -60,7 +42,7 @@ impl<Q: Query> AnyQuery for Q {
         other.downcast_ref() == Some(self)
     }
 
-    fn question(&self, page: &Page, asker: &Rc<dyn Fn(News)>) -> Question {
+    fn question(&self, page: &Page, asker: &Asker) -> Question {
         Question {
             revision: page.revision,
             workspace: page.workspace.clone(),
@@ -91,40 +73,108 @@ impl PartialEq for Key {
     }
 }
 
+/// Gives a component's query for a state.
+type Pose = Rc<dyn Fn(&State) -> Option<Rc<dyn AnyQuery>>>;
+type Outcome = Result<Rc<dyn Any>, String>;
+
+fn key_for(pose: &Pose, state: &State) -> Option<Key> {
+    pose(state).map(|query| Key { revision: state.revision, focus: state.focus(), query })
+}
+
+/// One component's standing question.
+struct Watch {
+    /// As of the component's last rendering.
+    pose: RefCell<Pose>,
+    asked: RefCell<Option<(Key, Asker)>>,
+    answered: UseStateSetter<Option<(Key, Outcome)>>,
+    progress: UseStateSetter<Option<Progress>>,
+}
+
+impl Watch {
+    /// Asks, unless that question is out already, or one about a later text.
+    fn ask(&self, page: &Page, key: Option<Key>) {
+        let is_out = |(asked, _): &(Key, Asker)| key.as_ref() == Some(asked) || asked.revision > page.revision;
+        if self.asked.borrow().as_ref().is_some_and(is_out) {
+            return;
+        }
+        self.progress.set(None);
+        self.asked.replace(key.map(|key| {
+            let asker = self.asker(page.clone(), key.clone());
+            page.engine().ask(key.query.question(page, &asker));
+            (key, asker)
+        }));
+    }
+
+    fn asker(&self, page: Page, key: Key) -> Asker {
+        let (answered, progress) = (self.answered.clone(), self.progress.clone());
+        Rc::new(move |news| match news {
+            News::Progress(now) => progress.set(Some(now)),
+            News::Done(result) => {
+                page.catch_up();
+                answered.set(Some((key.clone(), result.and_then(|answer| key.query.read(answer)))));
+            }
+        })
+    }
+}
+
+impl Follower for Watch {
+    fn follow(&self, page: &Page) {
+        let key = key_for(&self.pose.borrow(), page);
+        self.ask(page, key);
+    }
+}
+
 /// Keeps the answer to `query` up to date. `None` asks nothing, and cancels what was asked.
 #[hook]
 pub fn use_query<Q>(query: Option<Q>) -> Answer<Q::Answer>
 where
     Q: Query,
 {
-    let Answer { value, error, stale, progress } = use_any_query(query.map(|query| Rc::new(query) as _));
-    Answer { value: value.and_then(|value| value.downcast().ok()), error, stale, progress }
+    let query = query.map(|query| Rc::new(query) as Rc<dyn AnyQuery>);
+    use_any_query(constant(query)).downcast()
+}
+
+fn constant(query: Option<Rc<dyn AnyQuery>>) -> Pose {
+    Rc::new(move |_| query.clone())
+}
+
+/// [`use_query`] for a query that typing or scrolling changes. It is posed again before the page is drawn, and so
+/// goes to the worker with the edit.
+#[hook]
+pub fn use_query_of<Q, F>(pose: F) -> Answer<Q::Answer>
+where
+    Q: Query,
+    F: Fn(&State) -> Option<Q> + 'static,
+{
+    use_any_query(Rc::new(move |state| pose(state).map(|query| Rc::new(query) as _))).downcast()
+}
+
+impl Answer<dyn Any> {
+    fn downcast<T: 'static>(self) -> Answer<T> {
+        let Answer { value, error, stale, progress } = self;
+        Answer { value: value.and_then(|value| value.downcast().ok()), error, stale, progress }
+    }
 }
 
 #[hook]
-fn use_any_query(query: Option<Rc<dyn AnyQuery>>) -> Answer<dyn Any> {
-    let page = use_page();
-    let answered = use_state(|| None::<(Key, Result<Rc<dyn Any>, String>)>);
-    let progress = use_state_eq(|| None);
-    let key = query.map(|query| Key { revision: page.revision, focus: page.focus(), query });
-    let setters = (answered.setter(), progress.setter());
-    use_effect_with(key.clone(), move |key| {
-        let (answered, progress) = setters;
-        progress.set(None);
-        let asker = key.clone().map(|key| {
-            let query = key.query.clone();
-            let asker: Rc<dyn Fn(News)> = Rc::new(move |news| match news {
-                News::Progress(now) => progress.set(Some(now)),
-                News::Done(result) => answered.set(Some((key.clone(), result.and_then(|it| key.query.read(it))))),
-            });
-            page.engine.ask(query.question(&page, &asker));
-            asker
-        });
-        move || drop(asker)
+fn use_any_query(pose: Pose) -> Answer<dyn Any> {
+    let (page, answered, progress) = (use_page(), use_state(|| None), use_state_eq(|| None));
+    let watch = use_memo((), |()| Watch {
+        pose: RefCell::new(pose.clone()),
+        asked: RefCell::default(),
+        answered: answered.setter(),
+        progress: progress.setter(),
     });
+    use_memo((), |()| page.add_follower(Rc::<Watch>::downgrade(&watch)));
+    let key = key_for(&pose, &page);
     let stale = key.is_some() && answered.as_ref().map(|(asked, _)| asked) != key.as_ref();
-    let result = answered.as_ref().filter(|_| key.is_some()).map(|(_, result)| result.clone());
-    let (value, error) = result.map_or((None, None), |result| (result.clone().ok(), result.err()));
+    let (value, error) = match answered.as_ref().filter(|_| key.is_some()) {
+        Some((_, Ok(value))) => (Some(value.clone()), None),
+        Some((_, Err(error))) => (None, Some(error.clone())),
+        None => (None, None),
+    };
+    watch.pose.replace(pose);
+    use_effect(move || watch.ask(&page, key));
     Answer { value, error, stale, progress: progress.filter(|_| stale) }
 }
 
@@ -136,14 +186,14 @@ impl Page {
         let pending = Rc::new(Cell::new(None));
         let own = pending.clone();
         let then = Cell::new(Some(then));
-        let asker: Rc<dyn Fn(News)> = Rc::new(move |news| {
+        let asker: Asker = Rc::new(move |news| {
             let News::Done(result) = news else { return };
             match (own.take().and(then.take()), result.and_then(decode)) {
                 (Some(then), Ok(answer)) => then(&page, answer),
                 (_, result) => page.warn(result.err().unwrap_or_default()),
             }
         });
-        self.engine.ask(query.question(self, &asker));
+        self.engine().ask(query.question(self, &asker));
         pending.set(Some(asker));
     }
 }

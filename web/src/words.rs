@@ -63,3 +63,13 @@ pub fn capitalised(text: &str) -> String {
 pub fn sentence(clause: &str) -> String {
     capitalised(clause.trim_end_matches('.')) + "."
 }
+
+/// Words as a shell takes them. One that reads back as itself, as `TILE=16` does, goes without quotes.
+pub fn shell_line(words: &[String]) -> String {
+    let is_plain = |word: &str| shlex::split(word).is_some_and(|read| read == [word]);
+    let quoted = |word: &String| match shlex::try_quote(word) {
+        Ok(quoted) if !is_plain(word) => quoted.into_owned(),
+        _ => word.clone(),
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
+}

@@ -7,9 +7,8 @@ import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirro
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { type Diagnostic, diagnosticCount, setDiagnostics } from "@codemirror/lint";
 import { search, searchKeymap } from "@codemirror/search";
-import { Annotation, Compartment, EditorState, type Extension, type Text } from "@codemirror/state";
+import { Annotation, Compartment, EditorState, type Extension, type Text, type Transaction } from "@codemirror/state";
 import {
-  drawSelection,
   EditorView,
   highlightActiveLine,
   highlightActiveLineGutter,
@@ -20,7 +19,8 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 import styles from "../styles/editor.css" with { type: "text" };
-import { annotations, setOverlay, setPressure } from "./annotations";
+import { overlays, setOverlay } from "./overlay";
+import { pressureGutter, showPressure } from "./pressure";
 import type { Bar, EditorEvent, Mark, Pressure, Problem } from "./protocol";
 import { syntax } from "./syntax";
 
@@ -29,6 +29,10 @@ const fromPage = Annotation.define<true>();
 const language = new Compartment();
 /** Files whose undo history and cursor are kept while another is shown. */
 const PARKED_FILES = 16;
+
+function isByUser(transaction: Transaction): boolean {
+  return !transaction.annotation(fromPage);
+}
 
 function lineEndOf(text: string): string {
   return /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
@@ -54,9 +58,8 @@ export class Editor {
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(styles);
     root.adoptedStyleSheets = [sheet];
-    // Not at once: the Rust side may draw in response, and CodeMirror takes no change during its own update.
-    this.#emit = (event): void => queueMicrotask(() => emit(event));
-    this.#view = new EditorView({ parent: root, root });
+    this.#emit = emit;
+    this.#view = new EditorView({ parent: root, root, dispatchTransactions: (all) => this.#apply(all) });
   }
 
   /** Shows a file. One that was shown before, by the same key, keeps its undo history. */
@@ -76,7 +79,7 @@ export class Editor {
   }
 
   setPressure(pressure: Pressure): void {
-    this.#view.dispatch({ effects: setPressure.of(pressure) });
+    showPressure(this.#view, pressure);
   }
 
   setOverlay(marks: Mark[], bars: Bar[]): void {
@@ -121,11 +124,11 @@ export class Editor {
   #newState(doc: string, readOnly: boolean): EditorState {
     const extensions: Extension = [
       lineNumbers(),
-      annotations(this.#emit),
+      pressureGutter(this.#emit),
+      overlays(this.#emit),
       highlightActiveLine(),
       highlightActiveLineGutter(),
       highlightSpecialChars(),
-      drawSelection(),
       history(),
       search({ top: true }),
       bracketMatching(),
@@ -156,18 +159,25 @@ export class Editor {
     if (!text || readOnly || selection.main.to - selection.main.from < doc.length) return false;
     this.#replace(text);
     this.reveal(1);
-    this.#emit({ text });
+    this.#emit({ edit: { text, line: 1 } });
     return true;
   }
 
-  #updated({ state, transactions, docChanged, selectionSet, viewportChanged }: ViewUpdate): void {
-    const byUser = !transactions.some((transaction) => transaction.annotation(fromPage));
-    if (docChanged && byUser) {
-      this.#emit({ text: state.doc.sliceString(0, state.doc.length, this.#lineEnd) });
+  /** An edit goes out before it is drawn, so that the worker and the editor work on it side by side. */
+  #apply(transactions: readonly Transaction[]): void {
+    const edit = transactions.findLast((transaction) => transaction.docChanged && isByUser(transaction));
+    if (edit) {
+      const { newDoc: doc, newSelection: selection } = edit;
+      const text = doc.sliceString(0, doc.length, this.#lineEnd);
+      this.#emit({ edit: { text, line: doc.lineAt(selection.main.head).number } });
     }
-    if (selectionSet && byUser) {
+    this.#view.update(transactions);
+  }
+
+  #updated({ state, transactions, docChanged, selectionSet, viewportChanged }: ViewUpdate): void {
+    if (selectionSet && !docChanged && transactions.every(isByUser)) {
       const { head } = state.selection.main;
-      const word = docChanged ? null : state.wordAt(head);
+      const word = state.wordAt(head);
       const line = state.doc.lineAt(head).number;
       this.#emit({ cursor: { line, word: word ? state.sliceDoc(word.from, word.to) : "" } });
     }

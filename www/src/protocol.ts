@@ -2,7 +2,7 @@
 // Lines count from 1 and columns from 0, in UTF-16 units.
 
 export type EditorEvent =
-  | { text: string }
+  | { edit: { text: string; line: number } }
   | { cursor: { line: number; word: string } }
   | { gutter: { line: number } }
   | { bar: { line: number; name: string } }
@@ -20,7 +20,7 @@ export interface Problem {
 export interface Pressure {
   lines: { line: number; vgprs: number; sgprs: number }[];
   peak: number;
-  /** What the target calls its vector registers. */
+  /** What the vector registers and the scalar ones are counted in. */
   units: [vector: string, scalar: string];
 }
 

@@ -4,7 +4,7 @@ import { StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { clike } from "@codemirror/legacy-modes/mode/clike";
 import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
 import type { Extension } from "@codemirror/state";
-import { classHighlighter } from "@lezer/highlight";
+import { tagHighlighter, tags } from "@lezer/highlight";
 
 const KEYWORDS = `alignas asm auto break case class const const_cast constexpr continue decltype default do else enum
   explicit extern for goto if inline namespace noexcept operator private public register reinterpret_cast restrict
@@ -46,6 +46,15 @@ const assembly = StreamLanguage.define(
   }),
 );
 
+/** Names and operators get no class, and so no element: they would double the cost of drawing a line. */
+const colours = tagHighlighter([
+  { tag: [tags.keyword, tags.meta], class: "tok-keyword" },
+  { tag: [tags.typeName, tags.atom, tags.labelName], class: "tok-type" },
+  { tag: tags.number, class: "tok-number" },
+  { tag: tags.string, class: "tok-string" },
+  { tag: tags.comment, class: "tok-comment" },
+]);
+
 export function syntax(isAssembly: boolean): Extension {
-  return [isAssembly ? assembly : c, syntaxHighlighting(classHighlighter)];
+  return [isAssembly ? assembly : c, syntaxHighlighting(colours)];
 }

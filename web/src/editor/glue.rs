@@ -40,7 +40,7 @@ extern "C" {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum EditorEvent {
-    Text(Rc<str>),
+    Edit { text: Rc<str>, line: u32 },
     Cursor { line: u32, word: String },
     Gutter { line: u32 },
     Bar { line: u32, name: String },

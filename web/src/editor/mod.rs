@@ -18,18 +18,26 @@ use glue::{EditorEvent, LinePressure, Pressure, Problem};
 use crate::engine::{Handler, Query, Session, decode, encode, handler};
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, State, use_page};
-use crate::query::use_query;
+use crate::query::use_query_of;
 use crate::words;
 
 pub const QUERIES: &[Handler] = &[handler::<Gutter>()];
 
 /// The gutter's figures come in runs of this many lines, so that a short scroll asks for none.
-const GUTTER_RUN: u32 = 200;
+const GUTTER_RUN: u32 = 64;
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Gutter {
     file: String,
     lines: [u32; 2],
+}
+
+impl Gutter {
+    fn around_viewport(state: &State) -> Gutter {
+        let [first, last] = state.viewport.map(|line| line / GUTTER_RUN);
+        let lines = [first.saturating_sub(1) * GUTTER_RUN, (last + 2) * GUTTER_RUN];
+        Gutter { file: state.file().name.clone(), lines }
+    }
 }
 
 impl Query for Gutter {
@@ -62,45 +70,67 @@ impl Drop for Mounted {
 struct Held {
     key: String,
     text: Rc<str>,
-    /// Counts the texts that it has sent.
-    typed: u32,
 }
 
-fn react(state: &mut State, event: EditorEvent) {
+/// Tells apart the texts that have an undo history each.
+fn key_of(state: &State) -> String {
+    format!("{} {} {}", state.opened, state.view().stage, state.file().name)
+}
+
+fn select(state: &mut State, line: u32, variable: Option<String>) {
+    let view = state.view_mut();
+    (view.line, view.variable) = (Some(line), variable);
+}
+
+fn react(page: &Page, held: &RefCell<Held>, event: EditorEvent) {
     match event {
-        EditorEvent::Text(text) => {
-            let file = state.view().file;
-            state.workspace_mut().set_text(file, text);
-            state.typed += 1;
+        // Another file is about to be shown, and must not get this one's text.
+        EditorEvent::Edit { .. } if held.borrow().key != key_of(page) => {}
+        EditorEvent::Edit { text, line } => {
+            held.borrow_mut().text = text.clone();
+            page.update_ahead(|state| {
+                state.workspace_mut().set_text(page.view().file, text);
+                select(state, line, None);
+            });
         }
+        EditorEvent::Viewport(lines) if lines == page.viewport => {}
+        EditorEvent::Viewport(lines) => page.update_ahead(|state| state.viewport = lines),
         EditorEvent::Cursor { line, word } => {
-            let view = state.view_mut();
-            (view.line, view.variable) = (Some(line), Some(word).filter(|word| !word.is_empty()));
+            page.update(|state| select(state, line, Some(word).filter(|word| !word.is_empty())));
         }
-        EditorEvent::Gutter { line } => {
+        EditorEvent::Bar { line, name } => page.update(|state| select(state, line, Some(name))),
+        EditorEvent::Gutter { line } => page.update(|state| {
             state.view_mut().line = Some(line);
             state.reveals += 1;
-            state.overlay.on_gutter.inspect(|choose| choose(state, line));
-        }
-        EditorEvent::Bar { line, name } => {
-            let view = state.view_mut();
-            (view.line, view.variable) = (Some(line), Some(name));
-        }
-        EditorEvent::Viewport(lines) => state.viewport = lines,
+            if let Some(choose) = state.overlay.on_gutter {
+                choose(state, line);
+            }
+        }),
     }
 }
 
 fn mount(host: &NodeRef, page: Page, held: Rc<RefCell<Held>>) -> Mounted {
     let listener = Closure::new(move |event| {
-        let event = decode(event).expect("the editor sends its own events");
-        if let EditorEvent::Text(text) = &event {
-            let mut held = held.borrow_mut();
-            (held.text, held.typed) = (text.clone(), held.typed + 1);
-        }
-        page.update(|state| react(state, event));
+        react(&page.latest(), &held, decode(event).expect("the editor sends its own events"));
     });
     let editor = glue::Editor::new(&host.cast().expect("the host has been drawn"), &listener);
     Mounted { editor, _listener: listener }
+}
+
+/// Puts the text on show in the editor, unless it is there.
+fn show_text(editor: &glue::Editor, held: &RefCell<Held>, state: &State) {
+    let (key, stage) = (key_of(state), state.view().stage);
+    let text = match state.workspace.files_after(stage) {
+        Some(files) => files[state.view().file].text.clone(),
+        // While steps are planned, their last result stays on show, or else the source stands in for it.
+        None if held.borrow().key == key => return,
+        None => state.file().text.clone(),
+    };
+    let wanted = Held { key, text };
+    if *held.borrow() != wanted {
+        editor.show(&wanted.key, &wanted.text, stage > 0);
+        held.replace(wanted);
+    }
 }
 
 fn problems<'a>(overview: &'a Overview, page: &Page) -> Vec<Problem<'a>> {
@@ -146,20 +176,10 @@ pub fn Editor() -> Html {
         *mounted.borrow_mut() = Some(mount(&host, page, held));
     });
 
-    let (workspace, stage, file) = (page.workspace.clone(), page.view().stage, page.view().file);
-    let key = format!("{} {stage} {}", page.opened, page.file().name);
-    let planned = workspace.steps[..stage].iter().all(|step| step.outcome.is_some());
-    use_on_editor(&mounted, (key.clone(), page.typed, page.revision, planned), move |editor, &(ref key, typed, ..)| {
-        // A rendering can lag behind the keys, and must not put an older text back. Another follows it.
-        if held.borrow().typed != typed {
-            return;
-        }
-        let Some(files) = workspace.files_after(stage) else { return };
-        let wanted = Held { key: key.clone(), text: files[file].text.clone(), typed };
-        if *held.borrow() != wanted {
-            editor.show(key, &wanted.text, stage > 0);
-            held.replace(wanted);
-        }
+    let (key, drawn) = (key_of(&page), page.clone());
+    // A rendering can lag behind the keys, and must not put an older text back.
+    use_on_editor(&mounted, (key.clone(), page.revision, page.is_planned(page.view().stage)), move |editor, _| {
+        show_text(editor, &held, &drawn.latest());
     });
     let line = page.view().line;
     use_on_editor(&mounted, page.reveals, move |editor, _| line.into_iter().for_each(|line| editor.reveal(line)));
@@ -175,11 +195,12 @@ pub fn Editor() -> Html {
         editor.set_overlay(encode(&overlay.marks), encode(&overlay.bars));
     });
 
-    let [first, last] = page.viewport.map(|line| line / GUTTER_RUN);
-    let lines = [first.saturating_sub(1) * GUTTER_RUN, (last + 2) * GUTTER_RUN];
-    let gutter = use_query(Some(Gutter { file: page.file().name.clone(), lines }));
+    let gutter = use_query_of(|state| Some(Gutter::around_viewport(state)));
     let units = [Class::Vector, Class::Scalar].map(|class| words::unit(latest.target(), class));
-    use_on_editor(&mounted, (key, gutter.value, units), |editor, (_, figures, units)| {
+    // Until there are figures for this text, the editor moves the old ones with their lines.
+    let fresh = (!gutter.stale).then_some((key, page.revision, gutter.value, units));
+    use_on_editor(&mounted, fresh, |editor, fresh| {
+        let Some((.., figures, units)) = fresh else { return };
         let (peak, lines) = figures.as_deref().map_or((0, &[][..]), |(peak, lines)| (*peak, &lines[..]));
         editor.set_pressure(encode(&Pressure { lines, peak, units: *units }));
     });

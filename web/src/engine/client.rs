@@ -62,6 +62,12 @@ pub struct Question {
     pub asker: Asker,
 }
 
+impl Question {
+    fn fingerprint(&self) -> String {
+        browser::fingerprint(&self.workspace.files)
+    }
+}
+
 struct Running {
     /// The one that the worker is at.
     question: Question,
@@ -111,6 +117,8 @@ struct Queue {
     fatal: Option<(u32, bool)>,
     /// The mark that the last visit left, until the first job is compared with it.
     unfinished: Option<String>,
+    /// Whether there is a mark in storage.
+    is_marked: bool,
 }
 
 impl Queue {
@@ -138,12 +146,17 @@ impl Queue {
     }
 
     fn set_busy(&mut self, is_busy: bool) {
-        browser::set_flag("data-busy", is_busy);
-        if is_busy {
-            self.busy.get_or_insert_with(|| Timeout::new(TICK_MS, || browser::set_flag("data-slow", true)));
-        } else {
-            self.busy = None;
+        if is_busy != self.busy.is_some() {
+            browser::set_flag("data-busy", is_busy);
             browser::set_flag("data-slow", false);
+            self.busy = is_busy.then(|| Timeout::new(TICK_MS, || browser::set_flag("data-slow", true)));
+        }
+    }
+
+    /// Notes in storage which text the worker is at. Only a job that is slow or fatal costs this.
+    fn mark(&mut self) {
+        if let Some(running) = &self.running {
+            self.is_marked = Store::Local.set(UNFINISHED, &running.question.fingerprint());
         }
     }
 }
@@ -156,7 +169,8 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(on_fault: Callback<Fault>) -> Engine {
-        let queue = Queue { unfinished: Store::Local.get(UNFINISHED), ..Queue::default() };
+        let unfinished = Store::Local.get(UNFINISHED);
+        let queue = Queue { is_marked: unfinished.is_some(), unfinished, ..Queue::default() };
         let engine = Engine { queue: Rc::new(RefCell::new(queue)), on_fault };
         let queue = engine.queue.clone();
         let leaving = EventListener::new(&gloo::utils::window(), "pagehide", move |_| {
@@ -181,7 +195,8 @@ impl Engine {
         wasm_bindgen_futures::spawn_local(async move { engine.send_next() });
     }
 
-    fn send_next(&self) {
+    /// Sends what has been asked, unless the worker is busy.
+    pub fn send_next(&self) {
         let mut queue = self.queue.borrow_mut();
         if queue.running.is_some() {
             return;
@@ -195,8 +210,7 @@ impl Engine {
         }
         let mut following = queue.take_batch();
         let Some(question) = following.pop_front() else { return queue.set_busy(false) };
-        let fingerprint = browser::fingerprint(&question.workspace.files);
-        if queue.unfinished.take().is_some_and(|mark| mark == fingerprint) {
+        if queue.unfinished.take().is_some_and(|mark| mark == question.fingerprint()) {
             queue.fatal = Some((question.revision, true));
             queue.waiting.push(question);
             queue.waiting.extend(following);
@@ -204,7 +218,6 @@ impl Engine {
             self.on_fault.emit(Fault::Paused);
             return self.send_next();
         }
-        Store::Local.set(UNFINISHED, &fingerprint);
         queue.running = Some(self.start(question, following, &mut queue.connection));
     }
 
@@ -262,8 +275,9 @@ impl Engine {
             queue.running = Some(Running { question, first: false, silent_ticks: 0, ..running });
             return;
         }
-        if queue.fatal.is_none_or(|(revision, _)| revision != running.question.revision) {
+        if queue.is_marked && queue.fatal.is_none_or(|(revision, _)| revision != running.question.revision) {
             Store::Local.remove(UNFINISHED);
+            queue.is_marked = false;
         }
         drop(queue);
         self.send_next();
@@ -272,6 +286,7 @@ impl Engine {
     fn fail(&self, fault: Fault) {
         {
             let mut queue = self.queue.borrow_mut();
+            queue.mark();
             queue.disconnect();
             queue.fatal = queue.running.as_ref().map(|running| (running.question.revision, running.first));
         }
@@ -283,6 +298,9 @@ impl Engine {
         // One question that takes long does not hold back the answers before it.
         self.deliver();
         let mut queue = self.queue.borrow_mut();
+        if queue.running.as_ref().is_some_and(|running| running.silent_ticks == 0) {
+            queue.mark();
+        }
         let Queue { running: Some(running), waiting, .. } = &mut *queue else { return };
         running.silent_ticks += 1;
         let Running { question, silent_ticks, .. } = running;

@@ -8,6 +8,8 @@ use wavefit_core::link::COMPRESSION_LEVEL;
 use wavefit_core::options::Options;
 use wavefit_core::target::{Target, Vendor};
 
+use crate::words::shell_line;
+
 /// ROCm 6.3.3, which is the compiler that the prediction models.
 const HIP_COMPILER: &str = "hipclang-rocm-60303";
 const CUDA_COMPILER: &str = "nvcc129";
@@ -21,19 +23,19 @@ pub fn compiler_explorer(source: &str, options: &Options, target: Target) -> Opt
     let (compiler, processor, switches) = match target.gpu.vendor {
         Vendor::Amd => {
             let switches = vec![
-                (target.gpu.is_rdna() && target.wave == 64, " -mwavefrontsize64"),
-                (target.cu_mode, " -mcumode"),
-                (options.fast_math, " -ffast-math"),
-                (options.no_contraction, " -ffp-contract=off"),
-                (options.flush_denormals, " -fgpu-flush-denormals-to-zero"),
+                (target.gpu.is_rdna() && target.wave == 64, "-mwavefrontsize64"),
+                (target.cu_mode, "-mcumode"),
+                (options.fast_math, "-ffast-math"),
+                (options.no_contraction, "-ffp-contract=off"),
+                (options.flush_denormals, "-fgpu-flush-denormals-to-zero"),
             ];
             (HIP_COMPILER, "--offload-arch", switches)
         }
         Vendor::Nvidia => {
             let switches = vec![
-                (options.fast_math, " --use_fast_math"),
-                (options.no_contraction, " --fmad=false"),
-                (options.flush_denormals, " --ftz=true"),
+                (options.fast_math, "--use_fast_math"),
+                (options.no_contraction, "--fmad=false"),
+                (options.flush_denormals, "--ftz=true"),
             ];
             (CUDA_COMPILER, "-arch", switches)
         }
@@ -42,10 +44,10 @@ pub fn compiler_explorer(source: &str, options: &Options, target: Target) -> Opt
     if source.len() > SOURCE_BYTES {
         return None;
     }
-    let mut flags = format!("-O3 {processor}={}", target.gpu.name);
-    flags.extend(switches.iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| *flag));
-    flags.extend(options.defines.iter().map(|define| format!(" -D{define}")));
-    let compilers = json!([{ "id": compiler, "options": flags }]);
+    let mut flags = vec!["-O3".to_owned(), format!("{processor}={}", target.gpu.name)];
+    flags.extend(switches.iter().filter(|(is_on, _)| *is_on).map(|&(_, flag)| flag.to_owned()));
+    flags.extend(options.defines.iter().map(|define| format!("-D{define}")));
+    let compilers = json!([{ "id": compiler, "options": shell_line(&flags) }]);
     let state = json!({ "sessions": [{ "id": 1, "language": "cuda", "source": source, "compilers": compilers }] });
     let deflated = miniz_oxide::deflate::compress_to_vec_zlib(state.to_string().as_bytes(), COMPRESSION_LEVEL);
     let url = format!("https://godbolt.org/clientstate/{}", URL_SAFE.encode(deflated));

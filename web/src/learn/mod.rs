@@ -59,7 +59,7 @@ fn switch(state: &mut State, change: impl FnOnce(&mut Study)) {
     study.keep(&state.workspace);
     change(&mut study);
     state.open(Opened { workspace: study.into_workspace(), place: state.place.clone(), warning: None });
-    state.place.save(&state.workspace);
+    state.save();
 }
 
 /// The menu of tasks, each with what `mark` says of it, and the buttons that step through them.

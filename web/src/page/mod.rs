@@ -1,180 +1,129 @@
 //! The page's state, and the handle through which every component reads and changes it.
+//!
+//! A change takes effect at once, and is drawn in a microtask. Typing is the exception: drawing the old
+//! figures again would only hold up the new ones, so [`Page::update_ahead`] asks the worker first, and the
+//! page is drawn once, with the answers.
 
 mod overlay;
+mod saving;
+mod state;
 
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use wavefit_core::options::Options;
+use gloo::timers::callback::Timeout;
 use wavefit_core::report::Location;
-use wavefit_core::target::Target;
-use wavefit_core::workspace::{File, View, Workspace};
 use yew::prelude::*;
 
-pub use self::overlay::{Bar, Mark, Overlay, Tone, use_overlay};
-use crate::engine::{Engine, Fault, Focus};
-use crate::place::{Opened, Place};
+pub use self::overlay::{Bar, Mark, Overlay, Tone, use_marks, use_overlay};
+use self::saving::Saver;
+pub use self::state::{State, same_figures};
+use crate::engine::Engine;
+use crate::place::{NOT_SAVED, Opened};
 
-#[derive(Clone)]
-pub struct State {
-    pub workspace: Rc<Workspace>,
-    /// Counts the changes that a figure can depend on.
-    pub revision: u32,
-    /// Counts the workspaces that have been opened. The editor starts afresh with each.
-    pub opened: u32,
-    /// Counts the texts that have come from the editor.
-    pub typed: u32,
-    /// Counts the requests to bring the selected line into view.
-    pub reveals: u32,
-    pub place: Place,
-    /// A message for the bar under the toolbar.
-    pub warning: Option<String>,
-    pub fault: Option<Fault>,
-    /// The first and last line that the editor has drawn.
-    pub viewport: [u32; 2],
-    pub overlay: Rc<Overlay>,
+/// How long a change may wait for its answers before it is drawn without them.
+const HOLD_MS: u32 = 50;
+
+/// Asks the worker what a component will want to know in a state that has not been drawn yet.
+pub trait Follower {
+    fn follow(&self, page: &Page);
 }
 
-impl State {
-    pub fn new(Opened { workspace, place, warning }: Opened) -> State {
-        State {
-            reveals: workspace.view.line.is_some().into(),
-            workspace: Rc::new(workspace),
-            revision: 0,
-            opened: 0,
-            typed: 0,
-            place,
-            warning,
-            fault: None,
-            viewport: [1, 1],
-            overlay: Rc::default(),
-        }
-    }
-
-    pub fn open(&mut self, opened: Opened) {
-        let fresh = State::new(opened);
-        let (revision, opened, overlay) = (self.revision, self.opened + 1, self.overlay.clone());
-        *self = State { revision, opened, overlay, typed: self.typed, reveals: self.reveals + fresh.reveals, ..fresh };
-        self.analyse_again();
-    }
-
-    pub fn analyse_again(&mut self) {
-        self.revision += 1;
-        self.fault = None;
-    }
-
-    pub fn workspace_mut(&mut self) -> &mut Workspace {
-        Rc::make_mut(&mut self.workspace)
-    }
-
-    pub fn view(&self) -> &View {
-        &self.workspace.view
-    }
-
-    pub fn view_mut(&mut self) -> &mut View {
-        &mut self.workspace_mut().view
-    }
-
-    /// The source of the file in the editor.
-    pub fn file(&self) -> &File {
-        &self.workspace.files[self.view().file]
-    }
-
-    pub fn focus(&self) -> Focus {
-        Focus { stage: self.view().stage, kernel: self.view().kernel.clone() }
-    }
-
-    pub fn change_options(&mut self, change: impl FnOnce(&mut Options)) {
-        let mut options = self.workspace.options.clone();
-        change(&mut options);
-        self.workspace_mut().set_options(options);
-    }
-
-    /// The wave size stays where the GPU has it too.
-    pub fn choose_gpu(&mut self, name: &str) {
-        self.change_options(|options| {
-            options.target = Some(name.to_owned());
-            options.wave = options.wave.filter(|_| Target::from_options(options).is_ok());
-        });
-    }
-
-    /// What a tab has kept under `name`. It travels in links.
-    pub fn setting<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        // Through text, as links are read, so that the download holds one reader for each type.
-        serde_json::from_slice(&serde_json::to_vec(self.view().settings.get(name)?).ok()?).ok()
-    }
-
-    pub fn set_setting(&mut self, name: &str, value: impl Serialize) {
-        self.view_mut().set_setting(name, &value);
-    }
-
-    fn index_of(&self, at: &Location) -> Option<usize> {
-        at.file.as_ref().map_or(Some(0), |name| self.workspace.files.iter().position(|file| file.name == *name))
-    }
-
-    /// Whether `at` lies in the file that the editor shows.
-    pub fn shows(&self, at: &Location) -> bool {
-        self.index_of(at) == Some(self.view().file)
-    }
-
-    pub fn is_selected(&self, at: &Location) -> bool {
-        self.shows(at) && self.view().line == Some(at.line)
-    }
-
-    /// Selects a line and brings it into view.
-    pub fn reveal(&mut self, at: &Location) {
-        if let Some(file) = self.index_of(at) {
-            let view = self.view_mut();
-            (view.file, view.line) = (file, Some(at.line));
-            self.reveals += 1;
-        }
-    }
-}
-
-pub fn same_figures(old: &Workspace, new: &Workspace) -> bool {
-    let requests = old.steps.iter().map(|step| &step.request).eq(new.steps.iter().map(|step| &step.request));
-    requests && old.files == new.files && old.options == new.options
-}
-
-impl Reducible for State {
-    type Action = Box<dyn FnOnce(&mut State)>;
-
-    fn reduce(self: Rc<State>, change: Self::Action) -> Rc<State> {
-        let mut next = State::clone(&self);
-        change(&mut next);
-        if !same_figures(&self.workspace, &next.workspace) {
-            next.analyse_again();
-        }
-        Rc::new(next)
-    }
+/// What all renderings share.
+struct Shared {
+    latest: RefCell<Rc<State>>,
+    engine: Engine,
+    saver: Saver,
+    followers: RefCell<Vec<Weak<dyn Follower>>>,
+    /// Present while a change waits to be drawn.
+    hold: Cell<Option<Timeout>>,
+    redraw: UseForceUpdateHandle,
 }
 
 /// The state as of one rendering. It reads as a [`State`].
 #[derive(Clone)]
 pub struct Page {
     state: Rc<State>,
-    dispatcher: UseReducerDispatcher<State>,
-    pub engine: Engine,
+    shared: Rc<Shared>,
 }
 
 impl Page {
-    pub fn new(state: &UseReducerHandle<State>, engine: Engine) -> Page {
-        Page { state: Rc::new(State::clone(state)), dispatcher: state.dispatcher(), engine }
+    /// `redraw` draws the component that provides the page.
+    pub fn new(opened: Opened, redraw: UseForceUpdateHandle) -> Page {
+        let state = Rc::new(State::new(opened));
+        let shared = Rc::new_cyclic(|shared| Shared {
+            latest: RefCell::new(state.clone()),
+            engine: Engine::new(Shared::on(shared, |state, fault| state.fault = Some(fault))),
+            saver: Saver::new(Shared::on(shared, |state, ()| state.warning = Some(NOT_SAVED.to_owned()))),
+            followers: RefCell::default(),
+            hold: Cell::default(),
+            redraw,
+        });
+        Page { state, shared }
     }
 
-    pub fn update(&self, change: impl FnOnce(&mut State) + 'static) {
-        self.dispatcher.dispatch(Box::new(change));
+    /// With every change so far, drawn or not.
+    pub fn latest(&self) -> Page {
+        Shared::page(self.shared.clone())
+    }
+
+    pub fn engine(&self) -> &Engine {
+        &self.shared.engine
+    }
+
+    fn apply(&self, change: Box<dyn FnOnce(&mut State) + '_>) {
+        let old = self.latest().state;
+        let mut new = State::clone(&old);
+        change(&mut new);
+        if !same_figures(&old.workspace, &new.workspace) {
+            new.analyse_again();
+        }
+        let new = Rc::new(new);
+        self.shared.latest.replace(new.clone());
+        self.shared.saver.follow(&old, &new);
+    }
+
+    pub fn update(&self, change: impl FnOnce(&mut State)) {
+        self.apply(Box::new(change));
+        self.shared.hold.take();
+        self.shared.redraw.force_update();
+    }
+
+    /// Sends the followers' questions before it returns, and draws nothing until they are answered. It is for
+    /// changes to the text, the cursor and the viewport, after which every component's query still makes sense.
+    pub fn update_ahead(&self, change: impl FnOnce(&mut State)) {
+        self.apply(Box::new(change));
+        let page = self.latest();
+        for follower in self.shared.followers.borrow().iter().filter_map(Weak::upgrade) {
+            follower.follow(&page);
+        }
+        self.engine().send_next();
+        let hold = self.shared.hold.take().unwrap_or_else(|| Timeout::new(HOLD_MS, move || page.catch_up()));
+        self.shared.hold.set(Some(hold));
+    }
+
+    /// Draws the changes that were made ahead.
+    pub fn catch_up(&self) {
+        if self.shared.hold.take().is_some() {
+            self.shared.redraw.force_update();
+        }
+    }
+
+    pub fn add_follower(&self, follower: Weak<dyn Follower>) {
+        let mut followers = self.shared.followers.borrow_mut();
+        followers.retain(|known| known.strong_count() > 0);
+        followers.push(follower);
+    }
+
+    /// Writes the changes that are waiting to storage.
+    pub fn save_now(&self) {
+        self.shared.saver.flush();
     }
 
     /// A listener that changes the state.
     pub fn on<E: 'static>(&self, change: impl Fn(&mut State, E) + 'static) -> Callback<E> {
-        let (page, change) = (self.clone(), Rc::new(change));
-        Callback::from(move |event| {
-            let change = change.clone();
-            page.update(move |state| change(state, event));
-        })
+        Shared::on(&Rc::downgrade(&self.shared), change)
     }
 
     /// A listener for a click that changes the state.
@@ -182,8 +131,30 @@ impl Page {
         self.on(move |state, _| change(state))
     }
 
+    /// A listener for a click that shows `at` in the editor.
+    pub fn click_to(&self, at: &Location) -> Callback<MouseEvent> {
+        let at = at.clone();
+        self.click(move |state| state.reveal(&at))
+    }
+
     pub fn warn(&self, message: String) {
         self.update(|state| state.warning = Some(message));
+    }
+}
+
+impl Shared {
+    fn page(shared: Rc<Shared>) -> Page {
+        let state = shared.latest.borrow().clone();
+        Page { state, shared }
+    }
+
+    fn on<E: 'static>(shared: &Weak<Shared>, change: impl Fn(&mut State, E) + 'static) -> Callback<E> {
+        let shared = shared.clone();
+        Callback::from(move |event| {
+            if let Some(shared) = shared.upgrade() {
+                Shared::page(shared).update(|state| change(state, event));
+            }
+        })
     }
 }
 

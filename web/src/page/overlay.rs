@@ -24,6 +24,12 @@ pub struct Mark {
     pub label: String,
 }
 
+impl Mark {
+    pub fn new(line: u32, tone: Tone, label: &str) -> Mark {
+        Mark { line, tone, label: label.to_owned() }
+    }
+}
+
 /// A live range, drawn beside the code.
 #[derive(Clone, PartialEq, Serialize)]
 pub struct Bar {
@@ -63,4 +69,10 @@ pub fn use_overlay(overlay: Overlay) {
             });
         }
     });
+}
+
+/// An overlay of marks alone.
+#[hook]
+pub fn use_marks(marks: Vec<Mark>) {
+    use_overlay(Overlay { marks, ..Overlay::default() });
 }

@@ -9,6 +9,7 @@ mod opening;
 mod panes;
 mod share;
 mod steps;
+mod theme;
 mod toolbar;
 
 pub use files::FileTabs;

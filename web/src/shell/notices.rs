@@ -42,8 +42,8 @@ fn visit(page: &Page, is_example: bool) -> Html {
     };
     let keep = page.click(|state| {
         if gloo::dialogs::confirm("Replace your own saved work with this workspace?") {
-            Place::Own.save(&state.workspace);
             state.open(Opened { workspace: (*state.workspace).clone(), ..place::go_to("") });
+            state.save();
         }
     });
     let reset = page.click(move |state| {

@@ -32,6 +32,7 @@ pub fn Share(&ShareProps { in_lesson }: &ShareProps) -> Html {
     let (fragment, role) = (use_mut_ref(|| Ok(String::new())), learn::role(&page));
     let (handle, encoded, opener) = (page.clone(), fragment.clone(), is_open.setter());
     let open = Callback::from(move |_| {
+        let handle = handle.latest();
         let course = learn::for_students(&handle);
         *encoded.borrow_mut() = link::encode(course.as_ref().unwrap_or(&handle.workspace));
         // A study stays at the address that its progress is kept under.
@@ -78,8 +79,8 @@ fn link_section(fragment: &str, role: Option<Role>) -> Html {
 fn other_ways(page: &Page, overview: Option<&Overview>, fragment: Option<&str>) -> Html {
     let save = |label: &str, workspace: Rc<Workspace>| {
         let onclick = Callback::from(move |_| {
-            let stem = workspace.files[0].name.rsplit('/').next().unwrap_or_default();
-            browser::download(&format!("{stem}{WORKSPACE_EXTENSION}"), "application/json", &workspace.to_json());
+            let name = format!("{}{WORKSPACE_EXTENSION}", workspace.files[0].name);
+            browser::download(&name, "application/json", &workspace.to_json());
         });
         button("", label, onclick)
     };

@@ -2,16 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 use wavefit_core::analysis::liveness::{Class, Demand};
+use wavefit_core::report::Line;
 use wavefit_core::report::assembly::{ListingReport, MapRow, Share, SourceLine};
-use wavefit_core::report::{KernelAnalysis, Line, Location};
 use wavefit_core::source::FileId;
 use yew::prelude::*;
 
+use super::listing::{line_row, listing_of};
 use super::{Group, Tab};
 use crate::engine::{Query, Session, handler};
 use crate::export::LongTable;
-use crate::page::{Page, use_page};
-use crate::query::use_query;
+use crate::page::use_page;
+use crate::query::{use_query, use_query_of};
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
@@ -25,25 +26,6 @@ pub const TAB: Tab = Tab {
 
 /// Registers between two numbers in the map's ruler.
 const RULER_STEP: u32 = 8;
-
-pub fn listing_of(kernel: &KernelAnalysis) -> Result<&ListingReport, String> {
-    kernel.report.listing.as_deref().ok_or_else(|| "This view needs an assembly listing.".to_owned())
-}
-
-pub fn at(line: u32) -> Location {
-    Location { file: None, line }
-}
-
-/// A row that stands for a line, and selects it.
-pub fn line_row(page: &Page, line: u32, title: String, cells: Vec<Html>) -> Html {
-    let (place, onclick) = (at(line), page.click(move |state| state.reveal(&at(line))));
-    clickable_row(
-        page.is_selected(&place),
-        Some(title),
-        onclick,
-        vec![row_head(line_link(page, &line, &place)), join(cells)],
-    )
-}
 
 #[derive(PartialEq, Serialize, Deserialize)]
 struct Totals;
@@ -142,7 +124,7 @@ struct MapProps {
 #[component]
 fn Map(&MapProps { used }: &MapProps) -> Html {
     let (page, first, chosen) = (use_page(), use_state_eq(|| 0), use_state_eq(|| 0));
-    let (window, selected) = (use_query(Some(MapWindow(*first))), use_query(page.view().line.map(RowOf)));
+    let (window, selected) = (use_query(Some(MapWindow(*first))), use_query_of(|state| state.view().line.map(RowOf)));
     let banks = [("v", "vgpr", used.vgprs), ("a", "agpr", used.agprs), ("s", "sgpr", used.sgprs)];
     let bank = if banks[*chosen].2 > 0 { *chosen } else { 0 };
     let (prefix, _, size) = banks[bank];

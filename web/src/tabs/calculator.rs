@@ -55,7 +55,7 @@ fn Calculator() -> Html {
     fields.extend(target.gpu.is_amd().then(|| field("SGPRs", "Of a wave, with VCC", 0..=128, |it| &mut it.sgprs)));
     fields.push(field("LDS", "Bytes of a workgroup", 0..=u32::MAX, |it| &mut it.lds_bytes));
     fields.push(field("Workgroup", "Threads in it", 1..=Target::MAX_WORKGROUP, |it| &mut it.workgroup));
-    let reset = page.click(|state| drop(state.view_mut().settings.remove(SETTING)));
+    let reset = page.click(|state| state.drop_setting(SETTING));
     let reset = button_if(page.view().settings.contains_key(SETTING), "small", "Use the kernel’s figures", reset);
     let meaning = format!("Exact arithmetic for {}, from numbers alone. It needs no kernel.", target.gpu.name);
     let content = join(vec![field_grid(true, fields), html! { <Remarks workgroup={usage.workgroup} /> }]);

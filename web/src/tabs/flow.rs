@@ -4,13 +4,13 @@ use serde::{Deserialize, Serialize};
 use wavefit_core::report::assembly::{BlockReport, LoopReport, WaitReport};
 use yew::prelude::*;
 
-use super::assembly::{at, line_row, listing_of};
+use super::listing::{at, line_row, listing_of};
 use super::{Group, Tab};
 use crate::engine::{Query, Session, handler};
 use crate::export::LongTable;
 use crate::overview::use_overview;
-use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
-use crate::query::use_query;
+use crate::page::{Mark, Page, Tone, use_marks, use_page};
+use crate::query::{use_query, use_query_of};
 use crate::widgets::*;
 
 pub const TAB: Tab = Tab {
@@ -50,7 +50,7 @@ impl Query for BlocksNear {
     fn answer(self, session: &mut Session) -> Result<Blocks, String> {
         let subject = session.subject()?;
         let all = &listing_of(subject.kernel())?.blocks;
-        let first = all.partition_point(|block| block.lines[1] < self.0).min(all.len() - 1) / PAGE * PAGE;
+        let first = all.partition_point(|block| block.lines[1] < self.0).min(all.len().saturating_sub(1)) / PAGE * PAGE;
         let shown = first..all.len().min(first + PAGE);
         let edges = all
             .iter()
@@ -106,11 +106,10 @@ fn Flow() -> Html {
 #[component]
 fn Graph() -> Html {
     let page = use_page();
-    let answer = use_query(Some(BlocksNear(page.view().line.unwrap_or(0))));
+    let answer = use_query_of(|state| Some(BlocksNear(state.view().line.unwrap_or(0))));
     let Some(blocks) = answer.value.clone() else { return answer.show(|_| Html::default()) };
     let step = |label: &'static str, line: Option<u32>| {
-        let onclick = page.click(move |state| line.into_iter().for_each(|line| state.reveal(&at(line))));
-        button_if(line.is_some(), "small", label, onclick)
+        button_if(line.is_some(), "small", label, line.map(|line| page.click_to(&at(line))).unwrap_or_default())
     };
     let Rows { total, first, ref rows } = blocks.page;
     let actions =
@@ -153,7 +152,7 @@ fn draw_graph(page: &Page, blocks: &Blocks, width: f32) -> Html {
             text_at("label", "start", [x + 8.0, y + 4.0], &lines),
             text_at("", "end", [right - 8.0, y + 4.0], &size),
         ];
-        linked(format!("Lines {top} to {bottom}"), Some(page.click(move |state| state.reveal(&at(top)))), join(shapes))
+        linked(format!("Lines {top} to {bottom}"), Some(page.click_to(&at(top))), join(shapes))
     };
     blocks.edges.iter().map(edge).chain(rows.iter().enumerate().map(block)).collect()
 }
@@ -182,10 +181,10 @@ fn Loops() -> Html {
 #[component]
 fn Waits() -> Html {
     let (page, first) = (use_page(), use_state_eq(|| 0));
-    let answer = use_query(Some(WaitWindow { first: *first, selected: page.view().line })).value;
+    let window = *first;
+    let answer = use_query_of(move |state| Some(WaitWindow { first: window, selected: state.view().line })).value;
     let covered = answer.iter().flat_map(|answer| &answer.1);
-    let marks = covered.map(|&line| Mark { line, tone: Tone::Good, label: "waited for".to_owned() }).collect();
-    use_overlay(Overlay { marks, ..Overlay::default() });
+    use_marks(covered.map(|&line| Mark::new(line, Tone::Good, "waited for")).collect());
     let Some((rows, _)) = answer.as_deref() else { return Html::default() };
     let row = |wait: &WaitReport| {
         let lines = wait.covers.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");

@@ -10,7 +10,7 @@ use super::{Group, Tab};
 use crate::engine::{Query, Session, handler};
 use crate::export::LongTable;
 use crate::overview::use_overview;
-use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::page::{Mark, Page, Tone, use_marks, use_page};
 use crate::query::use_query;
 use crate::widgets::*;
 
@@ -65,9 +65,7 @@ fn Latency() -> Html {
     let (page, target, first) = (use_page(), use_overview().target(), use_state_eq(|| 0));
     let (model, chain) = (use_query(Some(Model)), use_query(Some(Chain { first: *first })));
     let trips = chain.value.iter().flat_map(|chain| &chain.rows).filter(|(_, load)| page.shows(&load.at));
-    let mark =
-        |(trip, load): &(usize, Excerpt)| Mark { line: load.at.line, tone: Tone::Warn, label: format!("trip {trip}") };
-    use_overlay(Overlay { marks: trips.map(mark).collect(), ..Overlay::default() });
+    use_marks(trips.map(|(trip, load)| Mark::new(load.at.line, Tone::Warn, &format!("trip {trip}"))).collect());
     let list = chain.show(|chain| {
         if chain.total == 0 {
             return empty("This kernel never waits for a load.");
@@ -113,13 +111,13 @@ fn chart(page: &Page, target: Target, timeline: &Timeline, loads: &[Excerpt]) ->
             group("vgpr", waits.chain(starts.iter().map(|&start| block(start, y))).chain([name]).collect())
         };
         let trip = |(start, Excerpt { at, text }): (&u32, &Excerpt)| {
-            let (left, place) = (x(start + work), at.clone());
+            let left = x(start + work);
             let mut shapes = vec![rect("spot", [left, TOP - 12.0], [wait, 12.0 + LANE_HEIGHT])];
             let label = format!("line {}", at.line);
             shapes.extend(
                 (wait > LINE_LABEL_WIDTH).then(|| text_at("", "middle", [left + wait / 2.0, TOP - 1.0], &label)),
             );
-            linked(format!("{at}: {text}"), Some(page.click(move |state| state.reveal(&place))), join(shapes))
+            linked(format!("{at}: {text}"), Some(page.click_to(at)), join(shapes))
         };
         join(vec![
             text_at("label", "start", [0.0, 13.0], &say(target, "SIMD")),

@@ -13,7 +13,7 @@ use crate::export::LongTable;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Page, use_page};
 use crate::peaks::next_peak;
-use crate::query::use_query;
+use crate::query::{use_query, use_query_of};
 use crate::widgets::*;
 use crate::{arrays, words};
 
@@ -109,7 +109,7 @@ fn Liveness() -> Html {
     let (page, overview, first) = (use_page(), use_overview().overview, use_state_eq(|| 0));
     let curves = use_query(Some(Curves));
     let rows = use_query(Some(TableRows { first: *first }));
-    let selected = use_query(page.view().line.map(|line| Selected { file: page.file().name.clone(), line }));
+    let selected = use_query_of(|state| Some(Selected { file: state.file().name.clone(), line: state.view().line? }));
     let Some(overview) = overview.filter(|it| it.kernel.is_some()) else { return empty(NO_KERNEL) };
     let selected = selected.value.as_deref().and_then(Option::as_ref);
     let by_line = join(vec![
@@ -188,19 +188,18 @@ fn line_table(
     let peak = overview.kernel.as_ref().map_or(0, |kernel| kernel.peak.demand.vgprs + kernel.peak.demand.agprs);
     let names = |values: &[Live]| code(&values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", "));
     let draw = |Detail { row, staying, .. }: &Detail| {
-        let (at, height) = (row.at.clone(), row.demand.vgprs + row.demand.agprs);
-        let label = at.file.as_ref().map_or(at.line.to_string(), |file| format!("{} {file}", at.line));
+        let (at, height) = (&row.at, row.demand.vgprs + row.demand.agprs);
         let figure = format!("{height}{}", if height == peak { " ▲" } else { "" });
         let cells = vec![
-            row_head(line_link(page, &label, &at)),
+            row_head(place_link(page, at)),
             cell(join(vec![meter(height, peak, height == peak), figure.into()])),
             cell(row.demand.sgprs.into()),
             cell(names(&row.born)),
             cell(names(&row.dies)),
             cell(join(vec![muted(&format!("{staying} ")), names(&row.stays)])),
         ];
-        let (is_chosen, title) = (page.is_selected(&at), at.file.is_some().then(|| at.to_string()));
-        clickable_row(is_chosen, title, page.click(move |state| state.reveal(&at)), cells)
+        let (is_chosen, title) = (page.is_selected(at), at.file.is_some().then(|| at.to_string()));
+        clickable_row(is_chosen, title, page.click_to(at), cells)
     };
     let (vector, scalar) =
         (words::capitalised(overview.vgprs()), if overview.target().gpu.is_amd() { "SGPRs" } else { "Uniform" });

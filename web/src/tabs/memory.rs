@@ -11,7 +11,7 @@ use super::{Group, Tab};
 use crate::engine::{Query, Session, handler};
 use crate::export::LongTable;
 use crate::overview::{Overview, use_overview};
-use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::page::{Mark, Page, Tone, use_marks, use_page};
 use crate::query::use_query;
 use crate::widgets::*;
 
@@ -35,7 +35,11 @@ struct Accesses {
 
 fn is_costly(access: &MemoryAccess) -> bool {
     matches!(access.form, Form::Strided | Form::Gather | Form::Scatter | Form::Scratch | Form::PerLane)
-        || access.bank_ways.is_some_and(|ways| ways > 1)
+        || has_bank_conflict(access)
+}
+
+fn has_bank_conflict(access: &MemoryAccess) -> bool {
+    access.bank_ways.is_some_and(|ways| ways > 1)
 }
 
 impl Query for Accesses {
@@ -52,7 +56,7 @@ impl Query for Accesses {
 
 /// Its form, or what is wrong with it.
 fn form(access: &MemoryAccess) -> String {
-    if access.bank_ways.is_some_and(|ways| ways > 1) { "bank conflict".to_owned() } else { access.form.to_string() }
+    if has_bank_conflict(access) { "bank conflict".to_owned() } else { access.form.to_string() }
 }
 
 #[component]
@@ -61,8 +65,7 @@ fn Memory() -> Html {
     let target = use_overview().target();
     let accesses = use_query(Some(Accesses { first: *first, only_costly: *only_costly }));
     let costly = accesses.value.iter().flat_map(|it| &it.rows).filter(|it| is_costly(it) && page.shows(&it.excerpt.at));
-    let marks = costly.map(|it| Mark { line: it.excerpt.at.line, tone: Tone::Warn, label: form(it) });
-    use_overlay(Overlay { marks: marks.collect(), ..Overlay::default() });
+    use_marks(costly.map(|it| Mark::new(it.excerpt.at.line, Tone::Warn, &form(it))).collect());
     let filter = only_costly.setter();
     let filter = tick_box(*only_costly, false, Callback::from(move |on| filter.set(on)));
     let filter = element("label", "fine-print", join(vec![filter, "Only the costly".into()]));
@@ -87,9 +90,8 @@ fn access_row(page: &Page, target: Target, access: &MemoryAccess) -> Html {
     let (tone, sign) = if is_costly(access) { ("assumed", "▲ ") } else { ("", "") };
     let copies = if access.copies > 1 { format!(", {} times over", access.copies) } else { String::new() };
     let about = format!("{masked}{} of {}{copies}: {}", access.operation, count(access.bytes, "byte"), access.note);
-    let place = at.file.as_ref().map_or(at.line.to_string(), |file| format!("{} {file}", at.line));
     let cells = vec![
-        cell(line_link(page, &place, at)),
+        cell(place_link(page, at)),
         element("td", "wrapped", join(vec![code(&access.excerpt.text), fine_print(&about)])),
         cell(badge(tone, &say(target, &format!("{sign}{}", form(access))))),
     ];

@@ -7,6 +7,7 @@ mod flow;
 mod gpus;
 mod hoist;
 mod latency;
+mod listing;
 mod liveness;
 mod memory;
 mod occupancy;

@@ -9,6 +9,7 @@ use super::{Group, Tab};
 use crate::overview::use_overview;
 use crate::page::{Page, use_page};
 use crate::widgets::{self, Field, field_grid, join, labelled, menu, number_field, say, section, text_field};
+use crate::words::shell_line;
 
 pub const TAB: Tab = Tab {
     id: "options",
@@ -45,8 +46,7 @@ fn setter<T: 'static>(page: &Page, part: fn(&mut Options) -> &mut T) -> Callback
 
 /// A list, written as words of a shell command.
 fn list_field(page: &Page, placeholder: &'static str, part: fn(&mut Options) -> &mut Vec<String>) -> Html {
-    let quoted = |word: &String| if word.contains([' ', '"', '\'', '\\']) { format!("{word:?}") } else { word.clone() };
-    let value = part(&mut page.workspace.options.clone()).iter().map(quoted).collect::<Vec<_>>().join(" ");
+    let value = shell_line(part(&mut page.workspace.options.clone()));
     let on_change = page.on(move |state, text: String| match shlex::split(&text) {
         Some(words) => state.change_options(|options| *part(options) = words),
         None => state.warning = Some("That list has a quote that is not closed.".to_owned()),

@@ -55,7 +55,8 @@ impl Query for Diff {
 
     fn answer(self, session: &mut Session) -> Result<Rows<DiffRow>, String> {
         let stages = &mut session.stages;
-        let [old, new] = [0, stages.last()].map(|stage| stages.files(stage)[self.file].text.clone());
+        let [old, new] = [0, stages.last()].map(|stage| Some(stages.files(stage).get(self.file)?.text.clone()));
+        let (old, new) = old.zip(new).ok_or("That file has gone.")?;
         let rows = session.memo([old.clone(), new.clone()], |_| Ok(workspace::diff(&old, &new)))?;
         Rows::window(rows.len(), self.first, |window| Ok(rows[window].to_vec()))
     }
@@ -90,7 +91,7 @@ pub fn Output(OutputProps { between }: &OutputProps) -> Html {
     let steps = &page.workspace.steps;
     // While steps are planned again, the last result stays on show.
     let changed = use_mut_ref(Vec::new);
-    let planned = steps.iter().all(|step| step.outcome.is_some());
+    let planned = page.is_planned(steps.len());
     use_memo((page.revision, planned), |_| {
         if let Some(files) = page.workspace.files_after(steps.len()) {
             changed
@@ -172,9 +173,7 @@ fn FileDiff(FileDiffProps { index, file, planned }: &FileDiffProps) -> Html {
     let first = use_state_eq(|| 0);
     let rows = use_query(Some(Diff { file: *index, first: *first }));
     let saved = file.clone();
-    let download = Callback::from(move |_| {
-        browser::download(saved.name.rsplit('/').next().unwrap_or_default(), "application/octet-stream", &saved.text)
-    });
+    let download = Callback::from(move |_| browser::download(&saved.name, "application/octet-stream", &saved.text));
     let buttons = vec![copy_button("small", "Copy", Rc::clone(&file.text)), button("small", "Download", download)];
     let actions = html! { <fieldset class="row" disabled={!planned}>{ join(buttons) }</fieldset> };
     let table = rows.show(|rows| virtual_table("Diff", "diff", DIFF_COLUMNS, rows.draw(diff_row), &first, None));

@@ -3,14 +3,15 @@
 use serde::{Deserialize, Serialize};
 use wavefit_core::analysis::liveness::Class;
 use wavefit_core::report::{Line, Live, Location, Reason, Variable};
+use wavefit_core::source::FileId;
 use wavefit_core::target::Target;
 use yew::prelude::*;
 
 use super::{Group, Tab};
-use crate::engine::{Query, Session, handler};
+use crate::engine::{Query, Session, Subject, handler};
 use crate::overview::use_overview;
-use crate::page::{Bar, Mark, Overlay, Page, Tone, use_overlay, use_page};
-use crate::query::use_query;
+use crate::page::{Bar, Mark, Overlay, Page, State, Tone, use_overlay, use_page};
+use crate::query::{use_query, use_query_of};
 use crate::widgets::*;
 use crate::{arrays, words};
 
@@ -41,13 +42,14 @@ struct Longest {
     count: usize,
 }
 
-impl Query for Longest {
-    type Answer = Vec<Variable>;
+impl Longest {
+    fn among(state: &State, lines: [u32; 2], count: usize) -> Longest {
+        Longest { file: state.file().name.clone(), lines, count }
+    }
 
-    fn answer(self, session: &mut Session) -> Result<Vec<Variable>, String> {
-        let subject = session.subject()?;
+    /// The ranges, with those of an array's elements merged.
+    fn folded(&self, subject: &Subject, file: FileId) -> Vec<Variable> {
         let (table, sources) = (&subject.kernel().table, &subject.analysis.sources);
-        let file = subject.file(&self.file).ok_or("The kernel has no code in this file.")?;
         let [first, last] = self.lines.map(|number| Line { file, number });
         let rows = table.rows.iter().filter(|row| (first..=last).contains(&row.line));
         let steps = rows.map(|row| row.steps.clone()).reduce(|all, it| all.start.min(it.start)..all.end.max(it.end));
@@ -67,14 +69,29 @@ impl Query for Longest {
                 None => found.push(Variable { written: Vec::new(), read: Vec::new(), why: Vec::new(), ..variable }),
             }
         }
+        found
+    }
+}
+
+/// Cuts off what lies above line `start`, and drops the ranges that have no more.
+fn keep_from(start: u32, variables: &mut Vec<Variable>) {
+    variables.retain_mut(|Variable { spans, .. }| {
+        spans.retain(|&[_, last]| last >= start);
+        spans.iter_mut().for_each(|[first, _]| *first = start.max(*first));
+        !spans.is_empty()
+    });
+}
+
+impl Query for Longest {
+    type Answer = Vec<Variable>;
+
+    fn answer(self, session: &mut Session) -> Result<Vec<Variable>, String> {
+        let subject = session.subject()?;
+        let file = subject.file(&self.file).ok_or("The kernel has no code in this file.")?;
+        let mut found = self.folded(&subject, file);
         // A helper above the kernel has every value of its callers live on its lines.
         let start = subject.kernel().charted_rows().first().map(|row| row.line).filter(|line| line.file == file);
-        let start = start.map_or(0, |line| line.number);
-        for variable in &mut found {
-            variable.spans.retain(|&[_, last]| last >= start);
-            variable.spans.iter_mut().for_each(|[first, _]| *first = start.max(*first));
-        }
-        found.retain(|variable| !variable.spans.is_empty());
+        keep_from(start.map_or(0, |line| line.number), &mut found);
         let crosses_lines = |variable: &Variable| variable.spans.iter().any(|[first, last]| first < last);
         if found.iter().any(crosses_lines) && subject.kernel().report.listing.is_none() {
             // The rest are the parts of one expression.
@@ -120,10 +137,12 @@ impl Query for Named {
 #[component]
 fn Ranges() -> Html {
     let (page, target) = (use_page(), use_overview().target());
-    let (file, line) = (page.file().name.clone(), page.view().line.unwrap_or(0));
-    let all = use_query(Some(Longest { file: file.clone(), lines: [0, u32::MAX], count: CHART_BARS }));
-    let in_view = use_query(Some(Longest { file: file.clone(), lines: page.viewport, count: GUTTER_BARS }));
-    let named = use_query(page.view().variable.clone().map(|name| Named { name, file, line }));
+    let all = use_query(Some(Longest::among(&page, [0, u32::MAX], CHART_BARS)));
+    let in_view = use_query_of(|state| Some(Longest::among(state, state.viewport, GUTTER_BARS)));
+    let named = use_query_of(|state| {
+        let (file, view) = (state.file().name.clone(), state.view());
+        Some(Named { name: view.variable.clone()?, file, line: view.line.unwrap_or(0) })
+    });
     let selected = named.value.as_deref().and_then(Option::as_ref);
     use_overlay(overlay(&page, in_view.value.as_deref().map_or(&[], Vec::as_slice), selected));
     let invitation =
@@ -143,10 +162,9 @@ fn overlay(page: &Page, in_view: &[Variable], selected: Option<&Variable>) -> Ov
     let extra = selected.filter(|_| !in_view.iter().any(is_selected));
     let mut marks = Vec::new();
     if let Some(Variable { written, read, .. }) = selected {
-        let mark = |at: &Location, tone, label: &str| Mark { line: at.line, tone, label: label.to_owned() };
-        marks.extend(written.iter().filter(|at| page.shows(at)).map(|at| mark(at, Tone::Good, "written")));
+        marks.extend(written.iter().filter(|at| page.shows(at)).map(|at| Mark::new(at.line, Tone::Good, "written")));
         let only_read = read.iter().filter(|at| page.shows(at) && !written.contains(at));
-        marks.extend(only_read.map(|at| mark(at, Tone::Plain, "read")));
+        marks.extend(only_read.map(|at| Mark::new(at.line, Tone::Plain, "read")));
     }
     // The last bar gives way, so that the code does not shift when a value is selected.
     let kept = in_view.len().saturating_sub(extra.iter().count());

@@ -11,7 +11,7 @@ use crate::arrays::whole;
 use crate::engine::{Query, Session, handler};
 use crate::export::LongTable;
 use crate::overview::{Overview, use_overview};
-use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::page::{Mark, Page, Tone, use_marks, use_page};
 use crate::query::use_query;
 use crate::widgets::*;
 
@@ -58,8 +58,7 @@ impl Query for Lists {
 fn Spills() -> Html {
     let (page, target, lists) = (use_page(), use_overview().target(), use_query(Some(Lists)));
     let spills = lists.value.iter().flat_map(|lists| &lists.0.spills).filter(|it| page.shows(&it.at));
-    let marks = spills.map(|it| Mark { line: it.at.line, tone: Tone::Bad, label: "spills".to_owned() }).collect();
-    use_overlay(Overlay { marks, ..Overlay::default() });
+    use_marks(spills.map(|it| Mark::new(it.at.line, Tone::Bad, "spills")).collect());
     let slider = lists.value.as_ref().map(|lists| budget(&page, target, &lists.0)).unwrap_or_default();
     let tables = lists.show(|(Scheduled { spills, reloads, arrays: private, .. }, is_cut)| {
         let mut tables = vec![values(&page, spills, *is_cut)];

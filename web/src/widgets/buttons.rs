@@ -28,8 +28,13 @@ pub fn toggle(is_on: bool, label: &str, title: Option<String>, onclick: Callback
 
 /// A link that shows `at` in the editor.
 pub fn line_link(page: &Page, label: &dyn ToString, at: &Location) -> Html {
-    let at = at.clone();
-    button("link", &label.to_string(), page.click(move |state| state.reveal(&at)))
+    button("link", &label.to_string(), page.click_to(at))
+}
+
+/// A [`line_link`] for a column of lines: the number, and the file where it is not the main one.
+pub fn place_link(page: &Page, at: &Location) -> Html {
+    let label = at.file.as_ref().map_or_else(|| at.line.to_string(), |file| format!("{} {file}", at.line));
+    line_link(page, &label, at)
 }
 
 /// A message about a line, after a link to it.

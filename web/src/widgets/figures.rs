@@ -17,13 +17,18 @@ pub struct Figure {
     pub is_rare: bool,
 }
 
+/// The word for it, which is its class in the styles too.
+pub fn basis_name(basis: Basis) -> &'static str {
+    if basis == Basis::Exact { "exact" } else { "predicted" }
+}
+
 /// Every figure, in the same order for any kernel.
 pub fn all_figures(target: Target, kernel: &KernelReport) -> [Figure; 8] {
     let figure = |name: &str, value, detail: &str, meaning: &str, is_rare| Figure {
         name: say(target, name),
         value,
         detail: say(target, detail),
-        basis: if kernel.basis == Basis::Exact { "exact" } else { "predicted" },
+        basis: basis_name(kernel.basis),
         meaning: say(target, meaning),
         is_rare,
     };

@@ -125,9 +125,11 @@ fn staircases(target: Target, usage: Usage, waves: u32) -> Html {
         let draw = Callback::from(move |width| {
             let most = [steps.last().map_or(1, |step| step.to), target.gpu.max_waves].map(|most| most as f32);
             let plot = Plot { size: [width, STAIRCASE_HEIGHT], most: [most[0], most[1] * 1.1] };
-            let spot = |step: &Step| {
+            let known = steps.clone();
+            let spot = move |x| {
+                let step = known.iter().find(|step| x <= step.to as f32)?;
                 let tip = format!("{} to {}: {}", step.from, count(step.to, noun), count(step.waves_per_simd, "wave"));
-                plot.spot([step.from as f32, step.to as f32], say(target, &tip), None)
+                Some(Spot { ends: [step.from as f32, step.to as f32], tip: say(target, &tip), onclick: None })
             };
             join(vec![
                 plot.y_axis(&say(target, "waves per SIMD")),
@@ -135,7 +137,7 @@ fn staircases(target: Target, usage: Usage, waves: u32) -> Html {
                 plot.x_title(&say(target, axis)),
                 plot.staircase("vgpr", false, &mut steps.iter().map(|it| [it.to as f32, it.waves_per_simd as f32])),
                 plot.marker(now as f32, waves as f32, &say(target, &format!("now: {}", count(now, noun)))),
-                steps.iter().map(spot).collect(),
+                plot.spots(spot.into()),
             ])
         });
         let title = say(target, "Waves against ") + resource.label(target);

@@ -4,7 +4,7 @@ use wavefit_core::report::pictures::{Curve, Sample};
 use wavefit_core::target::{Step, Target};
 use yew::prelude::*;
 
-use super::{Plot, count, join, picture, say};
+use super::{Plot, Spot, count, join, picture, say};
 use crate::overview::Overview;
 use crate::page::Page;
 
@@ -100,12 +100,13 @@ fn draw_peak(plot: &Plot, series: &Series) -> Html {
     plot.marker(along, vgprs as f32, &label)
 }
 
-fn draw_links(page: &Page, plot: &Plot, series: &Series, unit: &str) -> Html {
-    let spot = |(ends, sample): ([f32; 2], &Sample)| {
-        let (at, tip) = (sample.at.clone(), format!("{}: {} {unit}", sample.at, sample.vgprs));
-        plot.spot(ends, tip, Some(page.click(move |state| state.reveal(&at))))
-    };
+fn draw_links(page: &Page, plot: &Plot, series: &Series, unit: &'static str) -> Html {
     let selected = placed(&series.curve).filter(|(_, it)| page.is_selected(&it.at)).max_by_key(|(_, it)| it.vgprs);
     let cursor = selected.map(|([from, to], _)| plot.cursor((from + to) / 2.0));
-    cursor.into_iter().chain(placed(&series.curve).map(spot)).collect()
+    let (page, curve) = (page.clone(), series.curve.clone());
+    let spot = move |x| {
+        let (ends, Sample { at, vgprs }) = placed(&curve).find(|&([_, to], _)| x <= to)?;
+        Some(Spot { ends, tip: format!("{at}: {vgprs} {unit}"), onclick: Some(page.click_to(at)) })
+    };
+    join(vec![cursor.unwrap_or_default(), plot.spots(spot.into())])
 }

@@ -147,7 +147,6 @@ pub fn meter(value: u32, most: u32, is_peak: bool) -> Html {
     let width = format!("{}%", 100 * u64::from(value) / u64::from(most.max(1)));
     html! {
         <svg class={classes!("meter", is_peak.then_some("peak"))} aria-hidden="true">
-            <rect class="track" width="100%" height="100%" rx="2" />
             <rect {width} height="100%" rx="2" />
         </svg>
     }

@@ -86,9 +86,3 @@ pub fn notice(tone: &'static str, role: &'static str, text: &str, actions: Html)
 pub fn disclosure(tone: &'static str, open: bool, summary: &str, content: Html) -> Html {
     html! { <details class={classes!("findings", tone)} {open}><summary>{ summary }</summary>{ content }</details> }
 }
-
-/// Figures that belong to the text before the last edit, while `is_stale`.
-pub fn dimmed(is_stale: bool, content: Html) -> Html {
-    let class = classes!("answer", is_stale.then_some("stale"));
-    html! { <div {class} aria-busy={is_stale.to_string()}>{ content }</div> }
-}

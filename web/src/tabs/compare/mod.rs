@@ -6,8 +6,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use wavefit_core::report::Report;
 use wavefit_core::report::compare::{Change, Comparison, Pair, Verdict};
-use wavefit_core::report::{Basis, Report};
 use wavefit_core::target::Target;
 use wavefit_core::workspace;
 use yew::prelude::*;
@@ -123,7 +123,7 @@ fn Compare() -> Html {
 fn side_by_side(target: Target, baseline: &str, compared: &Compared) -> Html {
     let Some(pair) = &compared.pair else { return empty("The baseline has no kernel of this name.") };
     let side = |index: usize, title: &str| {
-        let basis = if pair.bases[index] == Basis::Exact { "exact" } else { "predicted" };
+        let basis = basis_name(pair.bases[index]);
         html! {
             <th class="number" title={pair.names[index].clone()}>
                 { title }<br />{ &compared.targets[index] }{ " " }{ badge(basis, basis) }
@@ -153,7 +153,9 @@ fn list(page: &Page, versions: &Versions) -> Html {
         };
         let rename = page.on(move |state, name: String| {
             Versions::change(state, |all, _| {
-                all.saved.get_mut(index).filter(|_| !name.is_empty()).into_iter().for_each(|it| it.name = name.clone())
+                if let Some(version) = all.saved.get_mut(index).filter(|_| !name.is_empty()) {
+                    version.name = name;
+                }
             });
         });
         let pinned = versions.baseline == Some(index);

@@ -31,11 +31,7 @@ impl Versions {
     pub fn change(state: &mut State, change: impl FnOnce(&mut Versions, &mut State)) {
         let mut versions = Versions::of(state);
         change(&mut versions, state);
-        if versions.saved.is_empty() {
-            drop(state.view_mut().settings.remove(SETTING))
-        } else {
-            state.set_setting(SETTING, versions)
-        }
+        if versions.saved.is_empty() { state.drop_setting(SETTING) } else { state.set_setting(SETTING, versions) }
     }
 
     pub fn baseline(&self) -> Option<&Version> {
@@ -62,7 +58,6 @@ impl Versions {
         let workspace = state.workspace_mut();
         (workspace.files, workspace.options, workspace.steps) = (version.files, version.options, Vec::new());
         (workspace.view.file, workspace.view.stage) = (0, 0);
-        state.opened += 1;
     }
 
     pub fn remove(&mut self, index: usize) {

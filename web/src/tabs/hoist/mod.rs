@@ -17,7 +17,7 @@ use super::{Group, Tab};
 use crate::engine::handler;
 use crate::overview::{Overview, use_overview};
 use crate::page::{Mark, Overlay, Page, State, Tone, use_overlay, use_page};
-use crate::query::use_query;
+use crate::query::{use_query, use_query_of};
 use crate::widgets::{element, empty, field_grid, join, labelled, number_field, section, switch};
 
 pub const TAB: Tab = Tab {
@@ -54,6 +54,11 @@ fn draft(state: &State) -> Hoist {
     Hoist { anchor: NO_ANCHOR, file: header(state), ..hoist }
 }
 
+/// The [`draft`], once it has a fetch.
+fn ticked(state: &State) -> Option<Hoist> {
+    Some(draft(state)).filter(|hoist| !hoist.fetches.is_empty())
+}
+
 /// Changes the request, which is the next step for as long as it has both an anchor and fetches.
 fn change(state: &mut State, change: impl FnOnce(&mut Hoist)) {
     let (stage, step) = (state.view().stage, next_step(state).cloned());
@@ -87,15 +92,14 @@ fn pick_anchor(state: &mut State, line: u32) {
 fn HoistTab() -> Html {
     let (page, target) = (use_page(), use_overview().target());
     let (first_fetch, first_anchor) = (use_state_eq(|| 0), use_state_eq(|| 0));
-    let request = Some(draft(&page)).filter(|hoist| !hoist.fetches.is_empty());
+    let (request, window) = (ticked(&page), *first_anchor);
     let fetches = use_query(Some(FetchRows { file: header(&page), first: *first_fetch }));
-    let anchors = use_query(request.clone().map(|request| AnchorRows { request, first: *first_anchor }));
-    let lines = use_query(request.clone().map(|request| TickedLines(request, page.viewport)));
+    let anchors = use_query_of(move |state| Some(AnchorRows { request: ticked(state)?, first: window }));
+    let lines = use_query_of(|state| Some(TickedLines(ticked(state)?, state.viewport)));
     let prices = use_prices(&page, request.clone());
     let anchor = next_step(&page).and_then(|it| if let Anchor::Line(line) = it.anchor { Some(line) } else { None });
-    let mark = |line, tone, label: &str| Mark { line, tone, label: label.to_owned() };
-    let moved = lines.value.iter().flat_map(|lines| lines.iter()).map(|&line| mark(line, Tone::Plain, "fetch"));
-    let marks = moved.chain(anchor.map(|line| mark(line, Tone::Warn, "anchor"))).collect();
+    let moved = lines.value.iter().flat_map(|lines| lines.iter()).map(|&line| Mark::new(line, Tone::Plain, "fetch"));
+    let marks = moved.chain(anchor.map(|line| Mark::new(line, Tone::Warn, "anchor"))).collect();
     use_overlay(Overlay { marks, bars: Vec::new(), on_gutter: Some(pick_anchor) });
 
     let fetch_list = fetches.show(|rows| fetch_table(&page, rows, &first_fetch));

@@ -15,7 +15,7 @@ use super::pick_anchor;
 use crate::engine::{Query, Session};
 use crate::page::Page;
 use crate::query::use_query;
-use crate::widgets::{Csv, Plot, count, join, picture, say};
+use crate::widgets::{Csv, Plot, Spot, count, join, picture, say};
 
 /// The figures are strips, one under another. Only the last has labels below it, so the others overlap that room.
 const STRIP_HEIGHT: f32 = 112.0;
@@ -120,32 +120,36 @@ pub fn chart(page: &Page, target: Target, prices: &Rc<Prices>, anchor: Option<u3
 fn draw_strip(
     page: &Page,
     target: Target,
-    Prices { before, runs, .. }: &Prices,
+    prices: &Rc<Prices>,
     anchor: Option<u32>,
     (unit, figure): Strip,
     width: f32,
     is_last: bool,
 ) -> Html {
+    let Prices { before, runs, .. } = &**prices;
     let (first, last) = (runs[0].lines[0], runs[runs.len() - 1].lines[1]);
     let highest = runs.iter().map(|run| figure(&run.figures)).fold(figure(before).max(1), u32::max);
     let plot = Plot { size: [width, STRIP_HEIGHT], most: [(last + 1 - first) as f32, highest as f32 * 1.1] };
-    let middle = |line: u32| (line - first) as f32 + 0.5;
-    let ends = |run: &Run| [middle(run.lines[0]) - 0.5, middle(run.lines[1]) + 0.5];
-    let spot = |run: &Run| {
+    let middle = move |line: u32| (line - first) as f32 + 0.5;
+    let ends = move |run: &Run| [middle(run.lines[0]) - 0.5, middle(run.lines[1]) + 0.5];
+    let (page, all) = (page.clone(), prices.clone());
+    let spot = move |x: f32| {
+        let run = all.at(first + x as u32)?;
         let (line, Figures { vgprs, waves_per_simd, round_trips, .. }) = (run.lines[0], run.figures);
         let tip =
             format!("line {line}: {vgprs} VGPRs, {}, {}", count(waves_per_simd, "wave"), count(round_trips, "trip"));
-        let dot = run.best.then(|| plot.marker(middle(line), figure(&run.figures) as f32, ""));
-        let onclick = page.click(move |state| pick_anchor(state, line));
-        join(vec![dot.unwrap_or_default(), plot.spot(ends(run), say(target, &tip), Some(onclick))])
+        let onclick = Some(page.click(move |state| pick_anchor(state, line)));
+        Some(Spot { ends: ends(run), tip: say(target, &tip), onclick })
     };
+    let dot = |run: &Run| plot.marker(middle(run.lines[0]), figure(&run.figures) as f32, "");
     let mut shapes = vec![
         plot.y_axis(&say(target, unit)),
         plot.staircase("vgpr", false, &mut runs.iter().map(|run| [ends(run)[1], figure(&run.figures) as f32])),
         plot.cliff(figure(before) as f32, "", "end"),
     ];
     shapes.extend(anchor.filter(|line| (first..=last).contains(line)).map(|line| plot.cursor(middle(line))));
-    shapes.extend(runs.iter().map(spot));
+    shapes.extend(runs.iter().filter(|run| run.best).map(dot));
+    shapes.push(plot.spots(spot.into()));
     if is_last {
         let every = (plot.most[0] * LABEL_WIDTH / width).ceil().max(1.0) as usize;
         shapes.extend((first..=last).step_by(every).map(|line| plot.x_label(middle(line), line)));

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::preview::offer_card;
 use crate::engine::{Query, Session};
 use crate::overview::use_overview;
-use crate::page::{Mark, Overlay, Page, Tone, use_overlay, use_page};
+use crate::page::{Mark, Page, Tone, use_marks, use_page};
 use crate::query::use_query;
 use crate::widgets::*;
 use crate::words::capitalised;
@@ -43,8 +43,7 @@ pub fn Candidates() -> Html {
     let (list, previewed) = (use_query(Some(List(request.clone()))), use_state_eq(Vec::new));
     let found =
         list.fresh().into_iter().flat_map(|list| list.iter()).filter(|it| it.request.is_some() && page.shows(&it.at));
-    let marks = found.map(|it| Mark { line: it.at.line, tone: Tone::Plain, label: name.to_owned() }).collect();
-    use_overlay(Overlay { marks, ..Overlay::default() });
+    use_marks(found.map(|it| Mark::new(it.at.line, Tone::Plain, name)).collect());
 
     let choice = |other: Request| {
         let About { name: other_name, purpose, .. } = *other.about();

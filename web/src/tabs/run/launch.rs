@@ -72,7 +72,7 @@ fn extents(label: &str, meaning: &str, part: &Part<[u32; 3]>, most: u32) -> Html
 pub fn editor(page: &Page, target: Target, launch: &Launch, proposed: &Launch) -> Html {
     let name = setting(&launch.kernel);
     let forgotten = name.clone();
-    let reset = page.click(move |state| _ = state.view_mut().settings.remove(&forgotten));
+    let reset = page.click(move |state| state.drop_setting(&forgotten));
     let part =
         Part { value: launch.clone(), set: page.on(move |state, launch: Launch| state.set_setting(&name, launch)) };
     let number = |label: &str, meaning, part, range| labelled(label, meaning, count(label, part, range));

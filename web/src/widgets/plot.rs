@@ -1,101 +1,12 @@
-//! The frame of a chart, and axes and staircases to draw in it. Charts are drawn at their size on
-//! the screen, so their text stays the same size on a phone and on a projector.
+//! A chart with two axes that start at zero: its axes, staircases, marks and tooltips.
 
 use std::fmt::Write;
 
-use wasm_bindgen::prelude::*;
-use web_sys::{Element, ResizeObserver};
+use web_sys::Element;
 use yew::prelude::*;
 
-use super::{download_button, element, join, section_with};
-use crate::browser;
-
-/// A section that holds an SVG, and can save it. `draw` gives the content for a width in pixels.
-pub fn picture(title: &str, meaning: &str, actions: Html, height: f32, draw: Callback<f32, Html>) -> Html {
-    html! { <Picture title={title.to_owned()} meaning={meaning.to_owned()} {actions} {height} {draw} /> }
-}
-
-#[derive(PartialEq, Properties)]
-struct PictureProps {
-    title: AttrValue,
-    meaning: AttrValue,
-    actions: Html,
-    height: f32,
-    draw: Callback<f32, Html>,
-}
-
-#[component]
-fn Picture(props: &PictureProps) -> Html {
-    let (frame, svg) = (use_node_ref(), use_node_ref());
-    let width = use_width(&frame);
-    let (chart, name) = (svg.clone(), format!("{}.svg", props.title.to_lowercase().replace(' ', "-")));
-    let save = Callback::from(move |_| {
-        chart.cast().inspect(|chart| browser::download(&name, "image/svg+xml", &browser::standalone_svg(chart)));
-    });
-    let content = html! {
-        <div class="chart" ref={frame}>
-            <svg
-                ref={svg}
-                role="img"
-                aria-label={&props.title}
-                width={width.to_string()}
-                height={props.height.to_string()}
-            >
-                if width > 0.0 { { props.draw.emit(width) } }
-            </svg>
-        </div>
-    };
-    let actions = join(vec![props.actions.clone(), download_button("SVG", save)]);
-    section_with(&props.title, &props.meaning, actions, content)
-}
-
-#[hook]
-fn use_width(node: &NodeRef) -> f32 {
-    let width = use_state_eq(|| 0);
-    let setter = width.setter();
-    use_effect_with(node.clone(), move |node| {
-        let element: Element = node.cast().expect("the frame has been drawn");
-        let watched = element.clone();
-        let measure = Closure::<dyn Fn()>::new(move || setter.set(watched.client_width()));
-        let observer = ResizeObserver::new(measure.as_ref().unchecked_ref()).expect("the callback is a function");
-        observer.observe(&element);
-        move || {
-            observer.disconnect();
-            drop(measure);
-        }
-    });
-    *width as f32
-}
-
-/// To the nearest half. Printing integers is several times quicker than printing floats.
-fn pixels(value: f32) -> String {
-    let halves = (value * 2.0).round() as u32;
-    format!("{}{}", halves / 2, if halves % 2 == 1 { ".5" } else { "" })
-}
-
-/// `anchor` is `start`, `middle` or `end`.
-pub fn text_at(class: &'static str, anchor: &'static str, [x, y]: [f32; 2], text: &dyn ToString) -> Html {
-    html! { <text {class} x={pixels(x)} y={pixels(y)} text-anchor={anchor}>{ text.to_string() }</text> }
-}
-
-pub fn rect(class: &'static str, [x, y]: [f32; 2], [width, height]: [f32; 2]) -> Html {
-    let (width, height) = (pixels(width.max(1.0)), pixels(height));
-    html! { <rect {class} x={pixels(x)} y={pixels(y)} {width} {height} rx="1.5" /> }
-}
-
-/// Shapes that take their colour from `class`.
-pub fn group(class: &'static str, shapes: Html) -> Html {
-    element("g", class, shapes)
-}
-
-/// Shapes that have a tooltip, and may be clicked.
-pub fn linked(tip: String, onclick: Option<Callback<MouseEvent>>, shapes: Html) -> Html {
-    html! { <g class={classes!(onclick.is_some().then_some("linked"))} {onclick}><title>{ tip }</title>{ shapes }</g> }
-}
-
-fn line(class: &'static str, [x1, y1]: [f32; 2], [x2, y2]: [f32; 2]) -> Html {
-    html! { <line {class} x1={pixels(x1)} y1={pixels(y1)} x2={pixels(x2)} y2={pixels(y2)} /> }
-}
+use super::join;
+use super::shapes::{group, line, pixels, rect, text_at};
 
 /// Round numbers from 0 to `most`, at least `spacing` pixels apart on an axis of `length`.
 fn ticks(most: f32, length: f32, spacing: f32) -> impl Iterator<Item = u32> {
@@ -103,7 +14,8 @@ fn ticks(most: f32, length: f32, spacing: f32) -> impl Iterator<Item = u32> {
     (0..=most as u32).step_by(step as usize)
 }
 
-/// Maps data to the pixels of a chart with two axes that start at zero.
+/// Maps data to pixels.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Plot {
     pub size: [f32; 2],
     pub most: [f32; 2],
@@ -192,10 +104,14 @@ impl Plot {
         }
     }
 
-    /// A strip of the chart that has a tooltip, and may be clicked.
-    pub fn spot(&self, [from, to]: [f32; 2], tip: String, onclick: Option<Callback<MouseEvent>>) -> Html {
+    /// Follows the pointer, and shows the strip that `find` gives for its x.
+    pub fn spots(&self, find: Callback<f32, Option<Spot>>) -> Html {
+        html! { <Spots plot={*self} {find} /> }
+    }
+
+    fn strip(&self, class: &'static str, [from, to]: [f32; 2]) -> Html {
         let ([left, top], [right, bottom]) = (self.at(from, self.most[1]), self.at(to, 0.0));
-        linked(tip, onclick, rect("spot", [left, top], [right - left, bottom - top]))
+        rect(class, [left, top], [right - left, bottom - top])
     }
 
     /// The key to a series, which ends at `right` on the top edge.
@@ -203,5 +119,44 @@ impl Plot {
         let curve = if is_second { "curve second" } else { "curve" };
         let sample = line(curve, [right - 18.0, 7.0], [right, 7.0]);
         group(class, join(vec![sample, text_at("", "end", [right - 23.0, 11.0], &label)]))
+    }
+}
+
+/// A strip of a plot that has a tooltip, and may be clicked.
+pub struct Spot {
+    pub ends: [f32; 2],
+    pub tip: String,
+    pub onclick: Option<Callback<MouseEvent>>,
+}
+
+#[derive(PartialEq, Properties)]
+struct SpotsProps {
+    plot: Plot,
+    find: Callback<f32, Option<Spot>>,
+}
+
+/// Only the strip under the pointer is drawn: a hundred of them would cost more than the rest of the chart.
+#[component]
+fn Spots(SpotsProps { plot, find }: &SpotsProps) -> Html {
+    let (pointer, most) = (use_state_eq(|| None), plot.most[0]);
+    let x_of = move |event: &MouseEvent| {
+        let area = event.target_unchecked_into::<Element>().get_bounding_client_rect();
+        most * ((f64::from(event.client_x()) - area.left()) / area.width()) as f32
+    };
+    let (entered, left, clicked) = (pointer.setter(), pointer.setter(), find.clone());
+    let onmousemove = move |event| entered.set(Some(x_of(&event)));
+    let onmouseout = move |_| left.set(None);
+    let onclick = move |event| {
+        if let Some(Spot { onclick: Some(onclick), .. }) = clicked.emit(x_of(&event)) {
+            onclick.emit(event);
+        }
+    };
+    let spot = pointer.and_then(|x| find.emit(x));
+    let is_linked = spot.as_ref().is_some_and(|spot| spot.onclick.is_some());
+    html! {
+        <g class={classes!("spots", is_linked.then_some("linked"))} {onmousemove} {onmouseout} {onclick}>
+            if let Some(Spot { ends, tip, .. }) = spot { <title>{ tip }</title>{ plot.strip("spot chosen", ends) } }
+            { plot.strip("sensor", [0.0, most]) }
+        </g>
     }
 }
