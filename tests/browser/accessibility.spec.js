@@ -34,7 +34,7 @@ async function lookAtDialog(app, opener, view) {
 test("every tab of a source kernel", async ({ app }) => {
   test.slow();
   await app.hoist("colour", lineOf(EXAMPLE, "float z ="));
-  await app.page.locator(".cm-line", { hasText: "float trust" }).getByText("trust").click();
+  await app.page.locator(".cm-line", { hasText: "float trust" }).click({ position: { x: 100, y: 10 } });
   await lookAtTabs(app, "source");
 });
 

@@ -56,6 +56,8 @@ test("an edit shows its difference from a named baseline, which travels in the l
   await shared.button("Open").click();
   await expect(shared.figure("VGPRs")).toHaveText("12");
   await expect(shared.page.getByLabel("Name of the version")).toHaveCount(2);
+  await shared.reload();
+  await expect(shared.figure("VGPRs")).toHaveText("12");
 });
 
 test("PTX is predicted for its own target, and a pasted log fills the calculator", async ({ app }) => {

@@ -82,7 +82,7 @@ test("a step follows its lines through typing, is marked when it fails, and can 
 
 test("a click in the gutter chooses the anchor, and the result can be viewed and kept", async ({ app }) => {
   await app.hoist("colour", DEPTH + 1);
-  await app.page.getByTitle(new RegExp(`^Line ${DEPTH}: `)).click();
+  await app.pressure(DEPTH).click();
   await app.button(`hoist colour to line ${DEPTH}`).click();
   const expected = wavefit(["hoist", "-", "z", "colour"], EXAMPLE);
   await expect(app.editor).toContainText("sched_barrier");
@@ -101,6 +101,11 @@ test("every anchor is priced, and the best are marked", async ({ app }) => {
   await expect(app.table("Anchors").locator("tr.chosen td").nth(2)).toHaveText(new RegExp(`${hoisted.round_trips}$`));
   await expect(app.table("Anchors")).toContainText("★");
   await expect(app.section("Every anchor").locator(".dot").first()).toBeVisible();
+  const strip = app.section("Every anchor").locator(".spots").first();
+  await strip.click({ position: { x: 3, y: 10 } });
+  const [, line] = (await strip.locator("title").textContent()).match(/^line (\d+)/);
+  expect(Number(line)).toBeLessThan(DEPTH);
+  await expect(app.button(`hoist colour to line ${line}`)).toBeVisible();
 });
 
 test("CRLF text comes out as it went in, after typing too", async ({ app }) => {

@@ -37,6 +37,28 @@ test("no key is lost when drawing falls behind the typing, or to a reload straig
   expect((await app.workspace()).files[0].text).toBe(typed + EXAMPLE);
 });
 
+test("all of a key's questions go to the worker before the editor has drawn it", async ({ app }) => {
+  await app.typeAtStart("");
+  const linesWhenAsked = await app.editor.evaluateHandle((editor) => {
+    const [lines, post] = [[], Worker.prototype.postMessage];
+    Worker.prototype.postMessage = function (job) {
+      lines.push(editor.children.length);
+      post.call(this, job);
+    };
+    return lines;
+  });
+  await app.page.keyboard.press("Enter");
+  await app.settle();
+  expect(new Set(await linesWhenAsked.jsonValue())).toEqual(new Set([EXAMPLE.split("\n").length]));
+  await expect(app.panel).toContainText(`on line ${report(`\n${EXAMPLE}`).kernels[0].peak.line}`);
+});
+
+test("errors are counted past the end of their list", async ({ app }) => {
+  const text = `__global__ void k(float* out) {\n${"out[0] = +* ;\n".repeat(250)}}\n`;
+  await app.paste(text);
+  await expect(app.headline.locator(".findings.error summary")).toHaveText("250 errors");
+});
+
 test("a template takes its arguments from a field", async ({ app }) => {
   await app.paste(`template <int COUNT>\n${TILED.replace("TILE", "COUNT")}`);
   await enter(app.headline.getByLabel("template arguments"), "tiled<256>");

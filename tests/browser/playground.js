@@ -90,6 +90,11 @@ export class Playground {
     return this.page.locator(".cm-lineNumbers .cm-activeLineGutter");
   }
 
+  /** A line's cell in the pressure gutter, while the editor is at its top. */
+  pressure(line) {
+    return this.page.locator(".pressure-gutter .cm-gutterElement").nth(line - 1);
+  }
+
   async tab(name) {
     await this.page.getByRole("tab", { name, exact: true }).click();
     await this.settle();

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { gzipSync } from "node:zlib";
-import { expect, test } from "./playground.js";
+import { EXAMPLE, expect, lineOf, test } from "./playground.js";
 
 /** Makes the page's worker run `statement` in place of sending its next answer. */
 async function sabotage(app, statement) {
@@ -36,6 +36,29 @@ test("figures are marked stale while the worker is silent, and a hung one is rep
   await app.editor.press("Space");
   await expect(app.figure("VGPRs")).toBeVisible();
   await expect(app.page.getByRole("alert")).toHaveCount(0);
+});
+
+test("the gutter's figures move with their lines until there are new ones", async ({ app }) => {
+  const figures = () => app.page.locator(".pressure-gutter .cm-gutterElement").allTextContents();
+  await app.typeAtStart("");
+  const before = await figures();
+  await app.page.clock.install();
+  await app.page.clock.pauseAt(Date.now() + 60_000);
+  await sabotage(app, "");
+  await app.page.keyboard.press("Enter");
+  await expect.poll(figures).toEqual(["", ...before]);
+});
+
+test("while steps cannot be planned, keys never put one file's text in another", async ({ app }) => {
+  await app.hoist("colour", lineOf(EXAMPLE, "float z ="));
+  await sabotage(app, 'reportError(new Error("out of memory"))');
+  await app.openFiles({ "notes.h": "// notes" });
+  await app.page.getByRole("button", { name: /^hoist colour/ }).click();
+  await app.button("notes.h").click();
+  await expect(app.editor).toHaveText("// notes");
+  await app.editor.press("x");
+  expect((await app.workspace()).files.map(({ text }) => text)).toEqual([EXAMPLE, "// notes"]);
+  app.faults = app.faults.filter((fault) => !fault.includes("out of memory"));
 });
 
 test("an edit does not wait for an analysis that nobody wants any more", async ({ app }) => {

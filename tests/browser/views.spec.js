@@ -19,7 +19,7 @@ test("the page opens on an example, with the command line's figures and pressure
   await expect(app.headline.locator('[data-figure="VGPRs"]')).toContainText("predicted");
   await expect(app.headline.locator(".findings.error, .findings.warning")).toHaveCount(0);
   for (const { line, vgprs } of kernel.lines.filter((row) => row.line < 40)) {
-    await expect(app.page.getByTitle(new RegExp(`^Line ${line}: `))).toHaveText(new RegExp(`^▲?${vgprs}$`));
+    await expect(app.pressure(line)).toHaveText(new RegExp(`^▲?${vgprs}$`));
   }
   await expect(app.section("Live at the peak").locator(".chip")).toHaveCount(kernel.peak.live.length);
   await expect(app.section("Register pressure").locator("path.curve")).toHaveCount(2);
@@ -42,6 +42,17 @@ test("F8 steps to the peak, and the table follows", async ({ app }) => {
   }
   expect(visited).toContain(`${peak.line}`);
   await expect(app.table("Liveness").locator("tr.chosen th")).toHaveText(visited.at(-1));
+});
+
+test("a point of the chart names its line, and leads to it", async ({ app }) => {
+  const { peak } = report(EXAMPLE).kernels[0];
+  const chart = app.section("Register pressure");
+  const { x, y, width } = await chart.locator(".dot").boundingBox();
+  await app.page.mouse.click(x + width / 2, y + 40);
+  await expect(chart.locator(".spots title")).toHaveText(new RegExp(`^line ${peak.line}: \\d+ VGPRs$`));
+  await expect(app.activeLine).toHaveText(`${peak.line}`);
+  await app.headline.hover();
+  await expect(chart.locator(".spot")).toHaveCount(0);
 });
 
 test("a value shows its definition, its uses, and why it is in a VGPR", async ({ app }) => {
@@ -179,6 +190,12 @@ test("the link to Compiler Explorer holds the text, and a compiler with the flag
   await app.page.getByLabel("Threads in a wave").selectOption("64");
   const compilers = [{ id: "hipclang-rocm-60303", options: "-O3 --offload-arch=gfx1100 -mwavefrontsize64" }];
   expect(await session()).toEqual({ id: 1, language: "cuda", source: EXAMPLE, compilers });
+  await app.tab("Options");
+  const defines = "A=1 'B=unsigned int' 'C=\t' '#D'";
+  await app.panel.getByLabel("Defines").fill(defines.replaceAll("'", '"'));
+  await app.page.keyboard.press("Enter");
+  await expect(app.panel.getByLabel("Defines")).toHaveValue(defines);
+  expect((await session()).compilers[0].options).toContain(" -DA=1 '-DB=unsigned int' ");
   await app.example("CUDA");
   expect((await session()).compilers).toEqual([{ id: "nvcc129", options: "-O3 -arch=sm_80" }]);
 });

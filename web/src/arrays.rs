@@ -25,3 +25,8 @@ pub fn fold(values: &mut Vec<Live>, most: usize) -> usize {
     }
     left_out
 }
+
+/// With commas between them.
+pub fn names(values: &[Live]) -> String {
+    values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", ")
+}

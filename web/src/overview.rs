@@ -35,7 +35,9 @@ pub struct Overview {
     pub more_at_peak: usize,
     /// Errors first.
     pub problems: Vec<Problem>,
+    /// Of all the problems, listed or not, and of those that are errors.
     pub problem_count: usize,
+    pub errors: usize,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -86,10 +88,6 @@ impl Overview {
         steps.retain(|step| step.waves_per_simd > 0);
         steps
     }
-
-    pub fn errors(&self) -> usize {
-        self.problems.iter().filter(|problem| problem.message.severity == Severity::Error).count()
-    }
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -119,6 +117,7 @@ impl Query for Summarise {
             kernel,
             more_at_peak,
             problem_count: diagnostics.len(),
+            errors: diagnostics.partition_point(|message| message.severity == Severity::Error),
             problems: diagnostics.into_iter().take(LIST_LIMIT).map(problem).collect(),
         })
     }

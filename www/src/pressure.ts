@@ -51,7 +51,7 @@ const shown = StateField.define<Markers>({
 
 export function showPressure(view: EditorView, { lines, peak, units: [vector, scalar] }: Pressure): void {
   const markers: Markers = new Map();
-  for (const { line, vgprs, sgprs } of lines) {
+  for (const [line, vgprs, sgprs] of lines) {
     const scalars = sgprs > 0 ? ` and ${sgprs} ${scalar}s` : "";
     markers.set(line, new PressureMarker(vgprs, peak, `${vgprs} ${vector}s${scalars} hold live values`));
   }

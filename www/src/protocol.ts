@@ -18,7 +18,7 @@ export interface Problem {
 
 /** The figures of the lines in view. */
 export interface Pressure {
-  lines: { line: number; vgprs: number; sgprs: number }[];
+  lines: [line: number, vgprs: number, sgprs: number][];
   peak: number;
   /** What the vector registers and the scalar ones are counted in. */
   units: [vector: string, scalar: string];

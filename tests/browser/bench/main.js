@@ -15,7 +15,17 @@ import { residentMegabytes, tasksDuring, timeToPaint } from "./meters.js";
 
 const SIZES = [100, 2000, 20_000];
 const LISTING = 100_000;
-const KEYS = 10;
+const [TRACED_KEYS, TIMED_KEYS] = [10, 20];
+const LAST_STATEMENTS = ["ControlOrMeta+End", ...Array(6).fill("ArrowUp")];
+/**
+ * Each with its key, and the keys that lead to its place. A space changes no figure. A letter leaves a statement
+ * half typed. A new first line moves every line of the editor, of its gutters and of the table.
+ */
+const EDIT_KINDS = [
+  ["Space", "Space", ["ControlOrMeta+Home"]],
+  ["Letter", "x", LAST_STATEMENTS],
+  ["New line", "Enter", ["ControlOrMeta+Home"]],
+];
 const EDITS = 1000;
 /** Longer than the page waits before it saves. */
 const SAVE_MILLISECONDS = 700;
@@ -39,13 +49,13 @@ async function withFile(name, text, use) {
   return result;
 }
 
-/** Presses `key` and Backspace in turn. Gives the median time to paint. */
-async function type(app, key, count = KEYS) {
+/** Presses `key` and Backspace in turn. Gives the times of each. */
+async function type(app, key, count) {
   const times = [];
   while (times.length < count) {
     times.push(await timeToPaint(app, () => app.page.keyboard.press(times.length % 2 ? "Backspace" : key)));
   }
-  return median(times);
+  return times;
 }
 
 /** The page's longest task while the editor and a table are scrolled near and far. */
@@ -62,32 +72,49 @@ async function scroll(app, tableName) {
   return Math.max(...tasks.page);
 }
 
-/**
- * A space changes no figure, and a new first line changes every row of the table and the gutters.
- * The traced keys also warm the code up. The timed ones have no trace to slow them.
- */
+/** The traced keys also warm the code up. The timed ones have no trace to slow them. */
+async function measureEdit(app, [, key, way]) {
+  for (const step of way) await app.page.keyboard.press(step);
+  await app.page.waitForTimeout(SAVE_MILLISECONDS);
+  const tasks = await tasksDuring(app, async () => {
+    await type(app, key, TRACED_KEYS);
+    await app.page.waitForTimeout(SAVE_MILLISECONDS);
+  });
+  const times = await type(app, key, TIMED_KEYS);
+  return {
+    painted: median(times.map((time) => time.painted)),
+    waited: sum(times.map((time) => time.waited)) / TIMED_KEYS,
+    worker: sum(tasks.worker) / TRACED_KEYS,
+    page: sum(tasks.page) / TRACED_KEYS,
+    longest: Math.max(...tasks.page),
+  };
+}
+
 async function measureTyping(app) {
-  const lines = await tasksDuring(app, () => type(app, "Enter").then(() => app.page.waitForTimeout(SAVE_MILLISECONDS)));
-  const spaces = await tasksDuring(app, () => type(app, "Space"));
-  const painted = [await type(app, "Space"), await type(app, "Enter")];
-  const perKey = [spaces.worker, spaces.page].map((tasks) => sum(tasks) / KEYS);
-  return { painted, cpu: [...perKey, Math.max(...lines.page, ...spaces.page), await scroll(app, "Liveness")] };
+  const edits = [];
+  for (const kind of EDIT_KINDS) edits.push(await measureEdit(app, kind));
+  return { edits, scrolling: await scroll(app, "Liveness") };
 }
 
 async function typing() {
-  const times = ["Space", "New line", "Compiler", "Sooner by"];
-  const tasks = ["Worker CPU", "Page CPU", "Longest task: typing", "Longest task: scrolling"];
-  const row = table("From a key to paint, ms", ["Language", "Statements", ...times, ...tasks]);
+  const [start, kinds] = [["Language", "Statements"], EDIT_KINDS.map(([name]) => name)];
+  const row = table("From a key to paint, ms", [...start, ...kinds, "Compiler", "Sooner by"]);
+  const shares = [];
   for (const [language, extension, write, mostCompiled] of LANGUAGES) {
     for (const size of SIZES) {
       const [name, text] = [`kernel.${extension}`, write(size, seed)];
-      const { painted, cpu } = await withFile(name, text, measureTyping);
+      const { edits, scrolling } = await withFile(name, text, measureTyping);
       const compiler = size <= mostCompiled ? compileTime(input(name, text)) : undefined;
+      const [painted, labels] = [edits.map((edit) => edit.painted), [language, counted(size)]];
       const leads = compiler ? painted.map((time) => figure(compiler / time, "x")).join(", ") : "-";
-      const figures = (values) => values.map((value) => figure(value));
-      row([language, counted(size), ...figures([...painted, compiler]), leads, ...figures(cpu)]);
+      row([...labels, ...[...painted, compiler].map((time) => figure(time)), leads]);
+      const each = (part) => edits.map((edit) => figure(edit[part])).join(", ");
+      const longest = Math.max(...edits.map((edit) => edit.longest));
+      shares.push([...labels, each("worker"), each("page"), each("waited"), figure(longest), figure(scrolling)]);
     }
   }
+  const parts = ["Worker CPU", "Page CPU", "Wait for a frame", "Longest task: typing", "Longest task: scrolling"];
+  shares.forEach(table("Where a key's time goes, ms", [...start, ...parts]));
 }
 
 async function longListing(app) {
@@ -97,7 +124,7 @@ async function longListing(app) {
   console.log(`\nScrolling a listing of ${counted(LISTING)} instructions, the longest task takes ${longest} ms.`);
 }
 
-const click = (app, target) => timeToPaint(app, () => target.click());
+const click = async (app, target) => (await timeToPaint(app, () => target.click())).painted;
 
 /** A rewrite's first preview has its figures, its diff and its check. */
 async function previews(app) {

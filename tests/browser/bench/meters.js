@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 
 const QUIET_MILLISECONDS = 60;
+const FRAME_MILLISECONDS = 1000 / 60;
 
 /** Runs in the page. Notes the next key or click, and each frame that follows the worker's last answer. */
 function watchPaints() {
@@ -10,12 +11,17 @@ function watchPaints() {
   window.stopwatch?.observer.disconnect();
   const stopwatch = {};
   stopwatch.first = new Promise((resolve) => {
-    const afterFrame = () =>
-      setTimeout(() => {
-        stopwatch.milliseconds = performance.now() - stopwatch.start;
-        if (!root.hasAttribute("data-busy")) resolve();
+    const check = () => {
+      if (root.hasAttribute("data-busy")) return;
+      const answered = performance.now();
+      requestAnimationFrame(() => {
+        const waited = performance.now() - answered;
+        setTimeout(() => {
+          stopwatch.times = { painted: performance.now() - stopwatch.start, waited };
+          if (!root.hasAttribute("data-busy")) resolve();
+        });
       });
-    const check = () => root.hasAttribute("data-busy") || requestAnimationFrame(afterFrame);
+    };
     stopwatch.observer = new MutationObserver(check);
     const begin = ({ timeStamp }) => {
       stopwatch.start = timeStamp;
@@ -28,15 +34,20 @@ function watchPaints() {
   window.stopwatch = stopwatch;
 }
 
-/** Milliseconds from the key or click that `act` makes until all that it led to is painted. */
+/**
+ * Milliseconds from the key or click that `act` makes until all that it led to is `painted`,
+ * and those of them in which the finished page `waited` for the browser to begin a frame.
+ */
 export async function timeToPaint(app, act) {
   await app.page.evaluate(watchPaints);
+  // A user's keys fall anywhere between two frames.
+  await app.page.waitForTimeout(Math.random() * FRAME_MILLISECONDS);
   await act();
   await app.page.evaluate(() => window.stopwatch.first);
   // An answer may lead to further questions. `settle` would ask for frames, which add to the page's tasks.
   do await app.page.waitForTimeout(QUIET_MILLISECONDS);
   while (await app.page.evaluate(() => document.documentElement.hasAttribute("data-busy")));
-  return app.page.evaluate(() => window.stopwatch.milliseconds);
+  return app.page.evaluate(() => window.stopwatch.times);
 }
 
 /** The CPU milliseconds of each task of the page and of its worker during `work`. Other programs do not add to them. */

@@ -55,12 +55,8 @@ pub struct Problem<'a> {
     pub message: &'a str,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct LinePressure {
-    pub line: u32,
-    pub vgprs: u32,
-    pub sgprs: u32,
-}
+/// A line, its vector registers and its scalar ones.
+pub type LinePressure = [u32; 3];
 
 #[derive(Serialize)]
 pub struct Pressure<'a> {

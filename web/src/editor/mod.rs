@@ -49,7 +49,7 @@ impl Query for Gutter {
         let rows = &subject.kernel().table.rows;
         let file = subject.file(&self.file).ok_or("the file is not included")?;
         let [first, end] = self.lines.map(|number| rows.partition_point(|row| row.line < Line { file, number }));
-        let figures = |row: &Row| LinePressure { line: row.line.number, vgprs: row.height(), sgprs: row.demand.sgprs };
+        let figures = |row: &Row| [row.line.number, row.height(), row.demand.sgprs];
         Ok((rows.iter().map(Row::height).max().unwrap_or(0), rows[first..end].iter().map(figures).collect()))
     }
 }

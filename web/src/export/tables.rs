@@ -1,9 +1,10 @@
 //! The tables of which the page holds only the rows in view. The worker writes each out whole.
 
 use serde::{Deserialize, Serialize};
-use wavefit_core::report::{Excerpt, KernelReport, Live, MemoryAccess, RowDetail, Spilled};
+use wavefit_core::report::{Excerpt, KernelReport, MemoryAccess, RowDetail, Spilled};
 use yew::prelude::*;
 
+use crate::arrays;
 use crate::engine::{Handler, Query, Session, handler};
 use crate::page::Page;
 use crate::widgets::{Csv, download_button};
@@ -54,12 +55,12 @@ impl Query for LongTable {
 fn liveness(session: &mut Session) -> Result<Csv, String> {
     let subject = session.subject()?;
     let (table, sources) = (&subject.kernel().table, &subject.analysis.sources);
-    let names = |values: Vec<Live>| values.into_iter().map(|value| value.name).collect::<Vec<_>>().join(", ");
     let mut csv = Csv::new(&["header", "line", "VGPRs", "AGPRs", "SGPRs", "born", "dies", "stays live"]);
     for (batch, rows) in table.rows.chunks(BATCH).enumerate() {
         session.progress(batch * BATCH, table.rows.len());
         for RowDetail { at, demand, born, dies, stays, .. } in table.details(sources, rows) {
-            let (file, [born, dies, stays]) = (at.file.unwrap_or_default(), [born, dies, stays].map(names));
+            let (file, [born, dies, stays]) =
+                (at.file.unwrap_or_default(), [&born[..], &dies, &stays].map(arrays::names));
             csv.row(&[&file, &at.line, &demand.vgprs, &demand.agprs, &demand.sgprs, &born, &dies, &stays]);
         }
     }

@@ -21,7 +21,7 @@ pub use button::{RunnerButton, connection};
 pub use headline::{compile_row, compiled_values, failure_notice, messages, progress_row};
 pub use pairing::take_from_address;
 use socket::Socket;
-pub use state::{Link, Purpose, State};
+pub use state::{Link, Purpose, State, Timing};
 
 use crate::engine::{Handler, Query, Session, handler};
 use crate::page::Page;

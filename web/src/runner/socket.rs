@@ -55,7 +55,9 @@ impl Socket {
     pub fn pair(self: &Rc<Socket>, pairing: Option<Pairing>) {
         self.retry_ms.set(FIRST_RETRY_MS);
         self.enter(Phase::Idle, if pairing.is_some() { Link::Connecting } else { Link::Unpaired });
-        pairing.into_iter().for_each(|pairing| self.connect(pairing));
+        if let Some(pairing) = pairing {
+            self.connect(pairing);
+        }
     }
 
     pub fn send(&self, request: &Request) -> Result<(), Failure> {
@@ -100,7 +102,7 @@ impl Socket {
 
     fn receive(self: &Rc<Socket>, _: &Pairing, event: &Event) {
         let text = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
-        match serde_json::from_str(&text) {
+        match serde_json::from_slice(text.as_bytes()) {
             Ok(Reply::Refused { message }) => self.enter(Phase::Idle, Link::Refused(message)),
             Ok(reply) => {
                 self.retry_ms.set(FIRST_RETRY_MS);

@@ -87,25 +87,30 @@ impl State {
 
     pub(super) fn receive(&mut self, reply: Reply) {
         let purpose = reply.job().and_then(|id| self.jobs.remove(&id)).map(|(purpose, _)| purpose);
-        let (compiled, timed) = match reply {
-            Reply::Welcome { machine, .. } => return self.link = Link::Ready(machine.into()),
-            Reply::Refused { message } => return self.set_link(Link::Refused(message)),
-            Reply::Progress { id, progress } => {
-                return self.jobs.extend(purpose.map(|purpose| (id, (purpose, progress))));
-            }
-            Reply::Compiled { compiled, .. } => (Some(Ok(Rc::new(compiled))), None),
-            Reply::Timed { timed, .. } => (None, Some(Ok(timed))),
-            Reply::Failed { failure, .. } => (Some(Err(failure.clone())), Some(Err(failure))),
-        };
-        match (purpose, compiled, timed) {
-            (Some(Purpose::Compile { workspace, stage }), Some(outcome), _) => {
-                _ = self.compiles.insert(stage, (workspace, outcome))
-            }
-            (Some(Purpose::Time { workspace, launch }), _, Some(outcome)) => {
-                self.timing = Some(Rc::new(Timing { workspace, launch, outcome }));
-            }
-            (Some(Purpose::Judge(tuner)), Some(outcome), _) => spawn_local(async move { tuner.emit(outcome) }),
-            _ => {}
+        match (reply, purpose) {
+            (Reply::Welcome { machine, .. }, _) => self.link = Link::Ready(machine.into()),
+            (Reply::Refused { message }, _) => self.set_link(Link::Refused(message)),
+            (_, None) => {}
+            (Reply::Progress { id, progress }, Some(purpose)) => _ = self.jobs.insert(id, (purpose, progress)),
+            (Reply::Compiled { compiled, .. }, Some(purpose)) => self.end_compile(purpose, Ok(Rc::new(compiled))),
+            (Reply::Timed { timed, .. }, Some(purpose)) => self.end_timing(purpose, Ok(timed)),
+            (Reply::Failed { failure, .. }, Some(time @ Purpose::Time { .. })) => self.end_timing(time, Err(failure)),
+            (Reply::Failed { failure, .. }, Some(purpose)) => self.end_compile(purpose, Err(failure)),
+        }
+    }
+
+    fn end_compile(&mut self, purpose: Purpose, outcome: Compile) {
+        match purpose {
+            Purpose::Compile { workspace, stage } => _ = self.compiles.insert(stage, (workspace, outcome)),
+            // Not at once: the tuner starts its next job, and this state is in the middle of a change.
+            Purpose::Judge(tuner) => spawn_local(async move { tuner.emit(outcome) }),
+            Purpose::Time { .. } => {}
+        }
+    }
+
+    fn end_timing(&mut self, purpose: Purpose, outcome: Result<Timed, Failure>) {
+        if let Purpose::Time { workspace, launch } = purpose {
+            self.timing = Some(Rc::new(Timing { workspace, launch, outcome }));
         }
     }
 }

@@ -58,7 +58,9 @@ pub fn show_file(state: &mut State, name: &str) {
 
 fn create(state: &mut State) {
     let name = gloo::dialogs::prompt("The new file’s name, as the kernel includes it:", Some("common.h"));
-    name.iter().map(|name| name.trim()).filter(|name| !name.is_empty()).for_each(|name| show_file(state, name));
+    if let Some(name) = name.as_deref().map(str::trim).filter(|name| !name.is_empty()) {
+        show_file(state, name);
+    }
 }
 
 fn rename(state: &mut State) {

@@ -15,9 +15,9 @@ use crate::widgets::*;
 const DEFINITIONS: &str = "definitions.h";
 
 pub fn view(page: &Page, overview: &Overview) -> Html {
-    let errors = overview.errors();
+    let errors = overview.errors;
     let others = overview.problem_count - errors;
-    let (wrong, notable) = overview.problems.split_at(errors);
+    let (wrong, notable) = overview.problems.split_at(errors.min(overview.problems.len()));
     let has_notes = notable.iter().any(|it| it.message.severity == Severity::Note);
     let assumptions = overview.kernel.as_ref().map_or(&[][..], |kernel| &kernel.assumptions);
     let problems = |list: &[Problem]| list.iter().map(|it| problem(page, it)).collect();

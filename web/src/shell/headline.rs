@@ -58,7 +58,7 @@ fn summary(page: &Page, runner: &Runner, overview: &Overview) -> Html {
     let assumptions = kernel.assumptions.len();
     outcome
         .extend((assumptions > 0).then(|| badge("assumed", &format!("rests on {}", count(assumptions, "assumption")))));
-    outcome.extend((overview.errors() > 0).then(|| badge("assumed", "the text has errors")));
+    outcome.extend((overview.errors > 0).then(|| badge("assumed", "the text has errors")));
 
     let href = if target.gpu.is_amd() { "docs/accuracy.html" } else { "docs/vendors.html" };
     let model = kernel.compiler.as_ref().map(|compiler| {

@@ -110,7 +110,8 @@ fn add(state: &mut State, files: Vec<File>) -> Result<(), String> {
     let candidates = files.iter().filter(|file| !has_extension(&file.name, &HEADERS));
     let main = candidates.min_by_key(|file| !has_kernel(file)).map(|file| file.name.clone());
     let garbled = files.iter().find(|file| file.text.contains(char::REPLACEMENT_CHARACTER)).map(|it| it.name.clone());
-    if state.workspace.files.len() + files.len() > limits::WORKSPACE_FILES {
+    let added = files.iter().filter(|file| state.workspace.files.iter().all(|known| known.name != file.name)).count();
+    if state.workspace.files.len() + added > limits::WORKSPACE_FILES {
         return Err(format!("A workspace holds at most {} files.", limits::WORKSPACE_FILES));
     }
     let is_untouched_example = state.place == Place::Own && state.workspace.files == crate::examples::first().files;

@@ -94,7 +94,9 @@ fn Remarks(&RemarksProps { workgroup }: &RemarksProps) -> Html {
     let oninput = move |event: InputEvent| {
         let log = event.target_unchecked_into::<HtmlTextAreaElement>().value();
         let kernels = remarks::read(&log);
-        kernels.iter().take(1).for_each(|counts| first.emit((0, counts.clone())));
+        if let Some(counts) = kernels.first() {
+            first.emit((0, counts.clone()));
+        }
         setter.set((!log.trim().is_empty()).then_some(kernels));
     };
     let all = kernels.to_vec();

@@ -69,29 +69,6 @@ fn Gpus() -> Html {
     let (page, overview) = (use_page(), use_overview().overview);
     let current = overview.map(|overview| overview.target().gpu);
     use_query(Some(EveryGpu)).show(|fits| {
-        let mut csv = Csv::new(&[
-            "GPU",
-            "products",
-            "wave size",
-            "registers",
-            "spills",
-            "waves per SIMD",
-            "most waves",
-            "limited by",
-        ]);
-        for (gpu, fit) in GPUS.iter().zip(fits).filter_map(|(gpu, fit)| Some((gpu, fit.as_ref().ok()?))) {
-            let products = gpu.products.join(", ");
-            csv.row(&[
-                &gpu.name,
-                &products,
-                &fit.wave,
-                &fit.vgprs,
-                &fit.spills,
-                &fit.waves,
-                &gpu.max_waves,
-                &fit.limiter,
-            ]);
-        }
         let columns = [
             ("GPU", ""),
             ("Sold as", "roomy"),
@@ -104,8 +81,24 @@ fn Gpus() -> Html {
         let rows = GPUS.iter().zip(fits).map(|(gpu, fit)| gpu_row(&page, gpu, fit, current == Some(gpu)));
         let meaning = "Predicted for each in turn. Occupancy counts AMD’s waves, NVIDIA’s warps or Intel’s threads, \
                        which differ in their lanes, so this is no ranking of speed. Click a GPU to choose it.";
-        section_with("On every GPU", meaning, csv.button("gpus"), table("Every GPU", "", &columns, rows.collect()))
+        section_with(
+            "On every GPU",
+            meaning,
+            csv(fits).button("gpus"),
+            table("Every GPU", "", &columns, rows.collect()),
+        )
     })
+}
+
+fn csv(fits: &[Result<Fit, String>]) -> Csv {
+    let head = ["GPU", "products", "wave size", "registers", "spills", "waves per SIMD", "most waves", "limited by"];
+    let mut csv = Csv::new(&head);
+    for (gpu, fit) in GPUS.iter().zip(fits) {
+        if let Ok(Fit { wave, vgprs, spills, waves, limiter, .. }) = fit {
+            csv.row(&[&gpu.name, &gpu.products.join(", "), wave, vgprs, spills, waves, &gpu.max_waves, limiter]);
+        }
+    }
+    csv
 }
 
 fn gpu_row(page: &Page, gpu: &'static Gpu, fit: &Result<Fit, String>, is_current: bool) -> Html {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use wavefit_core::analysis::liveness::Class;
 use wavefit_core::report::pictures::Curve;
-use wavefit_core::report::{Line, Live, MakeUp, Row, RowDetail};
+use wavefit_core::report::{Line, Live, Location, MakeUp, RowDetail};
 use wavefit_core::target::Target;
 use yew::prelude::*;
 
@@ -56,32 +56,38 @@ struct TableRows {
     first: usize,
 }
 
-/// A row, and how many values were left out of each of its three lists.
+/// A row as it is drawn. Its lists are text already, since they cross to the page on every key.
 #[derive(Serialize, Deserialize)]
-struct Detail {
-    row: RowDetail,
-    left_out: [usize; 3],
+struct TableRow {
+    at: Location,
+    height: u32,
+    sgprs: u32,
+    born: String,
+    dies: String,
+    stays: String,
     /// The values that stay live, with each element of an array counted.
     staying: usize,
 }
 
-fn details(session: &mut Session, rows: &[Row], names: usize) -> Result<Vec<Detail>, String> {
-    let subject = session.subject()?;
-    let cut = |mut row: RowDetail| {
-        let staying = row.stays.len();
-        let left_out = [&mut row.born, &mut row.dies, &mut row.stays].map(|list| arrays::fold(list, names));
-        Detail { row, left_out, staying }
-    };
-    Ok(subject.kernel().table.details(&subject.analysis.sources, rows).into_iter().map(cut).collect())
+impl TableRow {
+    fn new(RowDetail { at, demand, born, dies, stays, .. }: RowDetail) -> TableRow {
+        let staying = stays.len();
+        let [born, dies, stays] = [born, dies, stays].map(|mut values| {
+            arrays::fold(&mut values, CELL_NAMES);
+            arrays::names(&values)
+        });
+        TableRow { at, height: demand.vgprs + demand.agprs, sgprs: demand.sgprs, born, dies, stays, staying }
+    }
 }
 
 impl Query for TableRows {
-    type Answer = Rows<Detail>;
+    type Answer = Rows<TableRow>;
 
-    fn answer(self, session: &mut Session) -> Result<Rows<Detail>, String> {
+    fn answer(self, session: &mut Session) -> Result<Rows<TableRow>, String> {
         let subject = session.subject()?;
-        let all = &subject.kernel().table.rows;
-        Rows::window(all.len(), self.first, |window| details(session, &all[window], CELL_NAMES))
+        let (table, sources) = (&subject.kernel().table, &subject.analysis.sources);
+        let rows = |window| Ok(table.details(sources, &table.rows[window]).into_iter().map(TableRow::new).collect());
+        Rows::window(table.rows.len(), self.first, rows)
     }
 }
 
@@ -91,16 +97,27 @@ struct Selected {
     line: u32,
 }
 
-impl Query for Selected {
-    /// The row and its index.
-    type Answer = Option<(usize, Detail)>;
+#[derive(Serialize, Deserialize)]
+struct Detail {
+    /// Among the table's rows.
+    index: usize,
+    row: RowDetail,
+    /// How many values were left out of each of its three lists.
+    left_out: [usize; 3],
+}
 
-    fn answer(self, session: &mut Session) -> Result<Self::Answer, String> {
+impl Query for Selected {
+    type Answer = Option<Detail>;
+
+    fn answer(self, session: &mut Session) -> Result<Option<Detail>, String> {
         let subject = session.subject()?;
-        let rows = &subject.kernel().table.rows;
+        let table = &subject.kernel().table;
         let line = subject.file(&self.file).map(|file| Line { file, number: self.line });
-        let Ok(index) = rows.binary_search_by_key(&line, |row| Some(row.line)) else { return Ok(None) };
-        Ok(details(session, &rows[index..=index], LIST_NAMES)?.pop().map(|detail| (index, detail)))
+        let Ok(index) = table.rows.binary_search_by_key(&line, |row| Some(row.line)) else { return Ok(None) };
+        Ok(table.details(&subject.analysis.sources, &table.rows[index..=index]).pop().map(|mut row| {
+            let left_out = [&mut row.born, &mut row.dies, &mut row.stays].map(|list| arrays::fold(list, LIST_NAMES));
+            Detail { index, row, left_out }
+        }))
     }
 }
 
@@ -113,8 +130,8 @@ fn Liveness() -> Html {
     let Some(overview) = overview.filter(|it| it.kernel.is_some()) else { return empty(NO_KERNEL) };
     let selected = selected.value.as_deref().and_then(Option::as_ref);
     let by_line = join(vec![
-        rows.show(|rows| line_table(&page, &overview, rows, selected.map(|it| it.0), &first)),
-        selected.map(|(_, detail)| line_card(&page, overview.target(), detail)).unwrap_or_default(),
+        rows.show(|rows| line_table(&page, &overview, rows, selected.map(|it| it.index), &first)),
+        selected.map(|detail| line_card(&page, overview.target(), detail)).unwrap_or_default(),
     ]);
     let meaning =
         "A value is born where it is computed and dies where it is last read. In between it holds a register.";
@@ -181,22 +198,20 @@ fn make_up(page: &Page, target: Target, parts: &MakeUp) -> Html {
 fn line_table(
     page: &Page,
     overview: &Overview,
-    rows: &Rows<Detail>,
+    rows: &Rows<TableRow>,
     reveal: Option<usize>,
     first: &UseStateHandle<usize>,
 ) -> Html {
     let peak = overview.kernel.as_ref().map_or(0, |kernel| kernel.peak.demand.vgprs + kernel.peak.demand.agprs);
-    let names = |values: &[Live]| code(&values.iter().map(|value| &value.name[..]).collect::<Vec<_>>().join(", "));
-    let draw = |Detail { row, staying, .. }: &Detail| {
-        let (at, height) = (&row.at, row.demand.vgprs + row.demand.agprs);
+    let draw = |&TableRow { ref at, height, sgprs, ref born, ref dies, ref stays, staying }: &TableRow| {
         let figure = format!("{height}{}", if height == peak { " ▲" } else { "" });
         let cells = vec![
             row_head(place_link(page, at)),
             cell(join(vec![meter(height, peak, height == peak), figure.into()])),
-            cell(row.demand.sgprs.into()),
-            cell(names(&row.born)),
-            cell(names(&row.dies)),
-            cell(join(vec![muted(&format!("{staying} ")), names(&row.stays)])),
+            cell(sgprs.into()),
+            cell(code(born)),
+            cell(code(dies)),
+            cell(join(vec![muted(&format!("{staying} ")), code(stays)])),
         ];
         let (is_chosen, title) = (page.is_selected(at), at.file.is_some().then(|| at.to_string()));
         clickable_row(is_chosen, title, page.click_to(at), cells)

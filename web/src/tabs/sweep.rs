@@ -67,13 +67,13 @@ fn SweepTab() -> Html {
         None if answer.stale || !stop => button("small", if stop { "Cancel" } else { "Sweep" }, run),
         None => Html::default(),
     };
-    let results = match () {
-        () if lists.trim().is_empty() => {
-            let start = button("small", &format!("Try {EXAMPLE}"), on_change.reform(|_| EXAMPLE.to_owned()));
-            element("p", "empty", join(vec!["Type a list, and press Enter. ".into(), start]))
-        }
-        () if *is_stopped => empty("The sweep was cancelled."),
-        () => answer.show(|table| results(target, table.clone(), &order)),
+    let results = if lists.trim().is_empty() {
+        let start = button("small", &format!("Try {EXAMPLE}"), on_change.reform(|_| EXAMPLE.to_owned()));
+        element("p", "empty", join(vec!["Type a list, and press Enter. ".into(), start]))
+    } else if *is_stopped {
+        empty("The sweep was cancelled.")
+    } else {
+        answer.show(|table| results(target, table.clone(), &order))
     };
     let meaning = "Predicted for every combination. Those that fail a `static_assert` are left out. \
                    Click a figure’s heading to sort.";

@@ -11,8 +11,9 @@ use super::{element, join};
 /// In pixels, as in www/styles/tables.css.
 const ROW_HEIGHT: usize = 26;
 /// A window of rows starts at a multiple of this, and has a stride to spare on each side of those in view.
-const STRIDE: usize = 8;
-const WINDOW: usize = 5 * STRIDE;
+const STRIDE: usize = 4;
+/// Enough for the tallest table. Each further row is more to draw on every key.
+const WINDOW: usize = 7 * STRIDE;
 
 /// A window on a long list.
 #[derive(PartialEq, Serialize, Deserialize)]

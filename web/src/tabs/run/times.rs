@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::VARIANTS;
 use crate::page::{Page, same_figures};
-use crate::runner::{self, Purpose, Runner};
+use crate::runner::{self, Purpose, Runner, Timing};
 use crate::widgets::*;
 
 const LANE_HEIGHT: f32 = 46.0;
@@ -21,18 +21,11 @@ pub fn view(page: &Page, runner: &Runner, launch: &Launch) -> Html {
     let (handle, asked, sent) = (runner.clone(), page.clone(), launch.clone());
     let onclick = Callback::from(move |_| handle.time(&asked, sent.clone()));
     let button = button_if(runner.is_ready() && problem.is_none(), "small primary", "Time", onclick);
-    let is_current = |workspace, timed: &Launch| same_figures(workspace, &page.workspace) && timed == launch;
-    let outcome = match runner
-        .timing
-        .as_deref()
-        .map(|it| (&it.outcome, is_current(&it.workspace, &it.launch), &it.launch.kernel))
-    {
-        _ if runner.jobs.values().any(|(purpose, _)| matches!(purpose, Purpose::Time { .. })) => {
-            runner::progress_row(runner)
-        }
-        Some((Err(failure), true, _)) => runner::failure_notice(page, None, failure),
-        Some((Ok(timed), is_current, kernel)) if *kernel == launch.kernel => results(page, timed, is_current),
-        _ => Html::default(),
+    let is_running = runner.jobs.values().any(|(purpose, _)| matches!(purpose, Purpose::Time { .. }));
+    let outcome = match runner.timing.as_deref() {
+        _ if is_running => runner::progress_row(runner),
+        Some(timing) => last_timing(page, timing, launch),
+        None => Html::default(),
     };
     let problem =
         problem.map(|why| notice("error", "note", &format!("The launch is not valid: {why}."), Html::default()));
@@ -43,6 +36,16 @@ pub fn view(page: &Page, runner: &Runner, launch: &Launch) -> Html {
         _ => "The original and the rewritten kernel take turns on the runner’s GPU, from the same inputs.",
     };
     section_with("Timing", meaning, button, content)
+}
+
+/// Results stay, dimmed, when the text or the launch changes. A failure goes.
+fn last_timing(page: &Page, timing: &Timing, launch: &Launch) -> Html {
+    let is_current = same_figures(&timing.workspace, &page.workspace) && timing.launch == *launch;
+    match &timing.outcome {
+        Err(failure) if is_current => runner::failure_notice(page, None, failure),
+        Ok(timed) if timing.launch.kernel == launch.kernel => results(page, timed, is_current),
+        _ => Html::default(),
+    }
 }
 
 /// In the unit that suits it.
