@@ -24,8 +24,8 @@ const options = { absWorkingDir: root, bundle: true, minify: true, target: "es20
  * @returns {void}
  */
 function pack(module) {
-  // `pb=0` says that nothing in wasm is aligned.
-  const effort = process.env.TRUNK_PROFILE === "release" ? "preset=6e,pb=0" : "preset=0";
+  // `pb=0` says that nothing in wasm is aligned, and `lc=4` that a byte says much about the next.
+  const effort = process.env.TRUNK_PROFILE === "release" ? "preset=6e,pb=0,lc=4" : "preset=0";
   run(["xz", "--threads=1", "--check=crc32", `--lzma2=${effort}`, module]);
 }
 

@@ -12,7 +12,7 @@ use wavefit_core::target::Target;
 use wavefit_core::workspace;
 use yew::prelude::*;
 
-use self::versions::{Version, Versions};
+use self::versions::{Version, Versions, use_versions};
 use super::{Group, Tab};
 use crate::engine::{Query, Session, handler};
 use crate::overview::use_overview;
@@ -78,7 +78,7 @@ fn tone(change: &Change) -> &'static str {
 #[component]
 pub fn BaselineRow() -> Html {
     let (page, target) = (use_page(), use_overview().target());
-    let versions = Versions::of(&page);
+    let versions = use_versions(&page);
     let answer = use_comparison(&versions);
     let (Some(baseline), Some(Compared { pair: Some(pair), .. })) = (versions.baseline(), answer.value.as_deref())
     else {
@@ -99,7 +99,7 @@ pub fn BaselineRow() -> Html {
 #[component]
 fn Compare() -> Html {
     let (page, latest) = (use_page(), use_overview());
-    let versions = Versions::of(&page);
+    let versions = use_versions(&page);
     let answer = use_comparison(&versions);
     let pin = page
         .click(|state| Versions::change(state, |all, state| all.baseline = Some(all.save(state, state.view().stage))));

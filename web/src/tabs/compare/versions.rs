@@ -1,10 +1,13 @@
 //! Saved versions of the files and options. They are kept in the workspace, so they travel in links.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 use wavefit_core::options::Options;
 use wavefit_core::workspace::File;
+use yew::prelude::*;
 
-use crate::page::State;
+use crate::page::{Page, State};
 
 const SETTING: &str = "versions";
 
@@ -23,8 +26,14 @@ pub struct Versions {
     pub baseline: Option<usize>,
 }
 
+/// Read only when they change: they hold whole files, and the headline wants them on every key.
+#[hook]
+pub fn use_versions(page: &Page) -> Rc<Versions> {
+    use_memo(page.view().settings.get(SETTING).cloned(), |_| Versions::of(page))
+}
+
 impl Versions {
-    pub fn of(state: &State) -> Versions {
+    fn of(state: &State) -> Versions {
         state.setting(SETTING).unwrap_or_default()
     }
 
