@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod compile;
 mod failure;
+mod heap;
 mod hoist;
 mod input;
 mod link;
@@ -25,10 +26,6 @@ mod tune;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-
-/// A run lasts milliseconds, of which the system's allocator and its page faults would take a large part.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Register pressure, occupancy and fetch hoisting for GPU kernels, with no compiler and no GPU.
 #[derive(Parser)]
@@ -78,7 +75,11 @@ fn main() -> ExitCode {
     if let Some(status) = wavefit_runner::work() {
         return status;
     }
-    let outcome = match Cli::parse().command {
+    let command = Cli::parse().command;
+    if !matches!(command, Command::Serve(_)) {
+        heap::prepare_for_one_run();
+    }
+    let outcome = match command {
         Command::Analyze(args) => analyze::run(&args),
         Command::Occupancy(args) => occupancy::run(&args),
         Command::Compare(args) => compare::run(&args),

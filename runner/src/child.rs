@@ -100,8 +100,6 @@ fn command(settings: &Settings, folder: &Path) -> io::Result<Command> {
     for variable in FOLDER_VARIABLES {
         command.envs(env::var_os(variable).and_then(|path| Some((variable, std::path::absolute(path).ok()?))));
     }
-    // The command's allocator reserves a gibibyte, which would count against the job's limit if it were writable.
-    command.env("MIMALLOC_ARENA_EAGER_COMMIT", "0");
     command.arg(JOB_ARGUMENT).current_dir(folder).env("TMPDIR", folder);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(fs::File::create(folder.join(ERRORS_FILE))?);
     confine::own_group(&mut command);

@@ -19,8 +19,7 @@ fn assert_stops(arguments: &str, before: &str, body: &str, message: &str) {
     std::fs::write(folder.path().join("k.hip"), format!("{before}\n__global__ void k(float* p) {{ {body} }}")).unwrap();
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("{CAP}; exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_wavefit")]);
-    // The allocator's first reservation would count as used.
-    let ended = shell.env("MIMALLOC_ARENA_EAGER_COMMIT", "0").current_dir(&folder).output().unwrap();
+    let ended = shell.current_dir(&folder).output().unwrap();
     let said = String::from_utf8_lossy(&[ended.stderr, ended.stdout].concat()).into_owned();
     let first = said.lines().next().unwrap_or_default();
     assert!(matches!(ended.status.code(), Some(0 | 1)) && first.contains(message), "{}: {first}", ended.status);
