@@ -51,12 +51,23 @@ struct Mixed { char tag; union { int whole; struct { short a, b; }; }; double la
 #pragma pack(push, 1)
 struct Tight { char tag; int value; };
 #pragma pack(pop)
+#pragma pack(2)
+#pragma pack(push)
+struct Even { char tag; double value; };
+#pragma pack(1)
+struct AlsoTight { char tag; alignas(4) int value; };
+#pragma pack(pop)
+struct AlsoEven { char tag; int value; };
+#pragma pack()
+struct Loose { char tag; int value __attribute__((packed)); short last; };
+struct __attribute__((packed)) Raised { char tag; int value __attribute__((aligned(2))); };
 struct alignas(16) Aligned { int x; };
 typedef struct Link { struct Link* next; int value; } Link;
 
 __global__ void layout(int* failed) {
     Pun pun = {1.f};
     CHECK(pun.bits == 0x3f800000 && pun.bytes[3] == 0x3f);
+    CHECK(sizeof(Even) == 10 && sizeof(AlsoTight) == 5 && sizeof(AlsoEven) == 6 && sizeof(Loose) == 8 && sizeof(Raised) == 6);
     Packed packed = {9, 15, -1};
     packed.high -= 3;
     CHECK(sizeof packed == 4 && packed.low == 1 && packed.high == 12 && packed.sign == -1);

@@ -29,7 +29,6 @@ impl Builder {
         self.function.slots.reserve(statements);
         self.outline.statements.reserve(statements);
         self.outline.reads.reserve(statements);
-        self.outline.mentions.reserve(operations);
     }
 
     pub fn finish(self) -> Function {

@@ -38,16 +38,20 @@ pub type Args = SmallVec<[Value; 4]>;
 
 /// What `value` gives for each place. A short list is put together in registers, which takes a fraction of the
 /// time of collecting or copying it.
-#[inline]
+#[inline(always)]
 pub fn args_from(length: usize, mut value: impl FnMut(usize) -> Value) -> Args {
-    let mut short = |place: usize| if place < length { value(place) } else { Value(0) };
-    match length {
-        ..=4 => Args::from_buf_and_len([short(0), short(1), short(2), short(3)], length),
-        _ => (0..length).map(short).collect(),
+    #[cold]
+    fn long(length: usize, value: &mut dyn FnMut(usize) -> Value) -> Args {
+        (0..length).map(value).collect()
     }
+    if length > 4 {
+        return long(length, &mut value);
+    }
+    let mut short = |place: usize| if place < length { value(place) } else { Value(0) };
+    Args::from_buf_and_len([short(0), short(1), short(2), short(3)], length)
 }
 
-#[inline]
+#[inline(always)]
 pub fn args_of(values: &[Value]) -> Args {
     args_from(values.len(), |place| values[place])
 }
@@ -326,6 +330,19 @@ impl Function {
             Def::Result(inst) => Some(&self.insts[inst]),
             _ => None,
         }
+    }
+
+    /// The functions that it calls by name, once for each call.
+    pub fn callees(&self) -> impl Iterator<Item = FuncId> {
+        self.insts.values().filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None })
+    }
+
+    /// The functions and globals whose address it takes, then the functions that it calls.
+    pub fn references(&self) -> impl Iterator<Item = Def> {
+        let addresses = self.values.values().map(|value| value.def);
+        addresses
+            .filter(|def| matches!(def, Def::Function(_) | Def::Global(_)))
+            .chain(self.callees().map(Def::Function))
     }
 
     /// The instructions of `blocks`, in order.

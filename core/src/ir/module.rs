@@ -40,11 +40,9 @@ impl Module {
         seen.extend(found.iter().copied());
         let mut next = 0;
         while let Some(function) = found.get(next).map(|&id| &self.functions[id]) {
-            let called =
-                function.insts.values().filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None });
             let named =
                 function.values.values().filter_map(|it| if let Def::Function(id) = it.def { Some(id) } else { None });
-            found.extend(called.chain(named).filter(|&id| seen.insert(id)));
+            found.extend(function.callees().chain(named).filter(|&id| seen.insert(id)));
             next += 1;
         }
         found

@@ -299,7 +299,7 @@ impl Effects {
 pub struct Opaque(u32);
 entity_impl!(Opaque, "opaque");
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct OpaqueData {
     /// The function's name, or the asm's text.
     pub name: String,
@@ -309,7 +309,7 @@ pub struct OpaqueData {
     pub spread: Spread,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum OpaqueKind {
     Asm,
     /// About one instruction of the hardware.
@@ -319,7 +319,7 @@ pub enum OpaqueKind {
 }
 
 /// Whether the lanes of a wave get the same results from an opaque operation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Spread {
     /// They do if they gave the same arguments.
     AsArguments,

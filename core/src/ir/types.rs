@@ -100,6 +100,12 @@ pub struct Field {
     pub shape: Rc<Shape>,
 }
 
+impl Field {
+    fn holds(&self, offset: u32) -> bool {
+        offset.wrapping_sub(self.offset) < self.shape.bytes()
+    }
+}
+
 impl Shape {
     pub fn bytes(&self) -> u32 {
         match self {
@@ -115,7 +121,7 @@ impl Shape {
             Shape::Scalar(ty) => (offset < ty.bytes()).then_some((offset, *ty)),
             Shape::Array { element, .. } => element.scalar_around(offset.checked_rem(element.bytes())?),
             Shape::Record { fields, .. } => {
-                let field = fields.iter().find(|field| offset.wrapping_sub(field.offset) < field.shape.bytes())?;
+                let field = fields.iter().find(|field| field.holds(offset))?;
                 field.shape.scalar_around(offset - field.offset)
             }
         }
@@ -133,8 +139,7 @@ impl Shape {
                     (shape, offset) = (element, offset % stride);
                 }
                 Shape::Record { fields, .. } => {
-                    let holds = |field: &&Field| offset.wrapping_sub(field.offset) < field.shape.bytes();
-                    let Some(field) = fields.iter().find(holds) else { return path };
+                    let Some(field) = fields.iter().find(|field| field.holds(offset)) else { return path };
                     if !field.name.is_empty() {
                         _ = write!(path, ".{}", field.name);
                     }

@@ -40,7 +40,7 @@ use std::rc::Rc;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::ir::{Cfg, FuncId, Function, Inline, Kernel, Module, Op};
+use crate::ir::{Cfg, FuncId, Function, Inline, Kernel, Module};
 use crate::limits;
 use crate::source::{Assumption, Diagnostic, Fix, Severity, Span};
 use body::Body;
@@ -234,20 +234,13 @@ impl Optimizer<'_> {
     }
 
     fn remaining_callees(&mut self, root: &Function) -> Vec<(FuncId, Function)> {
-        let called = |function: &Function| -> Vec<FuncId> {
-            function
-                .insts
-                .values()
-                .filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None })
-                .collect()
-        };
-        let (mut pending, mut seen, mut callees) = (called(root), EntitySet::new(), Vec::new());
+        let (mut pending, mut seen, mut callees) = (Vec::from_iter(root.callees()), EntitySet::new(), Vec::new());
         while let Some(id) = pending.pop() {
             if seen.insert(id)
                 && let Some(callee) = self.callee(id, root.span)
             {
                 let callee = self.finish(Body::new(callee.to_edit()), None);
-                pending.extend(called(&callee));
+                pending.extend(callee.callees());
                 callees.push((id, callee));
             }
         }

@@ -19,40 +19,59 @@ impl Symbol {
 #[derive(Clone, Default)]
 pub struct Symbols {
     spellings: PrimaryMap<Symbol, Rc<str>>,
-    known: FxHashMap<Rc<[u8]>, Symbol>,
+    /// Most spellings fit in a number, and are then found without following a pointer.
+    short: FxHashMap<u64, Symbol>,
+    long: FxHashMap<Rc<[u8]>, Symbol>,
+}
+
+/// The bytes of a short spelling, behind a one that marks their start.
+#[inline]
+fn packed(spelling: &[u8]) -> Option<u64> {
+    (spelling.len() < size_of::<u64>()).then(|| spelling.iter().fold(1, |key, &byte| key << u8::BITS | u64::from(byte)))
 }
 
 impl Symbols {
     pub fn intern(&mut self, spelling: &str) -> Symbol {
-        self.intern_bytes(spelling.as_bytes())
+        self.find(spelling).unwrap_or_else(|| self.add(spelling))
     }
 
     /// Decodes only a spelling that is new.
+    #[inline]
     pub fn intern_bytes(&mut self, spelling: &[u8]) -> Symbol {
-        self.known.get(spelling).copied().unwrap_or_else(|| match std::str::from_utf8(spelling) {
-            Ok(spelling) => self.add(spelling.into()),
-            Err(_) => self.intern(&String::from_utf8_lossy(spelling)),
-        })
-    }
-
-    fn add(&mut self, spelling: Rc<str>) -> Symbol {
-        let symbol = self.spellings.push(spelling.clone());
-        self.known.insert(spelling.into(), symbol);
-        symbol
+        self.find_bytes(spelling).unwrap_or_else(|| self.add_bytes(spelling))
     }
 
     pub fn find(&self, spelling: &str) -> Option<Symbol> {
-        self.known.get(spelling.as_bytes()).copied()
+        self.find_bytes(spelling.as_bytes())
     }
 
+    #[inline]
+    fn find_bytes(&self, spelling: &[u8]) -> Option<Symbol> {
+        packed(spelling).map_or_else(|| self.long.get(spelling), |key| self.short.get(&key)).copied()
+    }
+
+    #[inline(never)]
+    fn add_bytes(&mut self, spelling: &[u8]) -> Symbol {
+        match str::from_utf8(spelling) {
+            Ok(spelling) => self.add(spelling),
+            Err(_) => self.intern(&String::from_utf8_lossy(spelling)),
+        }
+    }
+
+    fn add(&mut self, spelling: &str) -> Symbol {
+        let symbol = self.spellings.push(spelling.into());
+        match packed(spelling.as_bytes()) {
+            Some(key) => self.short.insert(key, symbol),
+            None => self.long.insert(self.share(symbol).into(), symbol),
+        };
+        symbol
+    }
+
+    /// Makes room for so many more spellings, most of them short.
     pub fn reserve(&mut self, more: usize) {
         self.spellings.reserve(more);
-        self.known.reserve(more);
-    }
-
-    /// How many spellings it has room for.
-    pub fn capacity(&self) -> usize {
-        self.known.capacity()
+        self.short.reserve(more);
+        self.long.reserve(more / 4);
     }
 
     /// The spelling, for keeping beyond the table's borrow.

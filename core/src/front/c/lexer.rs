@@ -55,10 +55,10 @@ impl Reader {
     }
 
     /// Goes past each token that `takes` says yes to.
-    pub fn take_while(&mut self, text: &[u8], symbols: &mut Symbols, mut takes: impl FnMut(Token) -> bool) {
+    pub fn take_while(&mut self, text: &[u8], symbols: &mut Symbols, mut takes: impl FnMut(Token, &Symbols) -> bool) {
         // On a copy, which can stay in registers.
         let mut reader = *self;
-        while takes(reader.next) {
+        while takes(reader.next, symbols) {
             reader.advance(text, symbols);
         }
         *self = reader;
@@ -73,6 +73,7 @@ impl Reader {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Lexer<'t> {
     text: &'t [u8],
     at: usize,
@@ -88,16 +89,20 @@ impl<'t> Lexer<'t> {
     #[inline(always)]
     fn token(mut self, file: FileId, symbols: &mut Symbols) -> Token {
         let flags = self.skip_blanks();
-        let start = self.at;
-        let (kind, text) = match self.rest() {
-            [] => return Token::end(Span::new(file, start..start)),
-            rest if let Some((symbol, length)) = punctuation(rest) => {
-                self.at += length;
-                (Kind::Punctuation, symbol)
-            }
-            _ => (self.word_or_literal(), self.intern(start, symbols)),
+        let (kind, text, length) = match self.rest() {
+            [] => return Token::end(Span::new(file, self.at..self.at)),
+            rest if let Some(word) = plain_word(rest) => (Kind::Word, symbols.intern_bytes(word), word.len()),
+            rest if let Some((symbol, length)) = punctuation(rest) => (Kind::Punctuation, symbol, length),
+            _ => self.other_token(symbols),
         };
-        Token { text, span: Span::new(file, start..self.at), kind, flags }
+        Token { text, span: Span::new(file, self.at..self.at + length), kind, flags }
+    }
+
+    /// With its length.
+    #[inline(never)]
+    fn other_token(mut self, symbols: &mut Symbols) -> (Kind, Symbol, usize) {
+        let start = self.at;
+        (self.word_or_literal(), self.intern(start, symbols), self.at - start)
     }
 
     fn intern(&self, start: usize, symbols: &mut Symbols) -> Symbol {
@@ -123,6 +128,7 @@ impl<'t> Lexer<'t> {
             }
             let rest = self.rest();
             let (length, flag) = match rest {
+                [b'0'..=b'[' | b']'..=b'~' | b'!'..=b'.', ..] => return flags,
                 [b'\t' | 0x0B | 0x0C | 0x1A, ..] => (1, Token::SPACE_BEFORE),
                 [b'\n' | b'\r', ..] => (1, Token::SPACE_BEFORE | Token::LINE_START),
                 [b'/', b'/', ..] => (line_comment(rest), Token::SPACE_BEFORE),
@@ -219,6 +225,16 @@ impl<'t> Lexer<'t> {
         self.at += end.map_or(rest.len(), |end| end + close.len());
         if end.is_some() { Kind::String } else { Kind::Stray }
     }
+}
+
+/// The name that `text` starts with, if it is all in ASCII, on one line, and no prefix of a literal.
+#[inline(always)]
+fn plain_word(text: &[u8]) -> Option<&[u8]> {
+    if !matches!(text, [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..]) {
+        return None;
+    }
+    let length = text.iter().position(|&byte| !IN_WORD[usize::from(byte)])?;
+    (!matches!(text[length], b'\\' | b'"' | b'\'' | 0x80..)).then(|| &text[..length])
 }
 
 /// The length of a backslash and the line end after it. Compilers allow spaces between the two.

@@ -4,7 +4,7 @@ use super::scalar::Scalar;
 
 /// A number's type and bits.
 pub fn number(spelling: &str) -> Option<(Scalar, u64)> {
-    if spelling.contains(|c: char| c == '\'' || c.is_ascii_uppercase()) {
+    if spelling.bytes().any(|byte| byte == b'\'' || byte.is_ascii_uppercase()) {
         let mut plain = spelling.to_ascii_lowercase();
         plain.retain(|c| c != '\'');
         return number(&plain);

@@ -440,6 +440,8 @@ pub struct ClassDecl<'a> {
     /// The `typedef` that stands for an unnamed class in symbols.
     pub alias: Cell<Option<Symbol>>,
     pub is_union: bool,
+    /// The most that `#pragma pack` lets its members be aligned to.
+    pub packing: Option<u32>,
     pub headers: Headers<'a>,
     pub attributes: &'a [Attribute<'a>],
     pub bases: &'a [Argument<'a>],

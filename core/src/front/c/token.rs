@@ -35,8 +35,9 @@ impl Token {
     pub const HALF_SHIFT: u8 = 8;
     /// A pragma has turned contraction off here.
     pub const NO_CONTRACTION: u8 = 16;
-    /// `#pragma pack(1)` holds here.
-    pub const PACKED: u8 = 32;
+    /// The bits from this one up hold the [packing](Token::packing).
+    const PACKING_SHIFT: u32 = 5;
+    pub const LOOSEST_PACKING: u32 = 16;
 
     pub fn end(span: Span) -> Token {
         Token { text: sym::END, span, kind: Kind::End, flags: Token::LINE_START }
@@ -44,6 +45,15 @@ impl Token {
 
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
+    }
+
+    /// On the keyword of a class: the most that `#pragma pack` lets its members be aligned to.
+    pub fn packing(self) -> Option<u32> {
+        (self.flags >> Token::PACKING_SHIFT).checked_sub(1).map(|exponent| 1 << exponent)
+    }
+
+    pub fn set_packing(&mut self, bytes: u32) {
+        self.flags |= (bytes.ilog2() as u8 + 1) << Token::PACKING_SHIFT;
     }
 
     /// An identifier that is no keyword.
@@ -63,6 +73,11 @@ impl Tokens {
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
+}
+
+/// Whether the second token is a name that is looked up where it stands, and so no member of what comes before it.
+pub fn is_free_name(pair: &[Token]) -> bool {
+    pair[1].is_name() && !matches!(pair[0].text, sym::DOT | sym::ARROW | sym::SCOPE)
 }
 
 /// Whether `tokens` start with `__kernel` or `__attribute__((global`.

@@ -85,6 +85,11 @@ impl Accesses {
             |inst: &InstData| matches!(inst.op, Op::Opaque(_)) || body.module.effects(inst.op) != Effects::NONE;
         for (id, inst) in body.insts(&body.all_insts()).filter(|(_, inst)| does_more_than_compute(inst)) {
             found.starts.resize(id.as_u32() as usize + 1, found.all.len() as u32);
+            // Most of a function as written is this, which can be nothing else besides.
+            if let Some(plain) = plain_use(body, id) {
+                found.all.push(plain);
+                continue;
+            }
             for &Touch { place, writes } in &body.aliases.touches(body.module, body.function, inst) {
                 match place.root {
                     Some(root @ Root::Slot(slot)) if !body.aliases.has_escaped(root) => {
@@ -111,6 +116,21 @@ impl Accesses {
         found.starts.resize(body.function.insts.len() + 1, found.all.len() as u32);
         found
     }
+}
+
+/// The load or store of all of a scalar variable, by its own name.
+fn plain_use(body: &Body, id: Inst) -> Option<Use> {
+    const WHOLE: Access = Access { offset: 0, volatile: false };
+    let (function, inst) = (body.function, &body.function.insts[id]);
+    let (address, value, writes) = match (inst.op, &inst.args[..], &inst.results[..]) {
+        (Op::Load(WHOLE), &[address], &[value]) => (address, value, false),
+        (Op::Store(WHOLE), &[address, value], _) => (address, value, true),
+        _ => return None,
+    };
+    let Def::Slot(slot) = function.def(address) else { return None };
+    let is_plain =
+        matches!(*function.slots[slot].shape, Shape::Scalar(_)) && !body.aliases.has_escaped(Root::Slot(slot));
+    is_plain.then(|| Use { inst: id, slot, writes, start: 0, end: function.ty(value).bytes() })
 }
 
 fn has_array(shape: &Shape) -> bool {

@@ -40,6 +40,17 @@ struct Entry {
 /// In order of key, then of place. The build script makes it.
 static INDEX: &[Entry] = &include!(concat!(env!("OUT_DIR"), "/builtin_index.rs"));
 
+/// The patterns that `name` may match.
+fn filed_with(name: &str) -> impl Iterator<Item = &'static Entry> {
+    let key = pattern::key(name);
+    INDEX[INDEX.partition_point(|entry| entry.key < key)..].iter().take_while(move |entry| entry.key == key)
+}
+
+/// A quick test. Where it fails, `name` has no sections.
+pub fn may_have_sections(name: &str) -> bool {
+    filed_with(name).next().is_some()
+}
+
 /// The text of each section that declares `name`.
 pub fn sections(name: &str, language: Language) -> Vec<Cow<'static, str>> {
     let own = if language == Language::OpenCl { Dialects::OpenCl } else { Dialects::HipAndCuda };
@@ -51,9 +62,7 @@ pub fn sections(name: &str, language: Language) -> Vec<Cow<'static, str>> {
         let end = memchr::memmem::find(text.as_bytes(), SECTION_START.as_bytes()).unwrap_or(text.len());
         Some(filled(&text[..end], name, &choices))
     };
-    let key = pattern::key(name);
-    let filed = INDEX[INDEX.partition_point(|entry| entry.key < key)..].iter().take_while(|entry| entry.key == key);
-    let mut sections: Vec<_> = filed.filter_map(section).collect();
+    let mut sections: Vec<_> = filed_with(name).filter_map(section).collect();
     sections.dedup();
     sections
 }

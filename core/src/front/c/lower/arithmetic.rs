@@ -22,18 +22,21 @@ impl<'a> Lowerer<'a> {
             Kind::Scalar(scalar) => scalar.is_class(),
             _ => false,
         };
-        if !operands.iter().any(may_overload) {
-            return Ok(None);
-        }
+        if operands.iter().any(may_overload) { self.choose_operator(operator, operands, span) } else { Ok(None) }
+    }
+
+    #[inline(never)]
+    fn choose_operator(
+        &mut self,
+        operator: Symbol,
+        operands: &[Operand<'a>],
+        span: Span,
+    ) -> Fallible<'a, Option<Id<'a, Instance<'a>>>> {
         let mut found =
             operands[0].ty.class().map(|class| self.find_member(class, operator, span)).transpose()?.flatten();
         if !matches!(operator, sym::ASSIGN | sym::L_BRACKET | sym::L_PAREN | sym::ARROW) {
-            let namespace =
-                self.outward(self.scope).find(|&scope| matches!(self.scopes[scope].kind, ScopeKind::Namespace(_)));
-            let (free, associated) = (
-                self.find_from(namespace.unwrap_or(Scope::GLOBAL), operator, span)?,
-                self.associated(operator, operands, span)?,
-            );
+            let free = self.find_from(self.namespace_around(self.scope), operator, span)?;
+            let associated = self.associated(operator, operands, span)?;
             found = self.merged(self.merged(found, free), associated);
         }
         let Some(Entity::Functions(functions)) = found else { return Ok(None) };
@@ -381,14 +384,19 @@ impl<'a> Lowerer<'a> {
         let Some(place) = target.place() else {
             return if ty.is_unknown() { Ok(value) } else { self.fail(span, "this cannot be assigned to") };
         };
-        let value = if value.ty.kind == ty.kind { value } else { self.convert(value, ty)? };
         let object = Object { ty, place: place.plus(0), span };
-        if ty.single().is_none() {
-            return self.write(object, value).map(|()| object.into());
-        }
-        let values = self.read(value)?;
-        self.store(object, &values)?;
-        let content = (place.portion == operand::Portion::Whole).then_some(values[0]);
+        let stored = match ty.kind {
+            Kind::Scalar(scalar) => self.scalar_value(value, scalar)?,
+            _ => {
+                let value = if value.ty.kind == ty.kind { value } else { self.convert(value, ty)? };
+                if ty.single().is_none() {
+                    return self.write(object, value).map(|()| object.into());
+                }
+                self.read(value)?[0]
+            }
+        };
+        self.store(object, &[stored])?;
+        let content = (place.portion == operand::Portion::Whole).then_some(stored);
         Ok(Operand::at(ty, Place { content, ..place }, span))
     }
 }

@@ -4,50 +4,13 @@ use super::*;
 use crate::ir::{Effects, OpaqueKind, Spread};
 
 /// How the PTX and AMDGCN instructions start that load, store or wait for memory or for other threads.
+#[rustfmt::skip]
 const MEMORY_MNEMONICS: &[&str] = &[
-    "ld.",
-    "ldu.",
-    "ldmatrix",
-    "st.",
-    "stmatrix",
-    "atom.",
-    "red.",
-    "cp.",
-    "tex.",
-    "tld4.",
-    "suld.",
-    "sust.",
-    "sured.",
-    "bar.",
-    "barrier",
-    "membar",
-    "fence",
-    "mbarrier",
-    "multimem",
-    "wmma.load",
-    "wmma.store",
-    "wgmma",
-    "tcgen05",
-    "call",
-    "exit",
-    "trap",
-    "global_",
-    "flat_",
-    "buffer_",
-    "tbuffer_",
-    "scratch_",
-    "image_",
-    "ds_",
-    "s_load",
-    "s_buffer_",
-    "s_store",
-    "s_atomic",
-    "s_scratch",
-    "s_dcache",
-    "s_barrier",
-    "s_wait",
-    "s_endpgm",
-    "s_swappc",
+    "ld.", "ldu.", "ldmatrix", "st.", "stmatrix", "atom.", "red.", "cp.", "tex.", "tld4.", "suld.", "sust.",
+    "sured.", "bar.", "barrier", "membar", "fence", "mbarrier", "multimem", "wmma.load", "wmma.store", "wgmma",
+    "tcgen05", "call", "exit", "trap",
+    "global_", "flat_", "buffer_", "tbuffer_", "scratch_", "image_", "ds_", "s_load", "s_buffer_", "s_store",
+    "s_atomic", "s_scratch", "s_dcache", "s_barrier", "s_wait", "s_endpgm", "s_swappc",
 ];
 
 /// What is in the text of an instruction that reads other lanes.
@@ -87,12 +50,8 @@ impl<'a> Lowerer<'a> {
         let convergent = CROSS_LANE.iter().any(|part| asm.text.contains(part));
         let effects = Effects { reads: touches_memory, writes: touches_memory, volatile: asm.volatile, convergent };
         let is_scalar = !asm.outputs.is_empty() && asm.outputs.iter().all(|(constraint, _)| constraint.contains('s'));
-        let op = self.opaque(
-            asm.text.to_owned(),
-            OpaqueKind::Asm,
-            effects,
-            if is_scalar { Spread::Uniform } else { Spread::Divergent },
-        );
+        let spread = if is_scalar { Spread::Uniform } else { Spread::Divergent };
+        let op = self.opaque(asm.text, OpaqueKind::Asm, effects, spread);
         let mut values = self.effect_at(span, op, &groups.concat(), &results).into_iter();
         for (target, count) in targets {
             let value = Operand::of(target.ty, values.by_ref().take(count).collect(), span);

@@ -197,7 +197,7 @@ impl<'a> Lowerer<'a> {
         }
         let name = self.word(name).to_owned();
         self.assume(span, format!("`{name}` is not defined; taken as the head of a loop"), Fix::Define(name.clone()));
-        let op = self.opaque(name, OpaqueKind::Intrinsic, Effects::ANY, Spread::Divergent);
+        let op = self.opaque(&name, OpaqueKind::Intrinsic, Effects::ANY, Spread::Divergent);
         let results = self.effect_at(span, op, &values, &[Type::Bool, Type::I32]);
         for counter in counters {
             let object = self.slot(Some(counter), Scalar::Int.into(), span)?;
@@ -219,7 +219,7 @@ impl<'a> Lowerer<'a> {
         let message = format!("`{name}` is not defined; taken as a function that may read and write any memory");
         let is_reserved = ["__builtin_", "__ockl_", "__ocml_", "__nvvm_"].iter().any(|prefix| name.starts_with(prefix));
         self.assume(span, message, if is_reserved { Fix::Nothing } else { fix_for(name.clone()) });
-        let op = self.opaque(name.clone(), OpaqueKind::Unknown, Effects::ANY, Spread::Divergent);
+        let op = self.unknown_op(&name);
         if let Op::Opaque(function) = op {
             self.unknowns.functions.insert(function, name);
         }

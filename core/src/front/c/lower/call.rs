@@ -41,7 +41,8 @@ impl<'a> Lowerer<'a> {
             Some(Entity::Functions(functions)) => functions[0].class.is_none(),
             found => found.is_none(),
         };
-        if is_free && !name.is_qualified() {
+        let are_numbers = arguments.iter().all(|argument| matches!(argument.ty.kind, Kind::Scalar(_)));
+        if is_free && !name.is_qualified() && !are_numbers {
             let associated = self.associated(name.last.word, &arguments, span)?;
             found = self.merged(found, associated);
         }
@@ -100,8 +101,8 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
         let explicit = self.explicit_arguments(functions, name)?;
-        match self.choose(functions, Call { explicit, object: object.as_ref(), ..Call::new(&arguments, span) }) {
-            Ok(choice) => self.invoke(choice.instance, object, arguments, span),
+        match self.choose_again(functions, Call { explicit, object: object.as_ref(), ..Call::new(&arguments, span) }) {
+            Ok(instance) => self.invoke(instance, object, arguments, span),
             // The overload that is meant may be in a header that is missing.
             Err(_)
                 if self.past_limit.is_none()
@@ -185,12 +186,11 @@ impl<'a> Lowerer<'a> {
         }
         let returns = self.returns_of(instance, span)?;
         if let Some(meaning) = instance.meaning {
-            let mut types = instance.params.iter().map(|param| param.ty);
-            let typed = |argument| match types.next() {
-                Some(ty) if ty.referent().is_none() => self.convert(argument, ty),
-                _ => Ok(argument),
-            };
-            let arguments = arguments.into_iter().map(typed).collect::<Fallible<_>>()?;
+            for (argument, param) in arguments.iter_mut().zip(instance.params) {
+                if param.ty.referent().is_none() && !argument.ty.is_same_number(param.ty) {
+                    *argument = self.convert(argument.clone(), param.ty)?;
+                }
+            }
             return self.intrinsic(meaning, function.decl.name.last.word, arguments, returns, span);
         }
         let values = self.argument_values(instance, object, arguments, span)?;
@@ -230,8 +230,12 @@ impl<'a> Lowerer<'a> {
 
     /// Appends the values that stand for `argument` as a `ty`.
     pub(super) fn pass(&mut self, argument: Operand<'a>, ty: Ty<'a>, values: &mut Args) -> Fallible<'a, ()> {
-        if let Some(referent) = ty.referent() {
-            return self.bind_reference(argument, referent).map(|address| values.push(address));
+        match ty.kind {
+            Kind::Scalar(scalar) => return self.scalar_value(argument, scalar).map(|value| values.push(value)),
+            Kind::Reference { to, .. } => {
+                return self.bind_reference(argument, *to).map(|address| values.push(address));
+            }
+            _ => {}
         }
         let converted = self.convert(argument, ty)?;
         if ty.single().is_some() || self.leaves(ty, converted.span)?.is_some() {

@@ -53,9 +53,7 @@ impl<'a> Lowerer<'a> {
             }
         });
         let bases = self.within(outer, |this| this.arguments(decl.bases, &[template::TYPE_PACK]))?;
-        let types =
-            bases.iter().filter_map(|base| if let Entity::Type(ty) = base { Some(ty.unqualified()) } else { None });
-        let types: Vec<_> = types.collect();
+        let types: Vec<_> = bases.iter().filter_map(Entity::ty).map(Ty::unqualified).collect();
         for &base in &types {
             base.class().map(|base| self.members(base, span)).transpose()?;
             if self.base_path(base, Kind::Class(class).into()).is_some() {

@@ -7,6 +7,10 @@ use crate::ir::{Compare, Convert};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn convert_scalar(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
+        if from == to { value } else { self.convert_between(value, from, to) }
+    }
+
+    fn convert_between(&mut self, value: Value, from: Scalar, to: Scalar) -> Value {
         let (source, target) = (from.ir(), to.ir());
         let how = match (from.is_float(), to.is_float()) {
             _ if source == target => return value,
@@ -65,12 +69,29 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn scalar_value(&mut self, operand: Operand<'a>, to: Scalar) -> Fallible<'a, Value> {
-        let converted = self.convert(operand, to.into())?;
-        Ok(self.read(converted)?[0])
+        let (from, operand) = match operand.ty.kind {
+            Kind::Scalar(from) => (from, operand),
+            _ => (to, self.convert(operand, to.into())?),
+        };
+        let value = match operand.form {
+            Form::Place(Place { content: Some(value), candidate: None, .. }) => value,
+            Form::Scalars(values) => values[0],
+            _ => self.read(operand)?[0],
+        };
+        Ok(self.convert_scalar(value, from, to))
     }
 
     /// The operand as a `to`, which is no reference. It may still be an object that has not been read.
     pub(super) fn convert(&mut self, operand: Operand<'a>, to: Ty<'a>) -> Fallible<'a, Operand<'a>> {
+        match (operand.ty.kind, to.kind, operand.span) {
+            _ if operand.ty.is_same_number(to) => Ok(operand),
+            (Kind::Scalar(_), Kind::Scalar(to), span) => Ok(Operand::single(to, self.scalar_value(operand, to)?, span)),
+            _ => self.convert_other(operand, to),
+        }
+    }
+
+    #[inline(never)]
+    fn convert_other(&mut self, operand: Operand<'a>, to: Ty<'a>) -> Fallible<'a, Operand<'a>> {
         let (to, span) = (to.unqualified(), operand.span);
         match (&operand.form, operand.ty.kind, to.kind) {
             (Form::Scalars(_) | Form::Place(_), from, _) if from == to.kind && to.class().is_none() => Ok(operand),
@@ -174,8 +195,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn spread_unknown(&mut self, operand: Operand<'a>, to: Ty<'a>) -> Fallible<'a, Operand<'a>> {
         let (span, mut values) = (operand.span, Args::new());
         self.pass_untyped(operand, &mut values)?;
-        let op =
-            self.opaque("conversion".to_owned(), ir::OpaqueKind::Intrinsic, ir::Effects::NONE, ir::Spread::AsArguments);
+        let op = self.opaque("conversion", ir::OpaqueKind::Intrinsic, ir::Effects::NONE, ir::Spread::AsArguments);
         self.operation(op, &values, to, span)
     }
 

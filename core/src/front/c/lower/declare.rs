@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn own(&self, name: Symbol) -> Option<Entity<'a>> {
-        self.scopes[self.scope].get(name)
+        self.names.get(self.scope, name)
     }
 
     fn namespace(&mut self, name: Option<Symbol>, transparent: bool) -> Scope {
@@ -74,7 +74,7 @@ impl<'a> Lowerer<'a> {
             return scope;
         }
         let scope = self.new_scope(self.scope, ScopeKind::Namespace(Some(key)));
-        let builtin = self.scopes[Scope::BUILTIN].get(key).filter(|_| self.scope == Scope::GLOBAL);
+        let builtin = self.names.get(Scope::BUILTIN, key).filter(|_| self.scope == Scope::GLOBAL);
         if let Some(Entity::Namespace(builtin)) = builtin {
             self.extras(scope).open.extend([builtin, Scope::BUILTIN]);
         }
@@ -137,7 +137,7 @@ impl<'a> Lowerer<'a> {
         self.declared.inline_types.insert((address, self.scope), entity);
         if let Some(name) = name {
             self.extras(self.scope).tags.insert(name, entity);
-            self.define(name, self.scopes[self.scope].get(name).unwrap_or(entity));
+            self.define(name, self.names.get(self.scope, name).unwrap_or(entity));
         }
     }
 

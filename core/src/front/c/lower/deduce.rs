@@ -203,9 +203,7 @@ impl<'a> Lowerer<'a> {
         written: &[Argument<'a>],
         actual: &[Entity<'a>],
     ) -> bool {
-        let spread =
-            |argument| if let &Entity::Pack(members) = argument { members } else { std::slice::from_ref(argument) };
-        let actual: Vec<Entity> = actual.iter().flat_map(spread).copied().collect();
+        let actual: Vec<Entity> = actual.iter().flat_map(Entity::spread).copied().collect();
         written.iter().enumerate().all(|(at, pattern)| match (pattern, actual.get(at)) {
             (Argument::Expansion(pattern, tokens), _) => {
                 let rest = actual.get(at..).unwrap_or_default();

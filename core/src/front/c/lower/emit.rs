@@ -71,11 +71,14 @@ impl<'a> Lowerer<'a> {
         results
     }
 
-    pub(super) fn opaque(&mut self, name: String, kind: OpaqueKind, effects: Effects, spread: Spread) -> Op {
-        let opaques = &mut self.module.opaques;
-        let data = OpaqueData { name: name.clone(), kind, effects, spread };
-        let known = self.known.opaques.entry((name, effects)).or_insert_with(|| opaques.push(data.clone()));
-        Op::Opaque(if opaques[*known] == data { *known } else { opaques.push(data) })
+    pub(super) fn opaque(&mut self, name: &str, kind: OpaqueKind, effects: Effects, spread: Spread) -> Op {
+        let entry = self.known.opaques.entry(OpaqueData { name: name.to_owned(), kind, effects, spread });
+        Op::Opaque(*entry.or_insert_with_key(|data| self.module.opaques.push(data.clone())))
+    }
+
+    /// An operation that may do anything.
+    pub(super) fn unknown_op(&mut self, name: &str) -> Op {
+        self.opaque(name, OpaqueKind::Unknown, Effects::ANY, Spread::Divergent)
     }
 
     /// An instruction that gives a result of type `returns` in the way that calls do.
@@ -86,6 +89,10 @@ impl<'a> Lowerer<'a> {
         returns: Ty<'a>,
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
+        if let Some(single) = returns.single() {
+            let result = self.effect_at(span, op, args, &[single]);
+            return Ok(self.result(returns, result, span));
+        }
         let Some(leaves) = self.leaves(returns, span)? else {
             let result = self.temporary(returns, span)?;
             let args: Args =
@@ -166,16 +173,16 @@ impl<'a> Lowerer<'a> {
         if let Some(content) = place.content {
             return Ok(smallvec::smallvec![content]);
         }
-        let access = |offset: u32| {
-            Op::Load(Access { offset: place.offset.wrapping_add(offset as i32), volatile: ty.quals.volatile })
-        };
-        if let Some(single) = ty.single() {
-            let mut values = self.effect_at(span, access(0), &[place.pointer], &[single]);
-            if let Portion::Bits(bits) = place.portion {
-                values[0] = self.extract_bits(values[0], bits, ty.scalar().is_some_and(Scalar::is_signed));
-            }
-            return Ok(values);
+        let Some(single) = ty.single() else { return self.load_aggregate(ty, place, span) };
+        let mut values = self.effect_at(span, Op::Load(access(ty, place, 0)), &[place.pointer], &[single]);
+        if let Portion::Bits(bits) = place.portion {
+            values[0] = self.extract_bits(values[0], bits, ty.scalar().is_some_and(Scalar::is_signed));
         }
+        Ok(values)
+    }
+
+    #[inline(never)]
+    fn load_aggregate(&mut self, ty: Ty<'a>, place: Place, span: Span) -> Fallible<'a, Args> {
         if let (Portion::Lanes(lanes), Some(vector)) = (place.portion, ty.vector()) {
             let lanes = swizzled(Object { ty, place, span }, lanes, vector)
                 .map(|lane| Ok(self.load(lane.ty, lane.place, span)?[0]));
@@ -185,16 +192,14 @@ impl<'a> Lowerer<'a> {
         let mut values = Args::new();
         for run in self.small_leaves(ty, span)?.chunk_by(adjacent) {
             let types: smallvec::SmallVec<[Type; 8]> = run.iter().map(|leaf| leaf.1).collect();
-            values.extend(self.effect_at(span, access(run[0].0), &[place.pointer], &types));
+            values.extend(self.effect_at(span, Op::Load(access(ty, place, run[0].0)), &[place.pointer], &types));
         }
         Ok(values)
     }
 
     pub(super) fn store(&mut self, target: Object<'a>, mut values: &[Value]) -> Fallible<'a, ()> {
         let Object { ty, place, span } = target;
-        let access = |offset: u32| {
-            Op::Store(Access { offset: place.offset.wrapping_add(offset as i32), volatile: ty.quals.volatile })
-        };
+        let access = |offset: u32| Op::Store(access(ty, place, offset));
         match (place.portion, ty.vector(), values) {
             (Portion::Lanes(lanes), Some(vector), _) => {
                 for (lane, value) in swizzled(target, lanes, vector).zip(self.unpack_lanes(values)) {
@@ -270,6 +275,11 @@ impl<'a> Lowerer<'a> {
         let (field, rest) = (self.binary(Binary::And, moved, inside), self.binary(Binary::And, unit, outside));
         self.binary(Binary::Or, field, rest)
     }
+}
+
+/// Of what lies `offset` bytes into an object of type `ty`.
+fn access(ty: Ty, place: Place, offset: u32) -> Access {
+    Access { offset: place.offset.wrapping_add(offset as i32), volatile: ty.quals.volatile }
 }
 
 fn adjacent(first: &Leaf, second: &Leaf) -> bool {

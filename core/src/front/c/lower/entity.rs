@@ -75,6 +75,17 @@ pub enum Entity<'a> {
     Pack(&'a [Entity<'a>]),
 }
 
+impl<'a> Entity<'a> {
+    pub fn ty(&self) -> Option<Ty<'a>> {
+        if let Entity::Type(ty) = *self { Some(ty) } else { None }
+    }
+
+    /// The members of a pack, or anything else by itself.
+    pub fn spread(&self) -> &[Entity<'a>] {
+        if let Entity::Pack(members) = self { members } else { std::slice::from_ref(self) }
+    }
+}
+
 pub struct Alias<'a> {
     pub decl: &'a AliasDecl<'a>,
     pub scope: Scope,
@@ -191,6 +202,13 @@ pub struct Instance<'a> {
     /// For a function that is an operation of the IR.
     pub meaning: Option<Meaning>,
     pub routine: Cell<Option<Option<FuncId>>>,
+}
+
+impl<'a> Instance<'a> {
+    /// The parameter as `definition` has it, or else as the first declaration does.
+    pub fn written(&self, param: &Parameter, definition: &'a FunctionDecl<'a>) -> &'a Param<'a> {
+        definition.ty.params.get(param.declared).unwrap_or(&self.function.decl.ty.params[param.declared])
+    }
 }
 
 #[derive(Clone, Copy)]

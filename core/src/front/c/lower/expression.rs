@@ -7,13 +7,23 @@ impl<'a> Lowerer<'a> {
     pub(super) fn expr(&mut self, expr: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
         match expr.kind {
             ExprKind::Literal(ty, bits) => Ok(self.literal(ty, bits, expr.span)),
-            ExprKind::Call(..) | ExprKind::Index(_) | ExprKind::Member(..) | ExprKind::Prefix(sym::STAR, _) => {
-                let (first, mut result) = (self.next_inst(), self.nested(expr.span, |this| this.expr_kind(expr))?);
-                self.note_result(expr, first, &mut result);
-                Ok(result)
+            ExprKind::Word(word) if let Some(local) = self.find_local(word).filter(|local| local.name.is_some()) => {
+                self.local_operand(local, expr.span)
             }
-            _ => self.nested(expr.span, |this| this.expr_kind(expr)),
+            _ => self.compound(expr),
         }
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, expr: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
+        let (first, mut result) = (self.next_inst(), self.nested(expr.span, |this| this.expr_kind(expr)));
+        if let ExprKind::Call(..) | ExprKind::Index(_) | ExprKind::Member(..) | ExprKind::Prefix(sym::STAR, _) =
+            expr.kind
+            && let Ok(operand) = &mut result
+        {
+            self.note_result(expr, first, operand);
+        }
+        result
     }
 
     /// Where the result is to be assigned to, or to have its address taken.
@@ -62,11 +72,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn name_operand(&mut self, name: &Name<'a>) -> Fallible<'a, Operand<'a>> {
-        let found = match name.word() {
-            Some(word) => self.find(word, name.span)?,
-            None => self.lookup(name)?,
-        };
-        match found {
+        match self.lookup(name)? {
             Some(entity) => self.entity_operand(entity, name),
             None => self.unknown_value(name),
         }
@@ -274,12 +280,7 @@ impl<'a> Lowerer<'a> {
     ) -> Fallible<'a, Operand<'a>> {
         let mut values = Args::new();
         arguments.into_iter().try_for_each(|argument| self.pass_untyped(argument, &mut values))?;
-        let op = self.opaque(
-            self.word(keyword).to_owned(),
-            ir::OpaqueKind::Unknown,
-            ir::Effects::ANY,
-            ir::Spread::Divergent,
-        );
+        let op = self.unknown_op(self.word(keyword));
         self.operation(op, &values, returns, span)
     }
 }

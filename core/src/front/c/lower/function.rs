@@ -23,6 +23,8 @@ pub struct Frame<'a> {
     pub mode: Mode,
     pub builder: Builder,
     pub instance: Option<Id<'a, Instance<'a>>>,
+    /// The function is an instance of a template, or lies in one.
+    pub in_template: bool,
     pub this: Option<Object<'a>>,
     /// Where a large result goes.
     pub result: Option<Place>,
@@ -54,6 +56,7 @@ impl<'a> Frame<'a> {
             mode,
             builder: Builder::new(name, span),
             instance: None,
+            in_template: false,
             this: None,
             result: None,
             body: Tokens::default(),
@@ -163,7 +166,7 @@ impl<'a> Lowerer<'a> {
     ) -> Fallible<'a, ()> {
         let Body::Skipped(tokens, region) = decl.body else { return Ok(()) };
         let span = decl.name.span;
-        self.frame.instance = Some(instance);
+        (self.frame.instance, self.frame.in_template) = (Some(instance), self.is_in_template(instance));
         self.frame.builder.function.inline = inlining(&instance.function, decl);
         self.rest_on(instance.basis);
         self.charge(tokens.range().len(), span)?;
@@ -188,18 +191,25 @@ impl<'a> Lowerer<'a> {
         Ok(())
     }
 
+    fn is_in_template(&self, instance: Id<'a, Instance<'a>>) -> bool {
+        let is_instance =
+            |kind| matches!(kind, ScopeKind::Class(class) if class.instance_of.is_some() || class.is_closure());
+        instance.function.generic || self.outward(instance.scope).any(|scope| is_instance(self.scopes[scope].kind))
+    }
+
     fn note_mentions(&mut self, body: Tokens) {
-        let Frame { builder, mentions, .. } = &mut *self.frame;
-        mentions.reserve(body.range().len() + 1);
-        for pair in self.tokens[body.start as usize - 1..body.end as usize].windows(2) {
-            let is_member = matches!(pair[0].text, sym::DOT | sym::ARROW);
-            mentions.push(builder.outline.mentions.len() as u32);
-            if pair[1].is_name() && !is_member {
-                builder.outline.mentions.push(pair[1].text);
+        let mut names = Vec::with_capacity(body.range().len() / 2);
+        let names_before = |pair: &[Token]| {
+            let before = names.len() as u32;
+            if pair[1].is_name() && !matches!(pair[0].text, sym::DOT | sym::ARROW) {
+                names.push(pair[1].text);
             }
-        }
-        mentions.push(builder.outline.mentions.len() as u32);
-        self.frame.body = body;
+            before
+        };
+        let mut mentions = Vec::with_capacity(body.range().len() + 1);
+        mentions.extend(self.tokens[body.start as usize - 1..body.end as usize].windows(2).map(names_before));
+        mentions.push(names.len() as u32);
+        (self.frame.body, self.frame.mentions, self.frame.builder.outline.mentions) = (body, mentions, names);
     }
 
     /// Falling off the end returns nothing in particular, and so does a `goto` that leads nowhere.
@@ -241,8 +251,7 @@ impl<'a> Lowerer<'a> {
         let is_kernel = instance.function.decl.is_kernel();
         let mut locals = Vec::new();
         for param in instance.params {
-            let written =
-                decl.ty.params.get(param.declared).unwrap_or(&instance.function.decl.ty.params[param.declared]);
+            let written = instance.written(param, decl);
             let place = self.receive(written, param.ty, is_kernel)?;
             let local = Local { name: written.name, ty: param.ty, place, frame: self.frame.number, constant: None };
             locals.push(Entity::Local(self.id(local)));

@@ -113,7 +113,7 @@ impl<'a> Lowerer<'a> {
             };
             for scope in scopes {
                 let auto = param.ty.is_deduced().then(|| autos.split_off_first()).flatten();
-                let auto = if let Some(&Entity::Type(ty)) = auto { Some(ty) } else { None };
+                let auto = auto.and_then(Entity::ty);
                 let ty = self.within(scope, |this| this.parameter_type(&param.ty, auto))?;
                 params.push(Parameter { ty, declared: at });
             }
@@ -162,11 +162,6 @@ impl<'a> Lowerer<'a> {
                 this.resolve(written).map(|ty| Some(ty.unqualified()))
             }),
         }
-    }
-
-    pub(super) fn within_new<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let scope = self.new_scope(self.scope, ScopeKind::Block);
-        self.within(scope, work)
     }
 
     /// Names `locals`, which are one for each of `params`.

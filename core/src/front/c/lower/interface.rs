@@ -65,8 +65,7 @@ impl<'a> Lowerer<'a> {
     ) -> Fallible<'a, Vec<KernelParam>> {
         let (mut params, mut end) = (Vec::new(), 0u32);
         for (index, param) in instance.params.iter().enumerate() {
-            let written =
-                decl.ty.params.get(param.declared).unwrap_or(&instance.function.decl.ty.params[param.declared]);
+            let written = instance.written(param, decl);
             let (span, ty) = (written.span, param.ty);
             let name = written.name.map_or_else(|| format!("argument{}", index + 1), |name| self.word(name).to_owned());
             let ((size, align), shape) = (self.size_and_align(ty, span)?, self.shape(ty, span)?);

@@ -53,7 +53,7 @@ impl<'a> Lowerer<'a> {
             Action::Image(kind) => self.image(kind, meaning.number, arguments, returns, span),
             Action::Matrix => self.matrix(arguments, span),
             Action::Opaque(effects, spread) => {
-                let op = self.opaque(self.word(name).to_owned(), OpaqueKind::Intrinsic, effects, spread);
+                let op = self.opaque(self.word(name), OpaqueKind::Intrinsic, effects, spread);
                 self.spread_into(op, arguments, returns, span)
             }
         }

@@ -60,7 +60,7 @@ impl<'a> Lowerer<'a> {
 
     /// The earliest declaration of the same kernel. Templates count as the same if their parameters are as many.
     fn first_declaration(&mut self, kernel: Id<'a, Function<'a>>) -> Option<Id<'a, Function<'a>>> {
-        let Some(Entity::Functions(all)) = self.scopes[kernel.scope].get(kernel.decl.name.last.word) else {
+        let Some(Entity::Functions(all)) = self.names.get(kernel.scope, kernel.decl.name.last.word) else {
             return Some(kernel);
         };
         let outline =
@@ -187,16 +187,7 @@ impl<'a> Lowerer<'a> {
             match next {
                 Def::Function(id) if seen.insert(next) => match self.lowered(id) {
                     Ok(function) => {
-                        let addresses = function
-                            .values
-                            .values()
-                            .map(|value| value.def)
-                            .filter(|def| matches!(def, Def::Function(_) | Def::Global(_)));
-                        let calls = function
-                            .insts
-                            .values()
-                            .filter_map(|inst| if let Op::Call(id) = inst.op { Some(Def::Function(id)) } else { None });
-                        pending.extend(addresses.chain(calls).filter(|def| !seen.contains(def)));
+                        pending.extend(function.references().filter(|def| !seen.contains(def)));
                         let takes_lds = id == kernel
                             && function.params().iter().any(|&param| function.ty(param) == Type::Ptr(Space::Shared));
                         dynamic_lds = dynamic_lds.or(takes_lds.then_some(function.span));

@@ -2,6 +2,7 @@
 
 use super::layout::{Packer, Subobject};
 use super::*;
+use crate::front::c::token::is_free_name;
 
 impl Class<'_> {
     pub fn is_closure(&self) -> bool {
@@ -32,7 +33,7 @@ impl<'a> Lowerer<'a> {
             };
             packer.add(Subobject::new(Some(capture.name), ty), self.size_and_align(ty, span)?, None);
             let field = Entity::Field(class, index as u32);
-            let entity = match self.scopes[scope].get(capture.name) {
+            let entity = match self.names.get(scope, capture.name) {
                 Some(Entity::Pack(earlier)) => Entity::Pack(self.slice(&[earlier, &[field][..]].concat())),
                 _ if capture.in_pack => Entity::Pack(self.slice(&[field])),
                 _ => field,
@@ -58,9 +59,7 @@ impl<'a> Lowerer<'a> {
         let mut seen: FxHashSet<Symbol> = wanted.iter().map(|capture| capture.name).collect();
         seen.extend(lambda.function.ty.params.iter().filter_map(|param| param.name));
         if let (Some(by_reference), Body::Skipped(body, _)) = (lambda.by_reference, lambda.function.body) {
-            let pairs = self.tokens[body.range()].windows(2);
-            let names =
-                pairs.filter(|pair| pair[1].is_name() && !matches!(pair[0].text, sym::DOT | sym::ARROW | sym::SCOPE));
+            let names = self.tokens[body.range()].windows(2).filter(|pair| is_free_name(pair));
             let names = names.map(|pair| pair[1].text).chain([sym::THIS]);
             wanted.extend(names.filter(|&name| seen.insert(name)).map(|name| Capture {
                 name,

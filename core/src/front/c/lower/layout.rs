@@ -47,14 +47,13 @@ impl<'a> Subobject<'a> {
 pub struct Packer<'a> {
     parts: Vec<Subobject<'a>>,
     is_union: bool,
-    packed: bool,
     end: u64,
     align: u32,
 }
 
 impl<'a> Packer<'a> {
     pub fn add(&mut self, mut part: Subobject<'a>, (size, align): (u32, u32), width: Option<u32>) {
-        let (unit, align) = (8 * u64::from(size), if self.packed { 1 } else { align });
+        let unit = 8 * u64::from(size);
         let free = if self.is_union { 0 } else { self.end };
         let (start, length) = match width.map(|width| u64::from(width).min(unit)) {
             Some(width @ 1..) if free % unit + width <= unit => (free, width),
@@ -129,9 +128,10 @@ impl<'a> Lowerer<'a> {
     fn lay_out(&mut self, class: Id<'a, Class<'a>>, decl: &'a ClassDecl<'a>) -> Fallible<'a, &'a Layout<'a>> {
         const TABLE_POINTER: u32 = 8;
         let (members, span) = (decl.members.unwrap_or_default(), decl.span);
-        let packed = decl.attributes.iter().any(|attribute| attribute.name == "packed");
+        let is_packed = decl.attributes.iter().any(|attribute| attribute.name == "packed");
+        let loosest = decl.packing.unwrap_or(u32::MAX);
         let align = self.stated_alignment(decl.attributes)?;
-        let mut packer = Packer { is_union: decl.is_union, packed, align, ..Packer::default() };
+        let mut packer = Packer { is_union: decl.is_union, align, ..Packer::default() };
         let is_virtual = |member: &Decl| matches!(member, Decl::Function(method) if method.specifiers.is_virtual);
         if class.bases.get().is_empty() && members.iter().any(is_virtual) {
             (packer.end, packer.align) = (8 * u64::from(TABLE_POINTER), align.max(TABLE_POINTER));
@@ -139,12 +139,13 @@ impl<'a> Lowerer<'a> {
         for &base in class.bases.get() {
             let (size, align) = self.size_and_align(base, span)?;
             let is_empty = size == 1 && self.leaves(base, span)?.is_some_and(<[Leaf]>::is_empty);
-            packer.add(Subobject::new(None, base), (if is_empty { 0 } else { size }, align), None);
+            packer.add(Subobject::new(None, base), (if is_empty { 0 } else { size }, align.min(loosest)), None);
         }
         for field in members.iter().filter_map(as_field) {
             let ty = self.resolve(&field.ty)?;
             let (size, align) = self.size_and_align(ty, field.span())?;
-            let align = align.max(self.stated_alignment(field.specifiers.attributes)?);
+            let align = if is_packed || field.specifiers.has("packed") { 1 } else { align };
+            let align = align.max(self.stated_alignment(field.specifiers.attributes)?).min(loosest);
             let width = field.bits.filter(|_| ty.scalar().is_some_and(|ty| ty != Scalar::Bool && !ty.is_float()));
             let width = width.map(|width| self.count(width)).transpose()?;
             packer.add(Subobject { init: field.init, ..Subobject::new(field.word(), ty) }, (size, align), width);

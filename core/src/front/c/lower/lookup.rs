@@ -31,8 +31,6 @@ pub struct ScopeData<'a> {
     pub parent: Option<Scope>,
     pub kind: ScopeKind<'a>,
     pub builtin: bool,
-    /// The entities lie apart, so that the table of a function with thousands of variables fits a cache.
-    names: FxHashMap<Symbol, &'a Entity<'a>>,
     pub extras: Option<Box<Extras<'a>>>,
 }
 
@@ -50,12 +48,13 @@ pub struct Extras<'a> {
 
 impl<'a> ScopeData<'a> {
     pub fn new(parent: Option<Scope>, kind: ScopeKind<'a>, builtin: bool) -> ScopeData<'a> {
-        ScopeData { parent, kind, builtin, names: FxHashMap::default(), extras: None }
+        ScopeData { parent, kind, builtin, extras: None }
     }
 
-    /// What it declares itself.
-    pub fn get(&self, name: Symbol) -> Option<Entity<'a>> {
-        self.names.get(&name).map(|&&entity| entity)
+    /// Whether it has no names but those that it declares itself.
+    fn is_closed(&self) -> bool {
+        !matches!(self.kind, ScopeKind::Class(_))
+            && self.extras.as_ref().is_none_or(|extras| extras.imports.is_empty() && extras.open.is_empty())
     }
 }
 
@@ -73,6 +72,11 @@ impl<'a> Lowerer<'a> {
         result
     }
 
+    pub(super) fn within_new<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let scope = self.new_scope(self.scope, ScopeKind::Block);
+        self.within(scope, work)
+    }
+
     pub(super) fn outward(&self, from: Scope) -> impl Iterator<Item = Scope> {
         std::iter::successors(Some(from), |&scope| self.scopes[scope].parent)
     }
@@ -86,7 +90,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn define_in(&mut self, scope: Scope, name: Symbol, entity: Entity<'a>) {
-        self.scopes[scope].names.insert(name, self.arena.alloc(entity));
+        self.names.insert(scope, name, self.arena.alloc(entity));
     }
 
     /// A name with no qualifier.
@@ -98,20 +102,29 @@ impl<'a> Lowerer<'a> {
         let mut next = Some(from);
         while let Some(scope) = next {
             let data = &self.scopes[scope];
-            let imports =
-                data.extras.as_ref().is_some_and(|extras| !extras.imports.is_empty() || !extras.open.is_empty());
-            let (kind, plain) = (data.kind, !imports && !matches!(data.kind, ScopeKind::Class(_)));
+            let kind = data.kind;
             next = data.parent;
-            let found = if plain { data.get(word) } else { self.find_in(scope, word, span)? };
+            let found = if data.is_closed() { self.names.get(scope, word) } else { self.find_in(scope, word, span)? };
             match found {
                 Some(Entity::Functions(_)) if !matches!(kind, ScopeKind::Class(_)) && scope != Scope::BUILTIN => {
-                    return Ok(self.merged(found, self.scopes[Scope::BUILTIN].get(word)));
+                    return Ok(self.merged(found, self.names.get(Scope::BUILTIN, word)));
                 }
                 Some(_) => return Ok(found),
                 None => {}
             }
         }
         Ok(None)
+    }
+
+    /// The commonest case of [`Lowerer::find`]: a variable of the innermost scope, or of a block around it.
+    #[inline]
+    pub(super) fn find_local(&self, word: Symbol) -> Option<Id<'a, Local<'a>>> {
+        let mut blocks = self.outward(self.scope).take_while(|&scope| self.scopes[scope].is_closed());
+        if let Entity::Local(local) = blocks.find_map(|scope| self.names.get(scope, word))? {
+            Some(local)
+        } else {
+            None
+        }
     }
 
     /// In one scope, with what it imports and inherits.
@@ -129,7 +142,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn find_unimported(&mut self, scope: Scope, word: Symbol, span: Span, visited: &mut Vec<Scope>) -> Found<'a> {
-        let mut found = self.scopes[scope].get(word);
+        let mut found = self.names.get(scope, word);
         let Some(extras) = &self.scopes[scope].extras else { return Ok(found) };
         if found.is_some_and(|found| !matches!(found, Entity::Functions(_))) {
             return Ok(found);
@@ -168,8 +181,10 @@ impl<'a> Lowerer<'a> {
         if first.starts_with(second) {
             return Some(Entity::Functions(first));
         }
-        let new = second.iter().filter(|function| !first.contains(function));
-        Some(Entity::Functions(self.slice(&first.iter().chain(new).copied().collect::<smallvec::SmallVec<[_; 8]>>())))
+        let mut new = second.iter().filter(|function| !first.contains(function));
+        let count = first.len() + new.clone().count();
+        let nth = |at: usize| *first.get(at).or_else(|| new.next()).unwrap_or(&first[0]);
+        Some(Entity::Functions(self.arena.alloc_slice_fill_with(count, nth)))
     }
 
     pub(super) fn find_tag(&self, word: Symbol) -> Option<Entity<'a>> {
@@ -178,8 +193,17 @@ impl<'a> Lowerer<'a> {
 
     /// `None` for a name that the input does not declare. A function's template arguments are left to the call.
     pub(super) fn lookup(&mut self, name: &Name<'a>) -> Found<'a> {
+        if let Some(word) = name.word() {
+            return self.find(word, name.span);
+        }
         let found = self.lookup_untemplated(name)?;
         found.map(|entity| self.applied(entity, name.last, name.span)).transpose()
+    }
+
+    /// The innermost namespace that holds `scope`.
+    pub(super) fn namespace_around(&self, scope: Scope) -> Scope {
+        let is_namespace = |&scope: &Scope| matches!(self.scopes[scope].kind, ScopeKind::Namespace(_));
+        self.outward(scope).find(is_namespace).unwrap_or(Scope::GLOBAL)
     }
 
     /// Like `lookup`, but leaves out the template arguments of the last part.
@@ -204,7 +228,7 @@ impl<'a> Lowerer<'a> {
             Some(Entity::Namespace(scope)) => {
                 // `std::sqrt` and `std::size_t` are the global ones.
                 let found = self.find_in(scope, word, span)?;
-                let global = self.scopes[Scope::BUILTIN].get(word).filter(|_| self.scopes[scope].builtin);
+                let global = self.names.get(Scope::BUILTIN, word).filter(|_| self.scopes[scope].builtin);
                 return Ok(self.merged(found, global));
             }
             Some(owner) => self.as_type(owner, span)?,
@@ -215,7 +239,7 @@ impl<'a> Lowerer<'a> {
                 None if self.has_unknown_base(class) => return Ok(None),
                 found => found,
             },
-            Some(Kind::Enum(declared, _)) => self.scopes[declared.scope].get(word),
+            Some(Kind::Enum(declared, _)) => self.names.get(declared.scope, word),
             _ => None,
         };
         let owner = ty.map_or_else(|| "this".to_owned(), |ty| format!("`{}`", self.spell_type(ty)));
@@ -258,9 +282,6 @@ impl<'a> Lowerer<'a> {
 
     /// Functions that belong with the classes of the arguments: their friends, and those of their namespaces.
     pub(super) fn associated(&mut self, word: Symbol, arguments: &[Operand<'a>], span: Span) -> Found<'a> {
-        if arguments.iter().all(|argument| matches!(argument.ty.kind, Kind::Scalar(_))) {
-            return Ok(None);
-        }
         let mut found = None;
         let mut types: smallvec::SmallVec<[Ty; 4]> = arguments.iter().map(|argument| argument.ty).collect();
         while let Some(ty) = types.pop() {
@@ -279,9 +300,7 @@ impl<'a> Lowerer<'a> {
                 }
                 _ => continue,
             };
-            let namespace =
-                self.outward(home).find(|&scope| matches!(self.scopes[scope].kind, ScopeKind::Namespace(_)));
-            let own = self.find_in(namespace.unwrap_or(Scope::GLOBAL), word, span)?;
+            let own = self.find_in(self.namespace_around(home), word, span)?;
             found = self.merged(found, own.filter(|own| matches!(own, Entity::Functions(_))));
         }
         Ok(found)

@@ -50,7 +50,7 @@ impl<'a> Lowerer<'a> {
 
     /// What `name` is in the class of `object`. `None` if the class, or a base that might have it, is unknown.
     pub(super) fn find_in_object(&mut self, object: &Operand<'a>, name: &Name<'a>) -> Fallible<'a, Option<Entity<'a>>> {
-        let Some(class) = object.ty.class().filter(|_| !object.ty.is_unknown()) else { return Ok(None) };
+        let Some(class) = object.ty.class() else { return Ok(None) };
         let found = match name.is_qualified() {
             true => self.members(class, name.span).and_then(|scope| self.within(scope, |this| this.lookup(name)))?,
             false => self.find_member(class, name.last.word, name.span)?,

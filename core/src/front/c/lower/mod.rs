@@ -38,6 +38,7 @@ mod lookup;
 mod loops;
 mod mangle;
 mod member;
+mod names;
 mod operand;
 mod overload;
 mod phrase;
@@ -107,6 +108,7 @@ struct Lowerer<'a> {
     parser: Parser<'a>,
     scopes: PrimaryMap<Scope, ScopeData<'a>>,
     scope: Scope,
+    names: names::Names<'a>,
     declared: Declared<'a>,
     known: Known<'a>,
     unknowns: Unknowns,
@@ -163,12 +165,14 @@ type Applied<'a, T, A> = (Id<'a, T>, &'a [A]);
 struct Known<'a> {
     instances: FxHashMap<Applied<'a, Template<'a>, Entity<'a>>, (Entity<'a>, Basis<'a>)>,
     signatures: FxHashMap<Applied<'a, Function<'a>, Option<Entity<'a>>>, Fallible<'a, Id<'a, Instance<'a>>>>,
+    /// By the candidates and the types of the arguments, for calls where those are all that counts.
+    choices: FxHashMap<overload::PlainCall<'a>, Id<'a, Instance<'a>>>,
     bodies: FxHashMap<u32, Definition<'a>>,
     shapes: FxHashMap<Kind<'a>, Rc<Shape>>,
     leaves: FxHashMap<Kind<'a>, Option<&'a [layout::Leaf]>>,
     declarable: FxHashMap<Option<Kind<'a>>, Rc<str>>,
     strings: FxHashMap<&'a [u8], ir::Global>,
-    opaques: FxHashMap<(String, ir::Effects), ir::Opaque>,
+    opaques: FxHashMap<ir::OpaqueData, ir::Opaque>,
 }
 
 impl<'a> Lowerer<'a> {
@@ -184,6 +188,7 @@ impl<'a> Lowerer<'a> {
             parser: Parser::new(arena, &text.symbols, &text.tokens),
             scopes,
             scope: builtin,
+            names: names::Names::default(),
             declared: Declared::default(),
             known: Known::default(),
             unknowns: Unknowns::default(),
@@ -233,6 +238,7 @@ impl<'a> Lowerer<'a> {
         self.arena.alloc_slice_copy(values)
     }
 
+    #[cold]
     fn fault(&self, span: Span, message: &str) -> &'a Fault<'a> {
         self.past_limit.unwrap_or_else(|| self.alloc(Fault { span, message: self.arena.alloc_str(message) }))
     }
@@ -241,8 +247,8 @@ impl<'a> Lowerer<'a> {
         Err(self.fault(span, message.as_ref()))
     }
 
-    fn fail_at_limit<T>(&mut self, span: Span, message: String) -> Fallible<'a, T> {
-        self.fail(span, message).inspect_err(|&fault| self.past_limit = Some(fault))
+    fn limit_passed(&mut self, span: Span, message: &str) -> &'a Fault<'a> {
+        self.past_limit.insert(self.fault(span, message))
     }
 
     fn is_builtin(&self, span: Span) -> bool {
@@ -252,7 +258,7 @@ impl<'a> Lowerer<'a> {
     /// Runs `work` one level deeper.
     fn nested<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Fallible<'a, T>) -> Fallible<'a, T> {
         if self.past_limit.is_some() || !self.depth.enter(limits::TEMPLATE_DEPTH) {
-            return self.too_deep(span);
+            return Err(self.too_deep(span));
         }
         let result = work(self);
         self.depth.leave();
@@ -260,12 +266,11 @@ impl<'a> Lowerer<'a> {
     }
 
     #[cold]
-    fn too_deep<T>(&mut self, span: Span) -> Fallible<'a, T> {
+    fn too_deep(&mut self, span: Span) -> &'a Fault<'a> {
         let limit = limits::TEMPLATE_DEPTH;
-        self.fail_at_limit(
-            span,
-            format!("templates, constants and expressions nest deeper than the limit of {limit}, or of the stack"),
-        )
+        let message =
+            format!("templates, constants and expressions nest deeper than the limit of {limit}, or of the stack");
+        self.limit_passed(span, &message)
     }
 
     /// Gives the next kernel, or the search for launches, its own allowance of steps.
@@ -281,7 +286,7 @@ impl<'a> Lowerer<'a> {
             let message = format!(
                 "templates and constants take more than the limit of {one} steps for a kernel, or {all} for all"
             );
-            return self.fail_at_limit(span, message);
+            return Err(self.limit_passed(span, &message));
         }
         self.steps += steps;
         Ok(())

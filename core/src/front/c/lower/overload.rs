@@ -37,7 +37,41 @@ impl Choice<'_> {
     }
 }
 
+/// The candidates of a call, and the types of its arguments, which are numbers, at a byte each.
+pub type PlainCall<'a> = (&'a [Id<'a, Function<'a>>], u64);
+
+impl Call<'_, '_> {
+    fn packed_types(&self) -> Option<u64> {
+        let is_plain = self.explicit.is_none() && self.object.is_none() && self.arguments.len() < size_of::<u64>();
+        self.arguments.iter().try_fold(is_plain.then_some(1)?, |types, argument| match argument.ty.kind {
+            Kind::Scalar(scalar) => Some(types << u8::BITS | scalar as u64),
+            _ => None,
+        })
+    }
+}
+
 impl<'a> Lowerer<'a> {
+    /// [`Lowerer::choose`], which is done once where numbers are passed to functions that take nothing else.
+    /// Generated code makes the same few calls thousands of times.
+    pub(super) fn choose_again(
+        &mut self,
+        functions: &'a [Id<'a, Function<'a>>],
+        call: Call<'_, 'a>,
+    ) -> Fallible<'a, Id<'a, Instance<'a>>> {
+        let key = call.packed_types().map(|types| (functions, types));
+        if let Some(&known) = key.and_then(|key| self.known.choices.get(&key)) {
+            return Ok(known);
+        }
+        let chosen = self.choose(functions, call)?.instance;
+        let takes_numbers = |function: &Id<Function>| match function.sole.0.get() {
+            Progress::Done(only, _) => only.params.iter().all(|param| matches!(param.ty.kind, Kind::Scalar(_))),
+            _ => false,
+        };
+        let is_settled = functions.iter().all(|function| !function.generic && takes_numbers(function));
+        self.known.choices.extend(key.filter(|_| is_settled).map(|key| (key, chosen)));
+        Ok(chosen)
+    }
+
     /// Fails with the reason against the last candidate.
     pub(super) fn choose(
         &mut self,

@@ -117,12 +117,7 @@ impl<'a> Lowerer<'a> {
 
     /// How a variable of type `ty` is declared here. In a template that is `auto`, which holds for every instance.
     fn declarable(&mut self, ty: Ty<'a>) -> Rc<str> {
-        let is_instance =
-            |kind| matches!(kind, ScopeKind::Class(class) if class.instance_of.is_some() || class.is_closure());
-        let in_template = self.frame.instance.is_some_and(|instance| {
-            instance.function.generic || self.outward(instance.scope).any(|scope| is_instance(self.scopes[scope].kind))
-        });
-        let key = (!in_template).then_some(ty.kind);
+        let key = (!self.frame.in_template).then_some(ty.kind);
         if let Some(known) = self.known.declarable.get(&key) {
             return known.clone();
         }

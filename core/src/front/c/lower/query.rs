@@ -41,8 +41,7 @@ impl<'a> Lowerer<'a> {
             ("shuffle", [first, second, lanes @ ..]) => return self.shuffle_vectors([first, second], lanes, span),
             (question, _) => {
                 let types = self.arguments(arguments, &[template::TYPE_PACK])?;
-                let types: Vec<_> =
-                    types.iter().filter_map(|ty| if let Entity::Type(ty) = ty { Some(*ty) } else { None }).collect();
+                let types: Vec<_> = types.iter().filter_map(Entity::ty).collect();
                 let holds = self.type_trait(question, &types, span)?;
                 return Ok(self.literal(Scalar::Bool, holds.into(), span));
             }

@@ -64,10 +64,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn write_arguments(&self, arguments: &[Entity<'a>], text: &mut String) {
-        let spread =
-            |argument| if let &Entity::Pack(members) = argument { members } else { std::slice::from_ref(argument) };
         text.push('<');
-        for (index, &argument) in arguments.iter().flat_map(spread).enumerate() {
+        for (index, &argument) in arguments.iter().flat_map(Entity::spread).enumerate() {
             text.push_str(if index > 0 { ", " } else { "" });
             match argument {
                 Entity::Type(ty) => self.write_type(ty, text),

@@ -3,7 +3,7 @@
 use super::function::Label;
 use super::operand::Object;
 use super::*;
-use crate::ir::{Block, Effects, Exit, OpaqueKind, Spread, StatementKind};
+use crate::ir::{Block, Exit, StatementKind};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn span_of(&self, tokens: Tokens) -> Span {
@@ -50,7 +50,7 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn unknown_effect(&mut self, results: &[Type]) -> Args {
-        let op = self.opaque("unread code".to_owned(), OpaqueKind::Unknown, Effects::ANY, Spread::Divergent);
+        let op = self.unknown_op("unread code");
         self.frame.builder.inst(op, ir::Flags::default(), &[], results)
     }
 

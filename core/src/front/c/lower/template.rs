@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
     /// The pack that `word` names, even where it stands for one member.
     pub(super) fn find_pack(&self, word: Symbol) -> Option<&'a [Entity<'a>]> {
         let mut whole = self.outward(self.scope).filter(|&scope| self.scopes[scope].kind != ScopeKind::PackMember);
-        match whole.find_map(|scope| self.scopes[scope].get(word))? {
+        match whole.find_map(|scope| self.names.get(scope, word))? {
             Entity::Pack(members) => Some(members),
             _ => None,
         }

@@ -120,6 +120,11 @@ impl<'a> Ty<'a> {
         matches!((one.min(other), one.max(other)), (Long, LongLong) | (ULong, ULongLong))
     }
 
+    /// A quick test, for the commonest case of equal types.
+    pub fn is_same_number(self, other: Ty<'a>) -> bool {
+        matches!((self.kind, other.kind), (Kind::Scalar(own), Kind::Scalar(other)) if own == other)
+    }
+
     pub fn is_unknown(self) -> bool {
         matches!(self.kind, Kind::Unknown(..))
     }

@@ -78,8 +78,7 @@ impl<'a> Lowerer<'a> {
     /// `T* p = cast<decltype(p)>(q)`: the variable must exist before its initialiser is read.
     fn mentions_itself(&self, decl: &VariableDecl<'a>) -> bool {
         let (Some(name), Init::Value(value)) = (decl.word(), decl.init) else { return false };
-        let is_own =
-            |pair: &[Token]| pair[1].text == name && !matches!(pair[0].text, sym::DOT | sym::ARROW | sym::SCOPE);
+        let is_own = |pair: &[Token]| pair[1].text == name && token::is_free_name(pair);
         let needs_value = decl.ty.is_deduced() || matches!(decl.ty.kind, TypeKind::Array(_, None));
         !needs_value && self.tokens[value.tokens.start as usize - 1..value.tokens.end as usize].windows(2).any(is_own)
     }

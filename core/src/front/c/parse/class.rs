@@ -9,7 +9,6 @@ impl<'a> Parser<'a> {
     pub(super) fn class(&mut self, headers: Headers<'a>, defined: &mut Option<Decl<'a>>) -> Fallible<'a, TypeKind<'a>> {
         let (keyword, mut attributes) = (self.bump(), Vec::new());
         self.attributes(&mut attributes)?;
-        attributes.extend(keyword.has(Token::PACKED).then_some(Attribute { name: "packed", arguments: &[] }));
         if self.at_decorated_class_name() {
             self.skip_decoration();
         }
@@ -34,6 +33,7 @@ impl<'a> Parser<'a> {
             name,
             alias: Cell::new(None),
             is_union: keyword.text == sym::UNION,
+            packing: keyword.packing(),
             headers,
             attributes: self.slice(&attributes),
             bases: self.slice(&bases),

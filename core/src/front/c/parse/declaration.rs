@@ -17,10 +17,6 @@ pub enum Context {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn namespace_members(&mut self, output: &mut Vec<Decl<'a>>) {
-        self.members(Context::Namespace, output);
-    }
-
     /// Declarations up to a closing brace.
     pub(super) fn members(&mut self, context: Context, output: &mut Vec<Decl<'a>>) {
         while !matches!(self.peek(0), sym::END | sym::R_BRACE) {
@@ -108,7 +104,7 @@ impl<'a> Parser<'a> {
             } else {
                 parser.attributes(&mut Vec::new())?;
                 parser.expect(sym::L_BRACE)?;
-                parser.namespace_members(&mut members);
+                parser.members(Context::Namespace, &mut members);
                 parser.eat(sym::R_BRACE);
             }
             Ok(parser.slice(&members))
@@ -123,7 +119,7 @@ impl<'a> Parser<'a> {
         let outer = std::mem::replace(&mut self.c_linkage, is_c);
         let mut result = Ok(());
         if self.eat(sym::L_BRACE) {
-            self.namespace_members(output);
+            self.members(Context::Namespace, output);
             self.eat(sym::R_BRACE);
         } else {
             result = self.nested(|parser| parser.declaration(context, &[], start, output));

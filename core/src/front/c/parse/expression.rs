@@ -6,23 +6,33 @@ use super::specifier::is_type_keyword;
 use super::*;
 use crate::front::c::token::{compound_operator, precedence};
 
-type Links<'a> = SmallVec<[(Symbol, Expr<'a>); 2]>;
-
 impl<'a> Parser<'a> {
     pub(super) fn node(&self, kind: ExprKind<'a>, start: usize) -> Expr<'a> {
         Expr { kind, span: self.span_since(start), tokens: self.tokens_since(start) }
     }
 
-    fn chain(&self, first: Expr<'a>, links: &Links<'a>, start: usize) -> Expr<'a> {
-        if links.is_empty() { first } else { self.node(ExprKind::Chain(self.alloc(first), self.slice(links)), start) }
+    /// `first`, and all the operators and operands that `link` finds after it.
+    #[inline(never)]
+    fn chain(
+        &mut self,
+        first: Expr<'a>,
+        mut link: impl FnMut(&mut Self) -> Fallible<'a, Option<(Symbol, Expr<'a>)>>,
+    ) -> Fallible<'a, Expr<'a>> {
+        let mut links = SmallVec::<[_; 2]>::new();
+        while let Some(next) = link(self)? {
+            links.push(next);
+        }
+        Ok(self.node(ExprKind::Chain(self.alloc(first), self.slice(&links)), first.tokens.start as usize))
     }
 
     pub(super) fn expression(&mut self) -> Fallible<'a, Expr<'a>> {
-        let (start, first, mut links) = (self.at, self.assignment()?, Links::new());
-        while self.at(sym::COMMA) && self.peek(1) != sym::ELLIPSIS {
-            links.push((self.bump().text, self.assignment()?));
+        let goes_on = |parser: &Self| parser.at(sym::COMMA) && parser.peek(1) != sym::ELLIPSIS;
+        match self.assignment() {
+            Ok(first) if goes_on(self) => self.chain(first, |parser| {
+                goes_on(parser).then(|| Ok((parser.bump().text, parser.assignment()?))).transpose()
+            }),
+            alone => alone,
         }
-        Ok(self.chain(first, &links, start))
     }
 
     pub(super) fn parenthesised(&mut self) -> Fallible<'a, Expr<'a>> {
@@ -61,23 +71,25 @@ impl<'a> Parser<'a> {
 
     /// Takes operators that bind at least as tightly as `weakest`.
     pub(super) fn binary(&mut self, weakest: u8) -> Fallible<'a, Expr<'a>> {
-        let (start, first, mut links) = (self.at, self.unary()?, Links::new());
-        while let Some((operator, length)) = self.binary_operator() {
-            let Some(strength) = precedence(operator).filter(|&strength| strength >= weakest) else { break };
-            self.at += length;
-            links.push((operator, self.binary(strength + 1)?));
+        match self.unary() {
+            Ok(first) if self.binary_operator(weakest).is_some() => self.chain(first, |parser| {
+                let Some((operator, strength)) = parser.binary_operator(weakest) else { return Ok(None) };
+                parser.at += if operator == sym::SHR { 2 } else { 1 };
+                Ok(Some((operator, parser.binary(strength + 1)?)))
+            }),
+            alone => alone,
         }
-        Ok(self.chain(first, &links, start))
     }
 
-    /// The next operator, and how many tokens spell it.
-    fn binary_operator(&self) -> Option<(Symbol, usize)> {
-        match self.peek(0) {
-            sym::GT if self.in_arguments => None,
-            sym::GT if self.token(0).has(Token::HALF_SHIFT) => Some((sym::SHR, 2)),
-            _ if self.peek(1) == sym::ELLIPSIS => None,
-            operator => Some((operator, 1)),
-        }
+    /// The next operator and its precedence, unless that is below `weakest`.
+    fn binary_operator(&self, weakest: u8) -> Option<(Symbol, u8)> {
+        let operator = match self.peek(0) {
+            sym::GT if self.in_arguments => return None,
+            sym::GT if self.token(0).has(Token::HALF_SHIFT) => sym::SHR,
+            operator => operator,
+        };
+        let strength = precedence(operator).filter(|&strength| strength >= weakest)?;
+        (self.peek(1) != sym::ELLIPSIS).then_some((operator, strength))
     }
 
     pub(super) fn unary(&mut self) -> Fallible<'a, Expr<'a>> {
@@ -100,8 +112,10 @@ impl<'a> Parser<'a> {
             }
             sym::L_PAREN if let Some(ty) = self.cast_type() => return self.nested(|parser| parser.cast(ty, start)),
             _ => {
-                let primary = self.primary()?;
-                return self.postfix(primary, start);
+                return match self.primary() {
+                    Ok(primary) if may_be_postfix(self.peek(0)) => self.postfix(primary, start),
+                    alone => alone,
+                };
             }
         };
         Ok(self.node(kind, start))
@@ -215,10 +229,12 @@ impl<'a> Parser<'a> {
 
     /// An expression, or a list in braces.
     pub(super) fn initializer(&mut self) -> Fallible<'a, Expr<'a>> {
+        if self.at(sym::L_BRACE) { self.braced_list() } else { self.assignment() }
+    }
+
+    fn braced_list(&mut self) -> Fallible<'a, Expr<'a>> {
         let start = self.at;
-        if !self.eat(sym::L_BRACE) {
-            return self.assignment();
-        }
+        self.bump();
         let items = self.nested(|parser| parser.list(sym::R_BRACE, Self::item))?;
         Ok(self.node(ExprKind::List(items), start))
     }
@@ -226,18 +242,28 @@ impl<'a> Parser<'a> {
     /// One of a call's arguments, or of a list's items.
     fn item(&mut self) -> Fallible<'a, Expr<'a>> {
         let start = self.at;
-        if let Some(designator) = self.designator()? {
-            let value = match self.eat(sym::ASSIGN) || self.at(sym::L_BRACE) {
-                true => self.initializer()?,
-                false => {
-                    let inner = self.nested(Self::item)?;
-                    Expr { kind: ExprKind::List(self.slice(&[inner])), ..inner }
-                }
-            };
-            return Ok(self.node(ExprKind::Designated(self.alloc(designator), self.alloc(value)), start));
+        if matches!(self.peek(0), sym::DOT | sym::L_BRACKET)
+            && let Some(designator) = self.designator()?
+        {
+            return self.designated(designator, start);
         }
-        let (item, tokens) = (self.initializer()?, self.tokens_since(start));
-        Ok(if self.eat(sym::ELLIPSIS) { self.node(ExprKind::Expansion(self.alloc(item), tokens), start) } else { item })
+        match self.initializer() {
+            Ok(pattern) if self.eat(sym::ELLIPSIS) => {
+                Ok(self.node(ExprKind::Expansion(self.alloc(pattern), pattern.tokens), start))
+            }
+            item => item,
+        }
+    }
+
+    fn designated(&mut self, designator: Designator<'a>, start: usize) -> Fallible<'a, Expr<'a>> {
+        let value = match self.eat(sym::ASSIGN) || self.at(sym::L_BRACE) {
+            true => self.initializer()?,
+            false => {
+                let inner = self.nested(Self::item)?;
+                Expr { kind: ExprKind::List(self.slice(&[inner])), ..inner }
+            }
+        };
+        Ok(self.node(ExprKind::Designated(self.alloc(designator), self.alloc(value)), start))
     }
 
     fn designator(&mut self) -> Fallible<'a, Option<Designator<'a>>> {
@@ -251,4 +277,8 @@ impl<'a> Parser<'a> {
         let index = self.assignment()?;
         self.expect(sym::R_BRACKET).map(|_| Some(Designator::Element(index)))
     }
+}
+
+fn may_be_postfix(text: Symbol) -> bool {
+    matches!(text, sym::L_PAREN | sym::L_BRACKET | sym::DOT | sym::ARROW | sym::INCREMENT | sym::DECREMENT | sym::SHL)
 }

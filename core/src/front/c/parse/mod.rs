@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
         self.region = self.new_region(false);
         let mut declarations = Vec::new();
         while !self.at(sym::END) {
-            self.namespace_members(&mut declarations);
+            self.members(declaration::Context::Namespace, &mut declarations);
             self.eat(sym::R_BRACE);
         }
         self.slice(&declarations)
@@ -143,7 +143,12 @@ impl<'a> Parser<'a> {
     }
 
     fn expect(&mut self, text: Symbol) -> Fallible<'a, Token> {
-        if self.at(text) { Ok(self.bump()) } else { self.expected(&format!("`{}`", &self.symbols[text])) }
+        if self.at(text) { Ok(self.bump()) } else { self.missing(text) }
+    }
+
+    #[cold]
+    fn missing(&self, text: Symbol) -> Fallible<'a, Token> {
+        self.expected(&format!("`{}`", &self.symbols[text]))
     }
 
     fn word(&mut self) -> Fallible<'a, Symbol> {
@@ -155,6 +160,11 @@ impl<'a> Parser<'a> {
     }
 
     fn expected<T>(&self, what: &str) -> Fallible<'a, T> {
+        Err(self.unexpected(what))
+    }
+
+    #[cold]
+    fn unexpected(&self, what: &str) -> &'a Fault<'a> {
         let token = self.token(0);
         let found = &self.symbols[token.text];
         let message = match (token.kind, found) {
@@ -167,11 +177,16 @@ impl<'a> Parser<'a> {
         // What is missing at the end of a line is missed there, not on the next.
         let missed_before = token.has(Token::LINE_START) && what == "`;`" && token.kind != Kind::Stray;
         let span = if missed_before { self.tokens[self.at.saturating_sub(1)].span } else { token.span };
-        self.fault(span, &message)
+        self.new_fault(span, &message)
     }
 
     fn fault<T>(&self, span: Span, message: &str) -> Fallible<'a, T> {
-        Err(self.too_deep.unwrap_or_else(|| self.arena.alloc(Fault { span, message: self.arena.alloc_str(message) })))
+        Err(self.new_fault(span, message))
+    }
+
+    #[cold]
+    fn new_fault(&self, span: Span, message: &str) -> &'a Fault<'a> {
+        self.too_deep.unwrap_or_else(|| self.arena.alloc(Fault { span, message: self.arena.alloc_str(message) }))
     }
 
     fn tokens_since(&self, start: usize) -> Tokens {
@@ -201,8 +216,13 @@ impl<'a> Parser<'a> {
     }
 
     fn past_nesting_limit<T>(&mut self) -> Fallible<'a, T> {
+        Err(self.note_too_deep())
+    }
+
+    #[cold]
+    fn note_too_deep(&mut self) -> &'a Fault<'a> {
         let message = format!("this nests deeper than the limit of {}", limits::NESTING);
-        self.fault(self.token(0).span, &message).inspect_err(|&fault| self.too_deep = Some(fault))
+        self.too_deep.insert(self.new_fault(self.token(0).span, &message))
     }
 
     /// Runs `parse`, and goes back if it fails.

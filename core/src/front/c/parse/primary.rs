@@ -7,6 +7,19 @@ use crate::front::c::scalar::Scalar;
 
 impl<'a> Parser<'a> {
     pub(super) fn primary(&mut self) -> Fallible<'a, Expr<'a>> {
+        let token = self.token(0);
+        let is_lone_name =
+            token.is_name() && token.text != sym::QUERY && !matches!(self.peek(1), sym::SCOPE | sym::LT | sym::L_BRACE);
+        if is_lone_name { Ok(self.one_token(ExprKind::Word(token.text))) } else { self.literal_or_compound() }
+    }
+
+    fn one_token(&mut self, kind: ExprKind<'a>) -> Expr<'a> {
+        let start = self.at;
+        Expr { kind, span: self.bump().span, tokens: self.tokens_since(start) }
+    }
+
+    #[inline(never)]
+    fn literal_or_compound(&mut self) -> Fallible<'a, Expr<'a>> {
         let (start, token) = (self.at, self.token(0));
         let spelling = &self.symbols[token.text];
         let kind = match (token.kind, token.text) {
@@ -21,16 +34,9 @@ impl<'a> Parser<'a> {
             (_, sym::TRUE | sym::FALSE) => ExprKind::Literal(Scalar::Bool, (token.text == sym::TRUE).into()),
             (_, sym::NULLPTR) => ExprKind::Null,
             (_, sym::THIS) => ExprKind::This,
-            _ if token.is_name()
-                && !matches!(self.peek(1), sym::SCOPE | sym::LT | sym::L_BRACE)
-                && token.text != sym::QUERY =>
-            {
-                ExprKind::Word(token.text)
-            }
             _ => return self.compound_primary().map(|kind| self.node(kind, start)),
         };
-        self.bump();
-        Ok(Expr { kind, span: token.span, tokens: self.tokens_since(start) })
+        Ok(self.one_token(kind))
     }
 
     fn compound_primary(&mut self) -> Fallible<'a, ExprKind<'a>> {

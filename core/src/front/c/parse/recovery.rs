@@ -18,21 +18,21 @@ impl<'a> Parser<'a> {
             sym::L_BRACKET => sym::R_BRACKET,
             _ => sym::R_BRACE,
         };
-        let (mut rest, mut depth) = (self.rest(), 0);
-        while let [token, following @ ..] = rest
-            && !marks_kernel(rest)
-        {
+        let (rest, mut depth) = (self.rest(), 0);
+        let matters = |(_, token): &(usize, &Token)| [open, close, sym::KERNEL, sym::ATTRIBUTE].contains(&token.text);
+        for (offset, token) in rest.iter().enumerate().filter(matters) {
+            if marks_kernel(&rest[offset..]) {
+                self.at = start + offset;
+                self.back_to_declaration_start(start + 1);
+                return false;
+            }
             depth += i32::from(token.text == open) - i32::from(token.text == close);
-            rest = following;
             if depth <= 0 {
-                self.at = self.end - rest.len();
+                self.at = start + offset + 1;
                 return true;
             }
         }
-        self.at = self.at.max(self.end - rest.len());
-        if !rest.is_empty() {
-            self.back_to_declaration_start(start + 1);
-        }
+        self.at = start + rest.len();
         false
     }
 

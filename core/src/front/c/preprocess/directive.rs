@@ -78,9 +78,11 @@ impl Preprocessor<'_> {
             return None;
         };
         let definition = defining.then(|| Rc::new(definition));
+        self.names[name].is_watched = true;
+        let known = self.macros.entry(name).or_default();
         match self.stream.builtin {
-            true => self.names[name].builtin = definition,
-            false => self.names[name].user = Some(definition),
+            true => known.builtin = definition,
+            false => known.user = Some(definition),
         }
         Some(name)
     }
@@ -186,11 +188,8 @@ impl Preprocessor<'_> {
             ["nounroll"] | ["clang", "loop", "unroll", "(", "disable", ..] => &one,
             ["clang", "loop", "unroll", ..] => &[],
             ["clang", "loop", ..] | ["omp" | "ivdep" | "loop", ..] => return DirectiveKind::LoopHint,
-            ["pack", "(", first, ..] => {
-                if first != "push" {
-                    self.stream.packing.pop();
-                }
-                self.stream.packing.extend((first != "pop").then(|| words.contains(&"1")));
+            ["pack", "(", ..] => {
+                self.pack(&line[2..], span);
                 return DirectiveKind::Other;
             }
             ["once"] => {
@@ -209,6 +208,20 @@ impl Preprocessor<'_> {
         // Back onto the input, since this may be in the middle of a macro's arguments.
         self.stream.pending.extend(hint.rev());
         DirectiveKind::LoopHint
+    }
+
+    /// What follows `#pragma pack(`: any of `push` or `pop`, and an alignment.
+    fn pack(&mut self, arguments: &[Token], span: Span) {
+        let arguments = self.expand_all(arguments, span);
+        let (stream, symbols) = (&mut self.stream, &self.result.symbols);
+        let stated = arguments.iter().find_map(|token| symbols[token.text].parse::<u32>().ok());
+        match arguments.first().map(|first| &symbols[first.text]) {
+            Some("push") => stream.outer_packing.push(stream.packing),
+            Some("pop") => stream.packing = stream.outer_packing.pop().unwrap_or(stream.packing),
+            _ => stream.packing = None,
+        }
+        stream.packing =
+            stated.filter(|&bytes| bytes.is_power_of_two() && bytes <= Token::LOOSEST_PACKING).or(stream.packing);
     }
 }
 

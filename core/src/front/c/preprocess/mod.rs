@@ -12,7 +12,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::expand::Macro;
 use super::builtins;
@@ -27,7 +27,14 @@ use crate::target::Target;
 
 /// What dense code has. Making room by these saves copying large tables as they grow.
 const BYTES_PER_TOKEN: usize = 2;
-const BYTES_PER_SPELLING: usize = 32;
+const BYTES_PER_SPELLING: usize = 48;
+
+/// The tokens that mean something here although they name no macro.
+#[rustfmt::skip]
+const WATCHED: &[Symbol] = &[
+    sym::END, sym::HASH, sym::L_BRACE, sym::R_BRACE, sym::SHR, sym::STRUCT, sym::CLASS, sym::UNION,
+    sym::PRAGMA, sym::LINE, sym::FILE, sym::COUNTER,
+];
 
 #[derive(Default)]
 pub struct Preprocessed {
@@ -57,6 +64,7 @@ pub fn preprocess(
         language,
         result: Preprocessed { symbols: token::symbols(language == Language::OpenCl), ..Preprocessed::default() },
         names: SecondaryMap::new(),
+        macros: FxHashMap::default(),
         stream: Stream::default(),
         prelude: Vec::new(),
         sections_read: FxHashSet::default(),
@@ -67,6 +75,7 @@ pub fn preprocess(
         depth: Depth::new(),
         stopped: false,
     };
+    WATCHED.iter().for_each(|&token| preprocessor.names[token].is_watched = true);
     preprocessor.read_section(builtins::predefined(language, target, options).into());
     preprocessor.read_user_text();
     match preprocessor.result.diagnostics.pop_if(|_| preprocessor.stopped) {
@@ -80,7 +89,8 @@ struct Preprocessor<'s> {
     options: &'s Options,
     language: Language,
     result: Preprocessed,
-    names: SecondaryMap<Symbol, Meanings>,
+    names: SecondaryMap<Symbol, Status>,
+    macros: FxHashMap<Symbol, Definitions>,
     stream: Stream,
     prelude: Vec<Token>,
     sections_read: FxHashSet<Cow<'static, str>>,
@@ -94,19 +104,19 @@ struct Preprocessor<'s> {
     stopped: bool,
 }
 
-/// What a name means to the preprocessor.
-#[derive(Clone, Default)]
-struct Meanings {
+#[derive(Clone, Copy, Default)]
+struct Status {
+    /// It has been a macro, or is among [`WATCHED`].
+    is_watched: bool,
+    /// The built-in sections that declare it, if any, have been read.
+    is_declared: bool,
+}
+
+#[derive(Default)]
+struct Definitions {
     /// `Some(None)` after an `#undef`.
     user: Option<Option<Rc<Macro>>>,
     builtin: Option<Rc<Macro>>,
-    sections_read: bool,
-}
-
-impl Meanings {
-    fn is_nothing(&self) -> bool {
-        self.sections_read && self.user.is_none() && self.builtin.is_none()
-    }
 }
 
 /// Text on its way through: the user's, or one built-in section.
@@ -122,8 +132,9 @@ struct Stream {
     no_contraction: bool,
     /// `no_contraction` outside each open brace.
     outer_contraction: Vec<bool>,
-    /// For each `#pragma pack` that is in force or pushed, whether it packs to single bytes.
-    packing: Vec<bool>,
+    /// The alignment that `#pragma pack` allows, and those that it has pushed.
+    packing: Option<u32>,
+    outer_packing: Vec<Option<u32>>,
 }
 
 struct OpenFile {
@@ -196,7 +207,6 @@ impl Preprocessor<'_> {
         self.opened.insert(id);
         self.stream.output.reserve(limits::FILE_TOKENS.min(text.len() / BYTES_PER_TOKEN));
         symbols.reserve(text.len() / BYTES_PER_SPELLING);
-        self.names.resize(symbols.capacity());
         self.stream.files.push(OpenFile { id, reader: Reader::new(text, id, symbols), conditionals: Vec::new() });
     }
 
@@ -218,14 +228,14 @@ impl Preprocessor<'_> {
         let Stream { files, pending, output, no_contraction, .. } = &mut self.stream;
         let is_idle = pending.is_empty() && !self.stopped;
         let Some(file) = files.last_mut().filter(|_| is_idle) else { return };
-        let is_plain = |token: Token| match token.text {
-            sym::END | sym::HASH | sym::L_BRACE | sym::R_BRACE | sym::SHR => false,
-            sym::PRAGMA | sym::LINE | sym::FILE | sym::COUNTER => false,
-            name => token.kind != Kind::Word || self.names[name].is_nothing(),
-        };
         let added = if *no_contraction { Token::NO_CONTRACTION } else { 0 };
-        file.reader.take_while(self.sources[file.id].code(), &mut self.result.symbols, |token| {
-            is_plain(token).then(|| output.push(Token { flags: token.flags | added, ..token })).is_some()
+        file.reader.take_while(self.sources[file.id].code(), &mut self.result.symbols, |token, symbols| {
+            let status = &mut self.names[token.text];
+            if !status.is_declared {
+                status.is_declared = token.kind != Kind::Word || !builtins::may_have_sections(&symbols[token.text]);
+            }
+            let is_plain = status.is_declared && !status.is_watched;
+            is_plain.then(|| output.push(Token { flags: token.flags | added, ..token })).is_some()
         });
     }
 
@@ -249,9 +259,7 @@ impl Preprocessor<'_> {
         match token.text {
             sym::L_BRACE => stream.outer_contraction.push(stream.no_contraction),
             sym::R_BRACE => stream.no_contraction = stream.outer_contraction.pop().unwrap_or(stream.no_contraction),
-            sym::STRUCT | sym::CLASS | sym::UNION if stream.packing.last() == Some(&true) => {
-                token.flags |= Token::PACKED
-            }
+            sym::STRUCT | sym::CLASS | sym::UNION if let Some(bytes) = stream.packing => token.set_packing(bytes),
             sym::SHR => {
                 token.text = sym::GT;
                 stream.output.push(Token { flags: token.flags | Token::HALF_SHIFT, ..token });
@@ -284,16 +292,19 @@ impl Preprocessor<'_> {
     }
 
     fn macro_named(&mut self, name: Symbol) -> Option<Rc<Macro>> {
-        let meanings = &mut self.names[name];
-        if let Some(user) = meanings.user.as_ref().filter(|_| !self.stream.builtin) {
+        if let Some(user) = self.definitions(name).and_then(|it| it.user.as_ref()).filter(|_| !self.stream.builtin) {
             return user.clone();
         }
-        if !std::mem::replace(&mut meanings.sections_read, true) {
+        if !std::mem::replace(&mut self.names[name].is_declared, true) {
             for section in builtins::sections(&self.result.symbols[name], self.language) {
                 self.read_section(section);
             }
         }
-        self.names[name].builtin.clone()
+        self.definitions(name)?.builtin.clone()
+    }
+
+    fn definitions(&self, name: Symbol) -> Option<&Definitions> {
+        self.names[name].is_watched.then(|| self.macros.get(&name))?
     }
 
     fn spelling(&self, token: Token) -> &str {
