@@ -52,6 +52,8 @@ pub const HOISTED_ITERATIONS: u64 = 256;
 /// Conditions and loops that a hoist writes again around one statement.
 pub const HOISTED_FRAMES: usize = 100;
 
+/// Bytes of a listing that `.rept` may have read again.
+pub const REPEATED_BYTES: usize = 4 << 20;
 /// States in which a lane is followed at one place of a listing, switched on and switched off. Past
 /// them, states are merged, and a register may be shown as live for longer than it is.
 pub const ACTIVE_LANE_STATES: usize = 6;

@@ -34,6 +34,12 @@ fn a_large_file() {
 }
 
 #[test]
+fn a_listing_that_repeats_itself() {
+    let listing = ".amdgcn_target \"gfx1100\"\ns_nop 0\n.rept 999999999\n.rept 999999999\n; a comment\n.endr\n.endr";
+    assert_stops(ANALYZE, listing, "", "`.rept` adds more than the limit of 4 MiB");
+}
+
+#[test]
 fn macros_that_double() {
     let message = "expand to more than the limit of 16000000 tokens";
     assert_stops(ANALYZE, &doubling("#define M$N M$P M$P"), "M40;", message);

@@ -133,3 +133,11 @@ fn a_packed_instruction_is_two_multiplies() {
     );
     assert_eq!((listing.fused_multiplies, listing.unfused_multiplies), (3, 2));
 }
+
+#[test]
+fn repeated_lines_count_each_time_with_the_values_that_names_have_then() {
+    let text = "i = 0\n.rept 2\n.rept 1 + 2\nv_mul_f32 v[4 + i], v0, v1\n.set i, i + 1\n.endr\n.endr\n\
+                .rept 0\nv_mov_b32 v99, 0\n.endr\ns_endpgm";
+    let (report, listing) = kernel(text);
+    assert_eq!((report.vgprs, listing.unfused_multiplies), (10, 6));
+}

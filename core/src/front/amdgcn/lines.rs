@@ -9,7 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Facts, kernels_in_metadata};
 use super::opcode::Family;
-use super::operands::{Constants, Operands, evaluate, number, split_word};
+use super::operands::{Assignments, Constants, Operands, evaluate, number, split_word};
+use crate::limits;
+use crate::source::{Diagnostic, FileId, Span};
 
 /// The line of one instruction.
 pub struct Line<'a> {
@@ -47,11 +49,13 @@ pub struct Lines<'a> {
     pub labels: Vec<Label<'a>>,
     pub undefined: Vec<Undefined<'a>>,
     pub functions: FxHashSet<&'a str>,
-    pub constants: Constants<'a>,
+    pub assignments: Assignments<'a>,
     pub files: FxHashMap<u32, &'a str>,
     pub processor: Option<&'a str>,
     /// Other processors that the listing has code for.
     pub skipped_processors: Vec<&'a str>,
+    /// Says that a limit was passed.
+    pub refusal: Option<Diagnostic>,
     /// Keys and values that name no kernel, each with an instruction of the routine that it is about.
     stated: Vec<(usize, &'a str, &'a str)>,
     /// The keys and values of each kernel's descriptor, and of its metadata.
@@ -59,8 +63,20 @@ pub struct Lines<'a> {
     metadata: FxHashMap<&'a str, Pairs<'a>>,
 }
 
+/// A `.rept` whose `.endr` is still to come.
+struct Repeat {
+    /// The offset of its first line.
+    start: usize,
+    /// The times that it is still to be read after this one.
+    left: i64,
+}
+
 struct Reader<'a> {
     text: &'a str,
+    /// The offset of the next line.
+    next: usize,
+    repeats: Vec<Repeat>,
+    repeated_bytes: usize,
     lines: Lines<'a>,
     source: Option<(u32, u32)>,
     descriptor: Option<&'a str>,
@@ -81,6 +97,9 @@ impl<'a> Lines<'a> {
         let has_intermediate_forms = text.contains("\ndisasm:");
         let mut reader = Reader {
             text,
+            next: 0,
+            repeats: Vec::new(),
+            repeated_bytes: 0,
             lines: Lines::default(),
             source: None,
             descriptor: None,
@@ -91,10 +110,10 @@ impl<'a> Lines<'a> {
             set_aside: Vec::new(),
             wanted: wanted.filter(offered),
         };
-        let mut start = 0;
-        for end in memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
-            reader.line(&text[start..end]);
-            start = end + 1;
+        while let Some(rest) = text.get(reader.next..) {
+            let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+            reader.next += length + 1;
+            reader.line(&rest[..length]);
         }
         reader.lines.stated.sort_by_key(|&(at, ..)| at);
         reader.lines
@@ -241,7 +260,7 @@ impl<'a> Reader<'a> {
     fn names_registers(&self, word: &str, rest: &str) -> bool {
         let plausible = word.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && !rest.contains(['%', '=']);
         let first = rest.split([',', ' ', '\t']).find(|operand| !operand.is_empty());
-        plausible && first.is_some_and(|first| Operands::new(first, &self.lines.constants).tuple(0).is_some())
+        plausible && first.is_some_and(|first| Operands::new(first, self.constants()).tuple(0).is_some())
     }
 
     fn instruction(&mut self, code: &'a str, mnemonic: &'a str, operands: &'a str, comment: &'a str) {
@@ -257,8 +276,32 @@ impl<'a> Reader<'a> {
         self.block_is_empty = false;
     }
 
+    fn constants(&self) -> Constants<'_> {
+        self.lines.assignments.at(self.lines.code.len())
+    }
+
+    /// What is repeated a number of times that is not known is read once.
+    fn begin_repeat(&mut self, times: Option<i64>) {
+        self.repeats.push(Repeat { start: self.next, left: times.map_or(0, |times| times.max(1) - 1) });
+        self.until = (times == Some(0)).then_some(".endr");
+    }
+
+    fn end_repeat(&mut self, directive: &str) {
+        let Some(Repeat { start, left: left @ 1.. }) = self.repeats.pop() else { return };
+        self.repeated_bytes = self.repeated_bytes.saturating_add(self.next - start);
+        if self.repeated_bytes <= limits::REPEATED_BYTES {
+            self.next = start;
+            return self.repeats.push(Repeat { start, left: left - 1 });
+        }
+        let message = format!("`.rept` adds more than the limit of {} MiB of text", limits::REPEATED_BYTES >> 20);
+        let span = Span::new(FileId::MAIN, range_in(self.text, directive));
+        self.lines.refusal.get_or_insert(Diagnostic::error(span, message));
+    }
+
     fn assign(&mut self, name: &'a str, value: &'a str) {
-        self.lines.constants.extend(evaluate(value, &self.lines.constants).map(|value| (name, value)));
+        if let Some(value) = evaluate(value, self.constants()) {
+            self.lines.assignments.add(name, self.lines.code.len(), value);
+        }
         if name.starts_with("work") || name.starts_with("wavefront_sgpr") {
             self.header(name, value);
         }
@@ -294,6 +337,9 @@ impl<'a> Reader<'a> {
             ".amdhsa_kernel" => self.descriptor = Some(unquote(rest)),
             ".amdgpu_metadata" => self.until = Some(".end_amdgpu_metadata"),
             ".amdgpu_pal_metadata" => self.until = Some(".end_amdgpu_pal_metadata"),
+            ".rept" => self.begin_repeat(evaluate(rest, self.constants())),
+            ".irp" | ".irpc" => self.begin_repeat(None),
+            ".endr" => self.end_repeat(name),
             ".macro" => self.until = Some(".endm"),
             // A disassembler prints the words that it cannot decode, with their addresses.
             ".long" if comment.contains(": ") && comment.starts_with(" 0") => self.instruction(name, name, "", comment),

@@ -1,7 +1,7 @@
 //! AMDGCN assembly, gfx8 to gfx12 and CDNA, read into instructions on physical registers.
 //!
 //! A listing is not lowered to the IR: its registers are allocated already, so `listing` analyses it
-//! as it stands. Assembler macros and conditionals are not expanded.
+//! as it stands. Of the assembler's own language, `.set` and `.rept` are followed; macros and conditionals are not.
 
 mod decode;
 mod facts;

@@ -7,7 +7,34 @@ use smallvec::SmallVec;
 use super::register::{Bank, Bytes, Register};
 
 /// The values that `.set` has given to names, which handwritten code numbers its registers with.
-pub type Constants<'a> = FxHashMap<&'a str, i64>;
+#[derive(Default)]
+pub struct Assignments<'a>(FxHashMap<&'a str, Vec<(usize, i64)>>);
+
+impl<'a> Assignments<'a> {
+    /// They come in the order of the text, each with the number of the instruction after it.
+    pub fn add(&mut self, name: &'a str, instruction: usize, value: i64) {
+        self.0.entry(name).or_default().push((instruction, value));
+    }
+
+    pub fn at(&self, instruction: usize) -> Constants<'_> {
+        Constants { assignments: self, instruction }
+    }
+}
+
+/// The values that names have at one instruction.
+#[derive(Clone, Copy)]
+pub struct Constants<'a> {
+    assignments: &'a Assignments<'a>,
+    instruction: usize,
+}
+
+impl Constants<'_> {
+    /// A name that is used before it is set has its first value.
+    fn get(self, name: &str) -> Option<i64> {
+        let values = self.assignments.0.get(name)?;
+        Some(values[values.partition_point(|&(from, _)| from <= self.instruction).saturating_sub(1)].1)
+    }
+}
 
 /// Consecutive registers named in an operand. An image's address may be a list of several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,10 +78,10 @@ pub fn number(text: &str) -> Option<i64> {
 }
 
 /// A sum of products of numbers and constants.
-pub fn evaluate(text: &str, constants: &Constants) -> Option<i64> {
+pub fn evaluate(text: &str, constants: Constants) -> Option<i64> {
     let factor = |text: &str| {
         let text = text.trim();
-        constants.get(text).copied().or_else(|| number(text).filter(|_| split_word(text).1.is_empty()))
+        constants.get(text).or_else(|| number(text).filter(|_| split_word(text).1.is_empty()))
     };
     let product = |text: &str| text.split('*').try_fold(1i64, |product, text| product.checked_mul(factor(text)?));
     text.split('+').try_fold(0i64, |sum, terms| {
@@ -65,7 +92,7 @@ pub fn evaluate(text: &str, constants: &Constants) -> Option<i64> {
 }
 
 impl<'a> Operands<'a> {
-    pub fn new(text: &'a str, constants: &Constants) -> Operands<'a> {
+    pub fn new(text: &'a str, constants: Constants) -> Operands<'a> {
         let mut operands = Operands::default();
         let (mut at, mut start, mut depth) = (0, 0, 0);
         while let Some(&byte) = text.as_bytes().get(at) {
@@ -97,7 +124,7 @@ impl<'a> Operands<'a> {
     }
 
     /// Takes the register or the word at the start of `text`, and gives its length.
-    fn word(&mut self, text: &'a str, constants: &Constants) -> usize {
+    fn word(&mut self, text: &'a str, constants: Constants) -> usize {
         let (word, rest) = split_word(text);
         let (name, half) = match word.as_bytes() {
             [.., b'.', half @ (b'l' | b'h')] => (&word[..word.len() - 2], Some(Bytes::half(*half == b'h'))),
@@ -171,7 +198,9 @@ mod tests {
     use super::*;
 
     fn registers(text: &str) -> String {
-        let operands = Operands::new(text, &Constants::from_iter([("tile", 8)]));
+        let mut assignments = Assignments::default();
+        assignments.add("tile", 0, 8);
+        let operands = Operands::new(text, assignments.at(0));
         let tuples = operands.tuples.iter().map(|it| format!("{}:{}x{}", it.operand, it.first, it.count));
         tuples.chain(operands.malformed.map(str::to_owned)).collect::<Vec<_>>().join(" ")
     }

@@ -121,7 +121,7 @@ impl<'a> Context<'a> {
         let numbered = || extents.iter().zip(0..);
         Context {
             lines,
-            diagnostics: Vec::new(),
+            diagnostics: Vec::from_iter(lines.refusal.clone()),
             opcodes: FxHashMap::default(),
             routine_by_name: numbered().filter_map(|(it, index)| Some((it.label?.name, index))).collect(),
             routine_by_address: numbered()
@@ -145,6 +145,7 @@ impl<'a> Context<'a> {
             labels: labels.map(|label| (label.name, (label.at - extent.code.start) as u32)).collect(),
             context: self,
             code,
+            first: extent.code.start,
             pointers: FxHashMap::default(),
             scratch_descriptor: None,
             indexing: None,
@@ -189,6 +190,8 @@ impl<'a> Context<'a> {
 struct Pass<'a, 'b> {
     context: &'b mut Context<'a>,
     code: &'a [Line<'a>],
+    /// The number of its first instruction in the listing.
+    first: usize,
     labels: FxHashMap<&'a str, u32>,
     pointers: FxHashMap<Register, Pointer>,
     scratch_descriptor: Option<Register>,
@@ -228,7 +231,7 @@ impl<'a> Pass<'a, '_> {
     }
 
     fn operation(&mut self, mnemonic: &'a str, text: &'a str, out: &mut Instruction) -> Operands<'a> {
-        let operands = Operands::new(text, &self.context.lines.constants);
+        let operands = Operands::new(text, self.context.lines.assignments.at(self.first + self.here()));
         let opcode =
             self.context.opcodes.entry(mnemonic).or_insert_with(|| Opcode::new(&mnemonic.to_ascii_lowercase()));
         let Target { gpu, wave, .. } = self.routine.target;
@@ -267,13 +270,8 @@ impl<'a> Pass<'a, '_> {
         let last = operands.texts.last().copied().unwrap_or_default();
         let mnemonic = line.mnemonic.to_ascii_lowercase();
         let condition = match mnemonic.trim_end_matches("_b64") {
-            "s_swappc" => {
-                return Control::Call(if let Some(Pointer::Routine(callee)) = pointer(1) {
-                    Some(callee)
-                } else {
-                    None
-                });
-            }
+            "s_swappc" if let Some(Pointer::Routine(callee)) = pointer(1) => return Control::Call(Some(callee)),
+            "s_swappc" => return Control::Call(None),
             "s_call" => return Control::Call(self.context.routine_by_name.get(last).copied()),
             "s_setpc" => {
                 let returns = operands.tuple(0).map(|tuple| tuple.first) == Register::numbered(Bank::Scalar, 30);
@@ -332,13 +330,8 @@ impl<'a> Pass<'a, '_> {
     fn holds_first_argument(&self, register: Register) -> bool {
         let first = Register::numbered(Bank::Scalar, 0);
         let writes = |access: &Access| access.role != Role::Read && access.registers().any(|it| it == register);
-        match self
-            .routine
-            .instructions
-            .iter()
-            .rfind(|instruction| instruction.accesses.iter().any(writes))
-            .map(|it| it.action)
-        {
+        let writer = self.routine.instructions.iter().rfind(|instruction| instruction.accesses.iter().any(writes));
+        match writer.map(|it| it.action) {
             None => Some(register) == first,
             Some(Action::Mask(op)) => {
                 op.logic == Logic::COPY && Some(op.sources[0]) == first.map(|it| MaskSource::Place(it.into()))
