@@ -1,11 +1,10 @@
 //! Dominators, by Cooper, Harvey and Kennedy's "A Simple, Fast Dominance Algorithm" (2001).
 //!
-//! Its climbs up the tree take the skew-binary shortcuts of Myers's "An Applicative Random-Access
-//! Stack" (1983), which keeps a long ladder, such as a switch that falls through, from being quadratic.
+//! The tree is a [`Forest`], which keeps a long ladder, such as a switch that falls through, from being quadratic.
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Block, Cfg};
+use super::{Block, Cfg, Forest};
 
 pub struct Dominators {
     parent: SecondaryMap<Block, Option<Block>>,
@@ -13,58 +12,40 @@ pub struct Dominators {
     subtree: SecondaryMap<Block, std::ops::Range<u32>>,
 }
 
-/// A place in the tree. Blocks go by their rank here, so an ancestor has the lower number.
-#[derive(Clone, Copy, Default)]
-struct Node {
-    parent: usize,
-    /// An ancestor further up.
-    shortcut: usize,
-    depth: usize,
-}
-
-impl Node {
-    fn under(parent: usize, nodes: &[Node]) -> Node {
-        let (first, depth) = (nodes[parent].shortcut, nodes[parent].depth);
-        let second = nodes[first].shortcut;
-        let are_even = depth - nodes[first].depth == nodes[first].depth - nodes[second].depth;
-        Node { parent, shortcut: if are_even { second } else { parent }, depth: depth + 1 }
-    }
-}
-
 /// Only the nodes before `fresh` have shortcuts that are up to date.
-fn common_ancestor(nodes: &[Node], fresh: usize, mut a: usize, mut b: usize) -> usize {
+fn common_ancestor(tree: &Forest, fresh: u32, mut a: u32, mut b: u32) -> u32 {
     while a != b {
         let (earlier, later) = (a.min(b), a.max(b));
-        let Node { parent, shortcut, .. } = nodes[later];
-        (a, b) = (earlier, if later < fresh && shortcut >= earlier { shortcut } else { parent });
+        (a, b) = (earlier, tree.parent(if later < fresh { tree.climb(later, earlier + 1) } else { later }));
     }
     a
 }
 
-/// By rank.
-fn tree(cfg: &Cfg) -> Vec<Node> {
-    let mut nodes = vec![Node::default(); cfg.order.len()];
+/// Blocks go by their rank here.
+fn tree(cfg: &Cfg) -> Forest {
+    let mut tree = Forest::new(cfg.order.len());
     let (mut is_first_round, mut changed) = (true, true);
     while std::mem::take(&mut changed) {
-        for (rank, &block) in cfg.order.iter().enumerate().skip(1) {
+        for (rank, &block) in (0..).zip(&cfg.order).skip(1) {
             // Latest first: the running answer then only climbs, however many edges come in.
-            let sources = cfg.predecessors(block).iter().rev().filter_map(|&from| Some(cfg.rank(from)? as usize));
+            let sources = cfg.predecessors(block).iter().rev().filter_map(|&from| cfg.rank(from));
             let known = sources.filter(|&from| from < rank || !is_first_round);
-            let parent = known.reduce(|a, b| common_ancestor(&nodes, rank, a, b)).unwrap_or(0);
+            let parent = known.reduce(|a, b| common_ancestor(&tree, rank, a, b)).unwrap_or(0);
             // One round is enough where no edge goes back.
-            changed |= if is_first_round { cfg.is_header(block) } else { nodes[rank].parent != parent };
-            nodes[rank] = Node::under(parent, &nodes);
+            changed |= if is_first_round { cfg.is_header(block) } else { tree.parent(rank) != parent };
+            tree.attach(rank, parent);
         }
         is_first_round = false;
     }
-    nodes
+    tree
 }
 
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
         let mut parent = cfg.side_table::<Option<Block>>();
-        for (&block, node) in cfg.order.iter().zip(tree(cfg)).skip(1) {
-            parent[block] = Some(cfg.order[node.parent]);
+        let tree = tree(cfg);
+        for (rank, &block) in (0..).zip(&cfg.order).skip(1) {
+            parent[block] = Some(cfg.order[tree.parent(rank) as usize]);
         }
         let mut below = cfg.side_table::<u32>();
         for &block in cfg.order.iter().rev() {

@@ -34,21 +34,39 @@ fn reference(steps: &[Step]) -> Vec<[BTreeSet<Reg>; 2]> {
     }
 }
 
-fn check(seed: u64, class: Class) {
+#[derive(Clone, Copy, PartialEq)]
+enum Shape {
+    /// A few blocks, joined in any way, in which most steps mention a register.
+    Tangled,
+    /// Many blocks, mostly joined to those just before them, of which few mention any.
+    Long,
+}
+
+fn check(seed: u64, class: Class, shape: Shape) {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut flow = Flow::default();
     let widths: Vec<u32> = (0..6).map(|_| random.u32(1..4)).collect();
     let regs: Vec<Reg> = widths.iter().map(|&dwords| flow.register(class, dwords)).collect();
-    let sizes: Vec<usize> = (0..random.usize(1..9)).map(|_| random.usize(1..5)).collect();
+    let (most_blocks, most_steps, mention_one_in) = if shape == Shape::Long { (40, 2, 12) } else { (8, 4, 1) };
+    let sizes: Vec<usize> = (0..random.usize(1..=most_blocks)).map(|_| random.usize(1..=most_steps)).collect();
     let (mut steps, mut edges) = (Vec::new(), Vec::new());
     for (block, &size) in sizes.iter().enumerate() {
-        let predecessors: Vec<usize> = (0..random.usize(0..3)).map(|_| random.usize(0..sizes.len())).collect();
+        let mut predecessors: Vec<usize> = (0..random.usize(0..3)).map(|_| random.usize(0..sizes.len())).collect();
+        if shape == Shape::Long && random.u8(0..12) > 0 {
+            let just_before = (1..=block.min(3)).filter(|&back| back == 1 || random.usize(0..back * back) == 0);
+            predecessors = just_before.map(|back| block - back).collect();
+            // The other side of a branch.
+            predecessors.iter_mut().filter(|_| random.u8(0..5) == 0).for_each(|from| *from = from.saturating_sub(1));
+        }
         let falls_in = block > 0 && random.bool();
         edges.extend(predecessors.iter().map(|&from| (from, steps.len())));
         edges.extend((falls_in && class == Class::Scalar).then(|| (block - 1, steps.len())));
         flow.block(predecessors, falls_in);
         for index in 1..=size {
-            let mut some = |most| (0..random.usize(0..=most)).map(|_| regs[random.usize(0..6)]).collect::<Vec<_>>();
+            let mut some = |most| {
+                let count = if random.u8(0..mention_one_in) == 0 { random.usize(0..=most) } else { 0 };
+                (0..count).map(|_| regs[random.usize(0..6)]).collect::<Vec<_>>()
+            };
             let successors = if index < size { vec![steps.len() + 1] } else { vec![] };
             let step = Step { reads: some(2), late_reads: some(1), writes: some(2), successors };
             flow.step();
@@ -78,12 +96,19 @@ fn check(seed: u64, class: Class) {
 
 #[test]
 fn vector_registers_follow_the_lanes() {
-    (0..1000).for_each(|seed| check(seed, Class::Vector));
+    (0..1000).for_each(|seed| check(seed, Class::Vector, Shape::Tangled));
 }
 
 #[test]
 fn scalar_registers_follow_the_wave() {
-    (0..1000).for_each(|seed| check(seed, Class::Scalar));
+    (0..1000).for_each(|seed| check(seed, Class::Scalar, Shape::Tangled));
+}
+
+#[test]
+fn registers_live_across_stretches_that_do_not_mention_them() {
+    for class in [Class::Vector, Class::Scalar] {
+        (0..400).for_each(|seed| check(seed, class, Shape::Long));
+    }
 }
 
 /// A function's steps for [`reference`], keeping the registers of one class.

@@ -1,13 +1,13 @@
 //! Live ranges and register demand, for SSA values and physical registers alike.
 //!
 //! The caller describes its code as a [`Flow`]: blocks in layout order, made of steps that read and
-//! write registers. Each register is then followed back from its reads to its writes (path
-//! exploration: Brandner et al., "Computing Liveness Sets for SSA-Form Programs", 2011), so the cost
-//! is the size of the answer and no set is kept for each block.
+//! write registers. Each register is then [followed](walk) back from its reads to its writes.
 //!
 //! As in Mesa's ACO, a vector register follows the edges that a lane can take, and a scalar one also
 //! those that the wave takes when it runs both arms of a divergent branch. A write replaces the whole
 //! register; a caller models a partial one as a read and a write.
+
+mod walk;
 
 use std::ops::{AddAssign, SubAssign};
 
@@ -15,6 +15,8 @@ use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+
+use self::walk::Walk;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Reg(u32);
@@ -243,8 +245,7 @@ impl Flow {
     }
 
     pub fn solve(self) -> Liveness {
-        let mut walk =
-            Walk { flow: &self, marks: vec![Marks::default(); self.blocks.len()], scratch: Scratch::default() };
+        let mut walk = Walk::new(&self);
         let mut ranges = Vec::with_capacity(self.registers.len());
         for (reg, history) in self.histories.iter() {
             match history.local {
@@ -272,97 +273,6 @@ impl Flow {
         }
         Liveness { flow: self, ranges, points }
     }
-}
-
-/// For one block: the last register that had each property there.
-#[derive(Clone, Copy, Default)]
-struct Marks {
-    mentions: Option<Reg>,
-    live_out: Option<Reg>,
-}
-
-#[derive(Default)]
-struct Scratch {
-    events: Vec<Event>,
-    live_in: Vec<u32>,
-    pieces: Vec<Range>,
-}
-
-struct Walk<'a> {
-    flow: &'a Flow,
-    marks: Vec<Marks>,
-    scratch: Scratch,
-}
-
-impl Walk<'_> {
-    fn follow(&mut self, reg: Reg, ranges: &mut Vec<Range>) {
-        self.scratch.events.clear();
-        self.scratch.events.extend(self.flow.events_of(reg));
-        self.cross_blocks(reg);
-        self.cut_blocks(reg);
-        self.scratch.pieces.sort_unstable_by_key(|piece| piece.start);
-        for piece in self.scratch.pieces.drain(..).filter(|piece| piece.start < piece.end) {
-            match ranges.last_mut() {
-                Some(last) if last.reg == reg && last.end == piece.start && !last.dies => {
-                    (last.end, last.dies) = (piece.end, piece.dies);
-                }
-                _ => ranges.push(piece),
-            }
-        }
-    }
-
-    /// Marks the blocks that `reg` is live out of, and covers those that it only passes through.
-    fn cross_blocks(&mut self, reg: Reg) {
-        let Scratch { events, live_in, pieces } = &mut self.scratch;
-        for events in events.chunk_by(|a, b| a.block == b.block) {
-            let first = events[events.len() - 1];
-            self.marks[first.block as usize].mentions = Some(reg);
-            live_in.extend((!first.writes).then_some(first.block));
-        }
-        let written = events.iter().find(|event| event.writes && self.flow.ssa);
-        let topmost = written.map_or(0, |event| event.block);
-        let scalar = self.flow.registers[reg].class == Class::Scalar;
-        while let Some(block) = live_in.pop() {
-            let data = &self.flow.blocks[block as usize];
-            let fallen_from = block.checked_sub(1).filter(|_| scalar && data.wave_falls_in);
-            for from in data.predecessors.iter().copied().chain(fallen_from).filter(|&from| from >= topmost) {
-                let marks = &mut self.marks[from as usize];
-                if marks.live_out.replace(reg) != Some(reg) && marks.mentions != Some(reg) {
-                    let (start, end) = self.flow.bounds(from);
-                    push_joined(pieces, Range { reg, start, end, dies: false });
-                    live_in.push(from);
-                }
-            }
-        }
-    }
-
-    /// Covers the blocks that mention `reg`, walking each from its end.
-    fn cut_blocks(&mut self, reg: Reg) {
-        let Scratch { events, pieces, .. } = &mut self.scratch;
-        for events in events.chunk_by(|a, b| a.block == b.block) {
-            let (start, end) = self.flow.bounds(events[0].block);
-            let live_out = self.marks[events[0].block as usize].live_out == Some(reg);
-            let mut open = live_out.then_some(Range { reg, start, end, dies: false });
-            let mut rewritten = end;
-            for event in events {
-                let range = open.get_or_insert(Range { reg, start, end: event.at.next().min(rewritten), dies: true });
-                range.end = range.end.max(event.at.next().min(rewritten));
-                if event.writes {
-                    pieces.push(Range { start: event.at, ..*range });
-                    (open, rewritten) = (None, event.at);
-                }
-            }
-            pieces.extend(open);
-        }
-    }
-}
-
-/// Blocks are mostly met next to each other, and joining them at once leaves little to sort.
-fn push_joined(pieces: &mut Vec<Range>, mut piece: Range) {
-    while let Some(last) = pieces.pop_if(|last| last.start == piece.end || last.end == piece.start) {
-        (piece.start, piece.end) = (piece.start.min(last.start), piece.end.max(last.end));
-    }
-    pieces.push(piece);
 }
 
 pub struct Liveness {
