@@ -6,7 +6,7 @@
 
 use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::provenance::Provenance;
@@ -67,31 +67,31 @@ pub struct Summary {
 /// Summaries of a module's functions, made on demand. There is none for a recursive call.
 #[derive(Default)]
 struct Summaries {
-    known: SecondaryMap<FuncId, Option<Option<Rc<Summary>>>>,
+    known: FxHashMap<FuncId, Option<Rc<Summary>>>,
     depth: usize,
 }
 
 impl Summaries {
     fn of(&mut self, module: &Module, callee: FuncId) -> Option<Rc<Summary>> {
-        if self.known[callee].is_none() && self.depth < limits::SUMMARY_DEPTH {
-            self.known[callee] = Some(None);
+        if !self.known.contains_key(&callee) && self.depth < limits::SUMMARY_DEPTH {
+            self.known.insert(callee, None);
             self.depth += 1;
             let function = &module.functions[callee];
             let summary = Aliases::with(module, function, None, self).summarise(module, function);
             self.depth -= 1;
-            self.known[callee] = Some(Some(Rc::new(summary)));
+            self.known.insert(callee, Some(Rc::new(summary)));
         }
-        self.known[callee].clone().flatten()
+        self.known.get(&callee)?.clone()
     }
 }
 
 /// Borrows nothing, so a pass can go on asking while it edits the function.
 pub struct Aliases {
     provenance: Provenance,
-    callees: SecondaryMap<FuncId, Option<Rc<Summary>>>,
+    callees: FxHashMap<FuncId, Option<Rc<Summary>>>,
     /// For a kernel: which parameters are `__restrict__`.
     restrict: Option<Vec<bool>>,
-    blocks: Vec<Block>,
+    cfg: Cfg,
 }
 
 impl Aliases {
@@ -101,22 +101,22 @@ impl Aliases {
     }
 
     fn with(module: &Module, function: &Function, kernel: Option<&Kernel>, summaries: &mut Summaries) -> Aliases {
-        let blocks = Cfg::of(function).order;
-        let mut callees = SecondaryMap::<FuncId, Option<Rc<Summary>>>::new();
-        for inst in function.insts_in(&blocks) {
+        let (cfg, mut callees) = (Cfg::of(function), FxHashMap::default());
+        for inst in function.insts_in(&cfg.order) {
             if let Op::Call(callee) = inst.op {
-                callees[callee] = summaries.of(module, callee);
+                callees.entry(callee).or_insert_with(|| summaries.of(module, callee));
             }
         }
-        let captures = |callee, index| callees[callee].as_ref().is_none_or(|it| it.captured.get(index) != Some(&false));
-        let provenance = Provenance::new(function, &blocks, captures);
+        let captures =
+            |callee, index| callees[&callee].as_ref().is_none_or(|it| it.captured.get(index) != Some(&false));
+        let provenance = Provenance::new(function, &cfg.order, captures);
         let restrict = kernel.map(|kernel| kernel.params.iter().map(|param| param.restrict).collect());
-        Aliases { provenance, callees, restrict, blocks }
+        Aliases { provenance, callees, restrict, cfg }
     }
 
     fn summarise(&self, module: &Module, function: &Function) -> Summary {
         let (mut touches, mut ops) = (Vec::new(), Vec::new());
-        for inst in function.insts_in(&self.blocks) {
+        for inst in function.insts_in(&self.cfg.order) {
             let all = self.touches(module, function, inst);
             let outside = all.iter().filter(|touch| touch.place.slot().is_none());
             let before = touches.len();
@@ -130,15 +130,16 @@ impl Aliases {
         }
         let params = 0..function.params().len() as u32;
         let captured = params.map(|index| self.provenance.has_escaped(Root::Param(index))).collect();
-        let has_loops = !Loops::new(&Cfg::of(function)).all.is_empty();
-        let partial = has_loops || function.insts_in(&self.blocks).any(|inst| self.may_fault(module, function, inst));
+        let has_loops = self.cfg.has_cycles();
+        let partial =
+            has_loops || function.insts_in(&self.cfg.order).any(|inst| self.may_fault(module, function, inst));
         Summary { touches: distinct(touches), captured, partial, ops: distinct(ops) }
     }
 
     /// What the function that `inst` calls does, where that is known.
     pub fn callee(&self, inst: &InstData) -> Option<&Summary> {
         match inst.op {
-            Op::Call(callee) => self.callees[callee].as_deref(),
+            Op::Call(callee) => self.callees.get(&callee)?.as_deref(),
             _ => None,
         }
     }
@@ -265,7 +266,7 @@ fn extent(function: &Function, mut base: Value, mut start: i64, bytes: i64) -> E
 }
 
 fn distinct<T: Copy + Eq + std::hash::Hash>(mut items: Vec<T>) -> Vec<T> {
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     items.retain(|&item| seen.insert(item));
     items
 }

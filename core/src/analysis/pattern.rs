@@ -172,12 +172,20 @@ fn in_lane(samples: &[u64], lane: usize) -> u64 {
 
 fn compute(op: Op, from: Type, to: Type, operands: &[&[u64]]) -> Rc<[u64]> {
     let (lanes, mask) = (0..operands.iter().map(|it| it.len()).max().unwrap_or(1), to.mask());
+    // Most of an address is sums, scalings and widenings, which need not go through the general case lane by lane.
     match (op, operands) {
-        // Most of an address is sums, which need not go through the general case lane by lane.
-        (Op::Offset | Op::Binary(Binary::Add), &[a, b]) => {
-            lanes.map(|lane| in_lane(a, lane).wrapping_add(in_lane(b, lane)) & mask).collect()
+        (Op::Offset | Op::Binary(Binary::Add), &[each, &[all]] | &[&[all], each]) => {
+            each.iter().map(|bits| bits.wrapping_add(all) & mask).collect()
         }
-        (Op::Convert(Convert::Space), &[a]) => a.iter().map(|bits| bits & mask).collect(),
+        (Op::Offset | Op::Binary(Binary::Add), &[a, b]) => {
+            a.iter().zip(b).map(|(a, &b)| a.wrapping_add(b) & mask).collect()
+        }
+        (Op::Binary(Binary::Mul), &[a, &[by]]) => a.iter().map(|bits| bits.wrapping_mul(by) & mask).collect(),
+        (Op::Binary(Binary::Shl), &[a, &[by]]) if by < to.bits().into() => {
+            a.iter().map(|bits| bits << by & mask).collect()
+        }
+        (Op::Convert(Convert::Space | Convert::ZeroExtend), &[a]) => a.iter().map(|bits| bits & mask).collect(),
+        (Op::Convert(Convert::SignExtend), &[a]) => a.iter().map(|&bits| from.signed(bits) as u64 & mask).collect(),
         _ => {
             let mut args = SmallVec::<[u64; 3]>::from_elem(0, operands.len());
             let args = &mut args[..];

@@ -26,6 +26,7 @@ impl Builder {
     pub fn reserve(&mut self, tokens: usize) {
         let (operations, statements) = (tokens / 2, tokens / 8);
         self.function.reserve(operations);
+        self.function.origins.reserve(operations);
         self.function.slots.reserve(statements);
         self.outline.statements.reserve(statements);
         self.outline.reads.reserve(statements);

@@ -115,6 +115,10 @@ impl Cfg {
         self.predecessors(block).last().is_some_and(|&latest| self.rank(latest) >= self.rank(block))
     }
 
+    pub fn has_cycles(&self) -> bool {
+        self.order.iter().any(|&block| self.is_header(block))
+    }
+
     /// The block's place in [`Cfg::order`]; `None` where it is not reached.
     pub fn rank(&self, block: Block) -> Option<u32> {
         self.nodes[block].rank

@@ -244,7 +244,6 @@ impl Function {
     pub fn reserve(&mut self, insts: usize) {
         self.insts.reserve(insts);
         self.values.reserve(insts + insts / 2);
-        self.origins.reserve(insts);
     }
 
     /// A copy with room to grow to twice the size.

@@ -152,7 +152,7 @@ impl Simplifier<'_> {
         let mut stored = if op == Op::Copy {
             self.add_access(Op::Load(Access::at(0)), &args[1..2], &types)
         } else {
-            let pattern = self.body.as_constant(args[1])? * (u64::MAX / 0xff);
+            let pattern = self.body.fill_pattern(args[1])?;
             types.iter().map(|&ty| self.body.constant(ty, pattern)).collect()
         };
         stored.insert(0, args[0]);

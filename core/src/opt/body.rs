@@ -26,6 +26,7 @@ pub struct Body {
     /// The scope depth of the variable that gave each value its name.
     depths: SecondaryMap<Value, u32>,
     replacements: SecondaryMap<Value, PackedOption<Value>>,
+    replaced: usize,
 }
 
 impl Deref for Body {
@@ -47,7 +48,7 @@ impl Body {
         let count = function.values.len();
         function.names.resize(count);
         let (depths, replacements) = (side_table(count), side_table(count));
-        Body { function, held_copies: Vec::new(), has_speculated: false, depths, replacements }
+        Body { function, held_copies: Vec::new(), has_speculated: false, depths, replacements, replaced: 0 }
     }
 
     pub fn is_straight(&self) -> bool {
@@ -94,11 +95,17 @@ impl Body {
             self.cover(old);
             self.share_name(old, new);
             self.replacements[old] = new.into();
+            self.replaced += 1;
         }
     }
 
     pub fn resolve(&self, value: Value) -> Value {
         follow(&self.replacements, value)
+    }
+
+    /// How often a value has been replaced, which tells a pass whether there is anything to resolve.
+    pub fn replaced(&self) -> usize {
+        self.replaced
     }
 
     pub fn resolve_inst(&mut self, inst: Inst) {
@@ -115,8 +122,9 @@ impl Body {
 
     pub fn resolve_blocks(&mut self, blocks: &[Block]) {
         for &block in blocks {
-            for index in 0..self.blocks[block].insts.len() {
-                self.resolve_inst(self.blocks[block].insts[index]);
+            let Function { blocks, insts, .. } = &mut self.function;
+            for &inst in &blocks[block].insts {
+                insts[inst].args.iter_mut().for_each(|arg| *arg = follow(&self.replacements, *arg));
             }
             self.resolve_exit(block);
         }
@@ -138,14 +146,21 @@ impl Body {
     }
 
     /// The operands of the instruction that gives `value`, if that is an `op`.
+    #[inline]
     pub fn operands<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
         self.producer(value).filter(|inst| inst.op == op)?.args[..].try_into().ok()
     }
 
     /// `value` as `x OP constant`.
+    #[inline]
     pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
         let [x, constant] = self.operands(value, op)?;
         Some((x, self.as_constant(constant)?))
+    }
+
+    /// The bits of memory that has been filled with `byte`, if that is a constant.
+    pub fn fill_pattern(&self, byte: Value) -> Option<u64> {
+        self.as_constant(byte).map(|byte| u64::from_ne_bytes([byte as u8; 8]))
     }
 
     pub fn never_wraps(&self, value: Value) -> bool {
@@ -207,6 +222,6 @@ fn follow(replacements: &SecondaryMap<Value, PackedOption<Value>>, mut value: Va
 /// The loops of a function that has any.
 pub fn loops_of(function: &Function) -> Option<(Cfg, Loops)> {
     let cfg = Cfg::of(function);
-    let loops = cfg.order.iter().any(|&block| cfg.is_header(block)).then(|| Loops::new(&cfg))?;
+    let loops = cfg.has_cycles().then(|| Loops::new(&cfg))?;
     Some((cfg, loops))
 }

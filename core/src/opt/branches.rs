@@ -25,6 +25,7 @@ pub fn run(body: &mut Body, cfg: &Cfg, module: &Module) -> bool {
     if body.is_straight() {
         return false;
     }
+    let replaced = body.replaced();
     let mut changed = params::run(body, cfg);
     let mut graph = Graph::new(body, module, cfg);
     for &block in cfg.order.iter().rev() {
@@ -47,7 +48,9 @@ pub fn run(body: &mut Body, cfg: &Cfg, module: &Module) -> bool {
         while graph.ways_in[block] > 0 && graph.absorb_successor(block, usize::MAX) {}
     }
     let reached: Vec<Block> = graph.body.blocks.keys().filter(|&block| graph.ways_in[block] > 0).collect();
-    body.resolve_blocks(&reached);
+    if body.replaced() > replaced {
+        body.resolve_blocks(&reached);
+    }
     body.verify("branch simplification");
     changed
 }
@@ -56,10 +59,11 @@ impl<'a> Graph<'a> {
     fn new(body: &'a mut Body, module: &'a Module, cfg: &Cfg) -> Graph<'a> {
         let (mut ways_in, mut headers) = (cfg.side_table(), EntitySet::new());
         let mut used_widely = side_table(body.values.len());
+        let has_params = cfg.order[1..].iter().any(|&block| !body.blocks[block].params.is_empty());
         for &block in &cfg.order {
             ways_in[block] = cfg.predecessors(block).len().max(1) as u32;
             headers.extend(cfg.is_header(block).then_some(block));
-            for &inst in &body.blocks[block].insts {
+            for &inst in body.blocks[block].insts.iter().take_while(|_| has_params) {
                 body.insts[inst].args.iter().for_each(|&arg| used_widely[body.resolve(arg)] = true);
             }
             let in_exit = body.blocks[block].exit.args().map(|arg| body.resolve(arg));

@@ -159,7 +159,7 @@ impl Survey {
         let types = scalars(&body.slots[address.slot].shape, u32::try_from(address.offset).ok()?, bytes);
         let mut stored = Args::from_slice(&args[..1]);
         if op == Op::Fill {
-            let pattern = body.as_constant(args[1])? * (u64::MAX / 0xff);
+            let pattern = body.fill_pattern(args[1])?;
             stored.extend(types.iter().map(|&ty| body.constant(ty, pattern)));
         } else if !types.is_empty() {
             let load = body.add_inst(Op::Load(Access::at(0)), Flags::default(), &args[1..2], &types, origin);

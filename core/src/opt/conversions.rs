@@ -3,7 +3,7 @@
 use Convert::*;
 
 use super::simplify::Simplifier;
-use crate::ir::{Binary, Convert, Def, Inst, Op, Type, Value};
+use crate::ir::{Binary, Convert, Def, Inst, Op, Type, Value, eval};
 
 impl Simplifier<'_> {
     pub fn convert(&mut self, how: Convert, a: Value, to: Type) -> Option<Value> {
@@ -68,9 +68,7 @@ impl Simplifier<'_> {
         let from = self.body.ty(wide);
         let (operands, flags) = (self.body.operands::<2>(wide, Op::Binary(op))?, self.body.producer(wide)?.flags);
         let is_narrow = |value| match self.body.as_constant(value) {
-            Some(bits) => {
-                crate::ir::eval::convert(Float, to, from, crate::ir::eval::convert(Float, from, to, bits)) == bits
-            }
+            Some(bits) => eval::convert(Float, to, from, eval::convert(Float, from, to, bits)) == bits,
             None => self.body.operands(value, Op::Convert(Float)).is_some_and(|[x]| self.body.ty(x) == to),
         };
         if to == Type::Bf16 || to.bits() >= from.bits() || !operands.into_iter().all(is_narrow) {

@@ -116,7 +116,9 @@ impl<'a> Importer<'a> {
 pub fn compact(source: &Function) -> Function {
     let layout = Loops::new(&Cfg::of(source)).layout;
     let mut into = Body::new(Function::new(source.name.clone(), source.span));
-    into.reserve(layout.iter().map(|&block| source.blocks[block].insts.len()).sum());
+    let insts = layout.iter().map(|&block| source.blocks[block].insts.len()).sum();
+    into.reserve(insts);
+    into.origins.reserve(source.origins.len().min(insts));
     (into.inline, into.returns) = (source.inline, source.returns.clone());
     let mut importer = Importer::new(source, None);
     for &param in source.params() {

@@ -143,34 +143,46 @@ impl Simplifier<'_> {
     pub fn visit(&mut self, inst: Inst) {
         let data = &self.body.insts[inst];
         self.origin = data.origin;
-        let (op, effects) = (data.op, self.module.effects(data.op));
+        let effects = self.module.effects(data.op);
         if effects.reads || effects.writes || effects.volatile {
             return self.visit_effect(inst);
         }
-        if self.fold(inst) {
-            return;
+        let args = args_of(&data.args);
+        let Some(&result) = data.results.first() else { return self.insts.push(inst) };
+        let work = Work { op: data.op, flags: data.flags, args: &args, ty: self.body.ty(result) };
+        if data.results.len() > 1 {
+            if self.fold_several(inst) {
+                return;
+            }
+        } else if let Some(value) = self.fold(work) {
+            return self.body.replace(result, value);
         }
-        let key = self.key(inst);
-        match self.computed.get(&key) {
-            Some(&(earlier, block))
-                if self.is_same(earlier, inst)
-                    && (block == self.block || !effects.convergent && self.dominators.dominates(block, self.block)) =>
-            {
-                self.merge(earlier, inst)
+        let key = work.key();
+        match self.earlier(key, work, effects).filter(|&earlier| self.give_same_types(earlier, inst)) {
+            Some(earlier) => {
+                self.weaken(earlier, work.flags);
+                for index in 0..self.body.insts[inst].results.len() {
+                    self.body.replace(self.body.insts[inst].results[index], self.body.insts[earlier].results[index]);
+                }
             }
-            _ => {
-                self.computed.insert(key, (inst, self.block));
-                self.ranges.learn(self.body, op, inst);
-                self.insts.push(inst);
-            }
+            None => self.keep(key, inst),
         }
     }
 
-    /// Gives the value of `op` on `args`, making an instruction only where no value has it yet.
+    /// Gives the value of a pure `op` on `args`, making an instruction only where no value has it yet.
     pub fn make_with(&mut self, op: Op, flags: Flags, args: &[Value], ty: Type) -> Value {
-        let inst = self.body.add_inst(op, flags, args, &[ty], self.origin);
-        self.visit(inst);
-        self.body.resolve(self.body.insts[inst].results[0])
+        let work = Work { op, flags, args, ty };
+        if let Some(value) = self.fold(work) {
+            return value;
+        }
+        let key = work.key();
+        let inst = self.earlier(key, work, Effects::NONE).inspect(|&earlier| self.weaken(earlier, flags));
+        let inst = inst.unwrap_or_else(|| {
+            let inst = self.body.add_inst(op, flags, args, &[ty], self.origin);
+            self.keep(key, inst);
+            inst
+        });
+        self.body.insts[inst].results[0]
     }
 
     pub fn make(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
@@ -184,65 +196,92 @@ impl Simplifier<'_> {
         self.make_with(Op::Binary(op), Flags { no_signed_wrap, ..Flags::default() }, &[x, constant], ty)
     }
 
-    /// Replaces the results of a pure instruction with simpler values, if a rule finds them.
-    fn fold(&mut self, inst: Inst) -> bool {
-        let data = &self.body.insts[inst];
-        let (Some(&first), Some(&result)) = (data.args.first(), data.results.first()) else { return false };
-        let (op, flags, ty) = (data.op, data.flags, self.body.ty(result));
-        let constants =
-            || data.args.iter().map(|&arg| self.body.as_constant(arg)).collect::<Option<SmallVec<[u64; 4]>>>();
-        if self.body.as_constant(first).is_some()
-            && let Some(results) = constants().and_then(|bits| eval::op(op, self.body.ty(first), ty, &bits))
-        {
-            for (result, bits) in args_of(&data.results).into_iter().zip(results) {
-                let ty = self.body.ty(result);
-                let constant = self.body.constant(ty, bits);
-                self.body.replace(result, constant);
-            }
-            return true;
+    fn constants(&self, values: &[Value]) -> Option<SmallVec<[u64; 4]>> {
+        self.body.as_constant(*values.first()?)?;
+        values.iter().map(|&value| self.body.as_constant(value)).collect()
+    }
+
+    /// A simpler value for work that has one result, if a rule finds one.
+    fn fold(&mut self, Work { op, flags, args, ty }: Work) -> Option<Value> {
+        if let Some(bits) = self.constants(args).and_then(|bits| eval::single(op, self.body.ty(args[0]), ty, &bits)) {
+            return Some(self.body.constant(ty, bits));
         }
-        let simpler = match (op, &data.args[..]) {
+        match (op, args) {
             (Op::Unary(how), &[a]) => self.unary(how, a),
             (Op::Binary(how), &[a, b]) => self.binary(how, flags, a, b),
             (Op::Compare(how), &[a, b]) => self.compare(how, a, b),
             (Op::Select, &[condition, yes, no]) => self.select(condition, yes, no),
             (Op::Convert(how), &[a]) => self.convert(how, a, ty),
             (Op::Pack, &[low, high]) => self.pack(low, high, ty),
-            (Op::Unpack, _) => return self.unpack(inst),
             (Op::Offset, &[pointer, bytes]) => self.offset(pointer, bytes),
             _ => None,
-        };
-        simpler.map(|value| self.body.replace(result, value)).is_some()
-    }
-
-    fn key(&self, inst: Inst) -> u64 {
-        let data = &self.body.insts[inst];
-        let mut hasher = FxHasher::default();
-        (data.op, data.results.first().map(|&result| self.body.ty(result))).hash(&mut hasher);
-        match data.args[..] {
-            [a, b] if is_commutative(data.op) => (a.min(b), a.max(b)).hash(&mut hasher),
-            ref args => args.iter().for_each(|arg| arg.hash(&mut hasher)),
         }
-        hasher.finish()
     }
 
-    fn is_same(&self, a: Inst, b: Inst) -> bool {
-        let (a, b) = (&self.body.insts[a], &self.body.insts[b]);
-        let ty = |&value: &Value| self.body.ty(value);
-        a.op == b.op
-            && a.flags.approximate == b.flags.approximate
-            && (a.args == b.args || is_commutative(a.op) && a.args.iter().eq(b.args.iter().rev()))
-            && a.results.iter().map(ty).eq(b.results.iter().map(ty))
+    /// Replaces all the results of `inst`, if they are known.
+    #[inline(never)]
+    fn fold_several(&mut self, inst: Inst) -> bool {
+        let InstData { op, args, results, .. } = self.body.insts[inst].clone();
+        let evaluate = |bits: SmallVec<[u64; 4]>| eval::op(op, self.body.ty(args[0]), self.body.ty(results[0]), &bits);
+        let Some(constants) = self.constants(&args).and_then(evaluate) else {
+            return op == Op::Unpack && self.unpack(inst);
+        };
+        for (result, bits) in results.into_iter().zip(constants) {
+            let ty = self.body.ty(result);
+            let constant = self.body.constant(ty, bits);
+            self.body.replace(result, constant);
+        }
+        true
     }
 
-    fn merge(&mut self, earlier: Inst, later: Inst) {
-        let promised = self.body.insts[later].flags;
-        let flags = &mut self.body.insts[earlier].flags;
+    /// An instruction that has done the same work on every way here.
+    fn earlier(&self, key: u64, work: Work, effects: Effects) -> Option<Inst> {
+        let &(inst, block) = self.computed.get(&key)?;
+        let InstData { op, flags, args, results, .. } = &self.body.insts[inst];
+        let is_same = (*op, flags.approximate, self.body.ty(results[0])) == (work.op, work.flags.approximate, work.ty)
+            && (args.iter().eq(work.args) || is_commutative(*op) && args.iter().eq(work.args.iter().rev()));
+        let has_run = || block == self.block || !effects.convergent && self.dominators.dominates(block, self.block);
+        (is_same && has_run()).then_some(inst)
+    }
+
+    fn give_same_types(&self, a: Inst, b: Inst) -> bool {
+        let types = |inst: Inst| self.body.insts[inst].results.iter().map(|&result| self.body.ty(result));
+        types(a).eq(types(b))
+    }
+
+    /// An instruction that stands for two promises only what both did.
+    fn weaken(&mut self, inst: Inst, promised: Flags) {
+        let flags = &mut self.body.insts[inst].flags;
         flags.no_signed_wrap &= promised.no_signed_wrap;
         flags.contract &= promised.contract;
-        for index in 0..self.body.insts[later].results.len() {
-            self.body.replace(self.body.insts[later].results[index], self.body.insts[earlier].results[index]);
+    }
+
+    fn keep(&mut self, key: u64, inst: Inst) {
+        self.computed.insert(key, (inst, self.block));
+        self.ranges.learn(self.body, self.body.insts[inst].op, inst);
+        self.insts.push(inst);
+    }
+}
+
+/// What a pure instruction computes, whether or not there is such an instruction.
+#[derive(Clone, Copy)]
+struct Work<'w> {
+    op: Op,
+    flags: Flags,
+    args: &'w [Value],
+    /// Of the first result.
+    ty: Type,
+}
+
+impl Work<'_> {
+    fn key(self) -> u64 {
+        let mut hasher = FxHasher::default();
+        (self.op, self.ty).hash(&mut hasher);
+        match *self.args {
+            [a, b] if is_commutative(self.op) => (a.min(b), a.max(b)).hash(&mut hasher),
+            _ => self.args.iter().for_each(|arg| arg.hash(&mut hasher)),
         }
+        hasher.finish()
     }
 }
 

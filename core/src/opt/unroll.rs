@@ -6,7 +6,7 @@
 use cranelift_entity::EntitySet;
 
 use super::body::{Body, loops_of};
-use super::counter::{Counter, Nest, Test};
+use super::counter::{Count, Counter, Nest, Test};
 use super::reshape::Duplicator;
 use super::thresholds::Measure;
 use super::{Growth, reshape};
@@ -28,7 +28,7 @@ pub fn fully(body: &mut Body, module: &Module, growth: &mut Growth) -> bool {
         let count = nest.count()?;
         // A test at the top runs once more than the body.
         let at_top = count.test.block == nest.header() && !nest.cfg.successors(nest.header()).contains(&nest.header());
-        let bodies = super::counter::Count { trips: (count.trips - u32::from(at_top)).max(1), ..count };
+        let bodies = Count { trips: (count.trips - u32::from(at_top)).max(1), ..count };
         let plan = Plan::Full { test: count.test, exact: count.exact };
         Measure::of(nest, module).unrolls_fully(bodies).then_some((plan, count.trips))
     })
@@ -92,6 +92,9 @@ fn run(body: &mut Body, growth: &mut Growth, plan: impl Fn(&Nest) -> Option<(Pla
     };
     let open = chosen.iter().filter(|&&(id, plan, _)| !leaves_once(id, plan));
     reshape::demote_escaping(body, &open.map(|&(id, ..)| loops.blocks(id)).collect::<Vec<_>>());
+    let insts = |id| loops.blocks(id).iter().map(|&block| body.blocks[block].insts.len()).sum::<usize>();
+    let added = chosen.iter().map(|&(id, _, copies)| insts(id) * copies as usize).sum();
+    body.reserve(added);
     let mut duplicator = Duplicator::new(body);
     for (&(id, plan, copies), preheader) in chosen.iter().zip(preheaders) {
         apply(body, &mut duplicator, loops.blocks(id), preheader, plan, copies);
