@@ -1,7 +1,6 @@
 //! `wavefit link`.
 
 use wavefit_core::link;
-
 use wavefit_core::workspace::{File, Workspace};
 
 use crate::args::SourceArgs;

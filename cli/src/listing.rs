@@ -6,8 +6,7 @@ use wavefit_core::analysis::liveness::Demand;
 use wavefit_core::report::assembly::{ListingReport, MapRow, Share};
 
 use crate::occupancy::row;
-use crate::output::listed;
-use crate::output::plain;
+use crate::output::{listed, plain};
 
 /// Loops and source lines that are listed without `--lines`.
 const SHOWN: usize = 8;

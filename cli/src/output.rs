@@ -62,15 +62,23 @@ pub fn diagnostics(sources: &Sources, all: &[Diagnostic]) {
     }
 }
 
-/// A message with the line that it is about, if it is about one.
-pub fn excerpt(sources: &Sources, severity: Severity, span: Span, message: &str) {
-    let level = match severity {
+fn level(severity: Severity) -> Level<'static> {
+    match severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
-    };
+    }
+}
+
+/// A message that is about no line.
+pub fn remark(severity: Severity, message: &str) {
+    say(Renderer::styled().render(&[Group::with_title(level(severity).primary_title(message))]));
+}
+
+/// A message with the line that it is about, if it is about one.
+pub fn excerpt(sources: &Sources, severity: Severity, span: Span, message: &str) {
     if span == Span::default() {
-        return say(Renderer::styled().render(&[Group::with_title(level.primary_title(message))]));
+        return remark(severity, message);
     }
     let (file, number) = (&sources[span.file], sources.line(span));
     let line = file.line_range(number).unwrap_or(span.range());
@@ -83,8 +91,9 @@ pub fn excerpt(sources: &Sources, severity: Severity, span: Span, message: &str)
     let text = text.trim_end();
     let mark = before.len().min(text.len())..(before.len() + marked.len()).min(text.len());
     let snippet = Snippet::source(text).path(&file.name).line_start(number as usize).fold(false);
-    say(Renderer::styled()
-        .render(&[level.primary_title(message).element(snippet.annotation(AnnotationKind::Primary.span(mark)))]));
+    say(Renderer::styled().render(&[level(severity)
+        .primary_title(message)
+        .element(snippet.annotation(AnnotationKind::Primary.span(mark)))]));
 }
 
 /// The user's text with its control characters spelled out, so that it cannot steer a terminal.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use wavefit_core::limits;
 use wavefit_core::remote::{self, Message, Program};
-use wavefit_core::source::{Severity, Sources, Span};
+use wavefit_core::source::{Sources, Span};
 use wavefit_runner::{Runner, Settings};
 
 use crate::failure::{Failure, Outcome};
@@ -59,12 +59,7 @@ pub fn print_messages(messages: &[Message], sources: &[&Sources]) {
             Some((sources, line)) => output::excerpt(sources, message.severity, line, &text),
             None => {
                 let place = message.place().map(|place| format!("{}: ", output::plain(&place))).unwrap_or_default();
-                let label = match message.severity {
-                    Severity::Error => "error",
-                    Severity::Warning => "warning",
-                    Severity::Note => "note",
-                };
-                output::say(format_args!("{label}: {place}{text}"));
+                output::remark(message.severity, &format!("{place}{text}"));
             }
         }
     }

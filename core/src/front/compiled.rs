@@ -10,6 +10,11 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| bytes.utf8_chunks().map(blanked).collect(), Cow::Borrowed)
 }
 
+/// Whether `word` is one of those in `list`, which has spaces between them.
+pub fn listed(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
+}
+
 /// What the source calls a symbol, without its parameters: `gemm<float, 8>`.
 pub fn plain_name(symbol: &str) -> String {
     let bare = DemangleOptions::new().no_params().no_return_type();

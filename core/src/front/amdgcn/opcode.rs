@@ -6,6 +6,8 @@
 
 use smallvec::SmallVec;
 
+use crate::front::compiled::listed;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Family {
     Scalar,
@@ -120,10 +122,6 @@ const IMAGE_LOADS: &str = "bvh_intersect_ray bvh64_intersect_ray bvh8_intersect_
 const MEMORY_WORDS: &str = "2addr addtid b block byte c cd cl d d16 dword dwordx16 dwordx2 dwordx3 dwordx4 dwordx8 flt \
     format g16 gs hi int l lds lz mip nortn num o pck reg rtn sbyte sgn short src2 sshort stride64 tr ubyte uint \
     ushort x x2 xy xyz xyzw";
-
-pub fn listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|known| known == word.as_bytes())
-}
 
 fn is_type(word: &str) -> bool {
     let width = ["bf", "fp", "iu", "xf", "b", "f", "i", "u"].iter().find_map(|letters| word.strip_prefix(letters));

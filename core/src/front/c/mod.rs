@@ -14,9 +14,9 @@ mod scalar;
 mod syntax;
 mod token;
 
-use self::arguments::Copied;
 use std::ops::Range;
 
+use self::arguments::Copied;
 use crate::ir::Module;
 use crate::options::{Language, Options};
 use crate::source::{FileId, Sources, Symbols};

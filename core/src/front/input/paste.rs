@@ -7,24 +7,7 @@ use super::{contains, lines, trimmed};
 use crate::source::Code;
 
 /// How a fence that holds no kernel is labelled.
-const OTHER_BLOCKS: &[&str] = &[
-    "bash",
-    "sh",
-    "shell",
-    "console",
-    "powershell",
-    "text",
-    "txt",
-    "output",
-    "log",
-    "python",
-    "py",
-    "cmake",
-    "make",
-    "json",
-    "yaml",
-    "diff",
-];
+const OTHER_BLOCKS: &str = "bash sh shell console powershell text txt output log python py cmake make json yaml diff";
 
 const ENTITIES: &[(&str, u8)] = &[
     ("&lt;", b'<'),
@@ -84,7 +67,7 @@ fn fenced(text: &[u8]) -> Option<Vec<u8>> {
     for (start, line) in lines(text) {
         let label = fence_label(line);
         if let Some(label) = label {
-            let is_other = OTHER_BLOCKS.iter().any(|other| label.eq_ignore_ascii_case(other.as_bytes()));
+            let is_other = OTHER_BLOCKS.split(' ').any(|other| label.eq_ignore_ascii_case(other.as_bytes()));
             keeps = if keeps.is_some() { None } else { Some(!is_other) };
         }
         if label.is_some() || keeps != Some(true) {

@@ -113,13 +113,8 @@ impl<'a> Lowerer<'a, '_> {
                 if carries { self.with_carry(opcode, product, addend) } else { self.add(product, addend, ty) }
             }
             ("shl" | "shr", [a, count]) => {
-                let op = if opcode.base == "shl" {
-                    Binary::Shl
-                } else if signed {
-                    Binary::AShr
-                } else {
-                    Binary::LShr
-                };
+                let right = if signed { Binary::AShr } else { Binary::LShr };
+                let op = if opcode.base == "shl" { Binary::Shl } else { right };
                 let (a, count) = (self.read(a, ty)?, self.read(count, Type::I32)?);
                 self.shift(op, a, count)
             }

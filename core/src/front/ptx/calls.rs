@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::body::{Lowered, Lowerer};
 use super::pointers::PointerUses;
-use super::registers::Meaning;
+use super::registers::{Meaning, RegisterKey};
 use super::syntax::{Operand, Variable};
 use crate::ir::*;
 use crate::limits::PTX_PARAMETER_BYTES;
@@ -95,7 +95,7 @@ impl<'a> Lowerer<'a, '_> {
             variable,
             if variable.is("reg") { Meaning::Registers(variable, None) } else { Meaning::Address(address) },
         );
-        self.registers.insert((variable.span.start, 0, 0), (address, variable.element().0));
+        self.registers.insert(RegisterKey::first(variable), (address, variable.element().0));
         address
     }
 
@@ -126,7 +126,7 @@ impl<'a> Lowerer<'a, '_> {
     pub fn return_exit(&mut self) -> Exit {
         let mut values = Args::new();
         for variable in &self.routine.returns {
-            if let Some(&(address, _)) = self.registers.get(&(variable.span.start, 0, 0)) {
+            if let Some(&(address, _)) = self.registers.get(&RegisterKey::first(variable)) {
                 self.load_parts(address, &plain_scalars(variable), &mut values);
             }
         }

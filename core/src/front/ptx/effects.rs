@@ -6,6 +6,7 @@ use super::body::{Lowered, Lowerer};
 use super::registers::Element;
 use super::syntax::Operand;
 use super::types::Opcode;
+use crate::front::compiled::listed;
 use crate::ir::*;
 use crate::source::{Assumption, Fix};
 
@@ -31,7 +32,7 @@ enum First {
 }
 
 fn classify(opcode: &Opcode) -> Option<(First, Effects, Spread)> {
-    let is_in = |list: &str| list.split(' ').any(|known| known == opcode.base);
+    let is_in = |list: &str| listed(list, opcode.base);
     let together = Effects { convergent: true, ..Effects::NONE };
     let loads_together = (First::Written, Effects { reads: true, ..together }, Spread::Divergent);
     Some(match (opcode.base, opcode.modifiers.first().copied().unwrap_or_default()) {

@@ -24,8 +24,21 @@ pub enum Meaning<'a> {
     Targets(&'a [Operand<'a>]),
 }
 
-/// One register: where it is declared, its number in its family, and its element.
-pub type RegisterKey = (u32, u32, u8);
+/// One register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct RegisterKey {
+    declared_at: u32,
+    /// In its family.
+    number: u32,
+    lane: u8,
+}
+
+impl RegisterKey {
+    /// The first that `declaration` makes.
+    pub fn first(declaration: &Variable) -> RegisterKey {
+        RegisterKey { declared_at: declaration.span.start, number: 0, lane: 0 }
+    }
+}
 
 /// One scalar of an operand.
 #[derive(Clone, Copy)]
@@ -68,18 +81,17 @@ impl<'a> Lowerer<'a, '_> {
         };
         let family = name.trim_end_matches(|c: char| c.is_ascii_digit());
         let number = name[family.len()..].parse::<u32>().ok();
-        self.scopes.iter().rev().find_map(|scope| {
-            let plain = scope.names.get(name).map(|meaning| (meaning, 0));
-            let Some((&Meaning::Registers(declaration, statement), number)) = plain.or_else(|| {
-                let meaning = scope.families.get(family)?;
-                matches!(meaning, Meaning::Registers(it, _) if number? < it.numbered?).then_some((meaning, number?))
-            }) else {
-                // Any other meaning hides the registers further out.
-                return plain.map(|_| None);
+        let (meaning, number) = self.scopes.iter().rev().find_map(|scope| {
+            let in_family = || {
+                let (meaning, number) = (scope.families.get(family)?, number?);
+                matches!(meaning, Meaning::Registers(it, _) if number < it.numbered?).then_some((meaning, number))
             };
-            let key = (declaration.span.start, number, suffix.unwrap_or(0));
-            Some(Some(Register { key, name, declaration, statement }))
-        })?
+            scope.names.get(name).map(|meaning| (meaning, 0)).or_else(in_family)
+        })?;
+        // Any other meaning hides the registers further out.
+        let &Meaning::Registers(declaration, statement) = meaning else { return None };
+        let key = RegisterKey { number, lane: suffix.unwrap_or(0), ..RegisterKey::first(declaration) };
+        Some(Register { key, name, declaration, statement })
     }
 
     /// The type that a register is declared with.
@@ -110,7 +122,7 @@ impl<'a> Lowerer<'a, '_> {
         let ty = first.filter(|&ty| ty.bits() == declared.bits() || short(ty)).unwrap_or(declared);
         let name = match lanes {
             1 => register.name.into(),
-            _ => format!("{}.{}", register.name, LANES[usize::from(register.key.2)]).into(),
+            _ => format!("{}.{}", register.name, LANES[usize::from(register.key.lane)]).into(),
         };
         let (shape, span) = (Rc::new(Shape::Scalar(ty)), register.declaration.span);
         let address = self.builder.function.add_slot(SlotData { name: Some(name), shape, span, depth: 0 });

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::syntax::Variable;
+use crate::front::compiled::listed;
 use crate::ir::{Shape, Space, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,7 +108,7 @@ impl<'a> Opcode<'a> {
 
     /// Whether it has no modifiers but types and those in `list`.
     pub fn has_only(&self, list: &str) -> bool {
-        self.modifiers.iter().all(|word| Scalar::named(word).is_some() || list.split(' ').any(|known| known == *word))
+        self.modifiers.iter().all(|word| Scalar::named(word).is_some() || listed(list, word))
     }
 
     pub fn space(&self) -> Option<Space> {
