@@ -87,6 +87,11 @@ fn blend() {
 }
 
 #[test]
+fn what_macros_references_and_destructors_hide() {
+    cases("hidden");
+}
+
+#[test]
 fn cap_restrict_barrier_and_pin() {
     cases("small");
 }

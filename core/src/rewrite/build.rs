@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use super::text::words;
-use super::{Plan, Refusal};
+use super::{Plan, Refusal, macros};
 use crate::ir::{Directive, DirectiveKind, Function, Op};
 use crate::report::Analysis;
 use crate::source::{Edit, Span};
@@ -45,13 +45,8 @@ fn body_of(function: &Function) -> Option<Span> {
 /// What must hold for the statements that `edited` touches to mean what they mean now.
 fn conditions(analysis: &Analysis, function: &Function, edited: Span) -> Result<Vec<String>, Refusal> {
     let Analysis { sources, module, options, .. } = analysis;
-    let macros = || {
-        module
-            .directives
-            .iter()
-            .filter_map(|it| if let DirectiveKind::Macro(name) = it.kind { Some((name, it.span)) } else { None })
-    };
-    let code = macros().map(|(_, span)| span).filter(|&span| is_code(sources.bytes(span)));
+    let macros = module.directives.iter().filter(|it| matches!(it.kind, DirectiveKind::Macro(_)));
+    let code = macros.map(|it| it.span).filter(|&span| is_code(sources.bytes(span)));
     let code: Vec<Span> = code.chain(module.functions.values().filter_map(body_of)).collect();
     let touches = |texts: &[Span], arm: Span| texts.iter().any(|&text| text.contains(arm) || arm.contains(text));
     let mut arms = arms_taken(analysis);
@@ -61,19 +56,17 @@ fn conditions(analysis: &Analysis, function: &Function, edited: Span) -> Result<
     }
 
     let mut texts = texts_behind(analysis, function, edited);
-    let mut used: BTreeSet<&[u8]> = texts.iter().flat_map(|&span| words(sources.bytes(span))).collect();
-    let mut unused: Vec<_> = macros().collect();
-    while let Some(index) = unused.iter().position(|&(name, _)| used.contains(module.symbols[name].as_bytes())) {
-        let (_, span) = unused.swap_remove(index);
-        used.extend(words(sources.bytes(span)));
-        texts.extend(is_code(sources.bytes(span)).then_some(span));
-    }
-    let is_used_code = |(name, value): (&str, &str)| used.contains(name.as_bytes()) && is_code(value.as_bytes());
-    if let Some(define) = options.defines.iter().find(|define| define.split_once('=').is_some_and(is_used_code)) {
-        return Err(Refusal::at(
-            edited,
-            format!("this depends on `-D {define}`, which is code that another build may change"),
-        ));
+    let all: Vec<&[u8]> = texts.iter().map(|&span| sources.bytes(span)).collect();
+    for used in macros::behind(analysis, &all.join(&b' ')) {
+        match used.span {
+            Some(span) => texts.extend(is_code(sources.bytes(span)).then_some(span)),
+            None if is_code(used.value) => {
+                let define = format!("{}={}", used.name, String::from_utf8_lossy(used.value));
+                let message = format!("this depends on `-D {define}`, which is code that another build may change");
+                return Err(Refusal::at(edited, message));
+            }
+            None => {}
+        }
     }
     Ok(arms.into_iter().filter(|&(arm, _)| touches(&texts, arm)).map(|(_, condition)| condition).collect())
 }

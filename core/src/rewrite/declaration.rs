@@ -5,9 +5,8 @@
 use super::body::{Body, Part, Variable, just};
 use super::occurrences::replace;
 use super::signature::Signature;
-use super::text::words;
 use super::tokens::{Token, between_commas, closing, span_of, tokens};
-use super::{Refusal, spell};
+use super::{Refusal, macros, spell};
 use crate::ir::{Shape, StatementKind, Stmt, Type};
 use crate::source::{Edit, FileId, Span};
 
@@ -85,7 +84,11 @@ pub fn check_same_meaning(
     stmts: std::ops::Range<Stmt>,
     place: Span,
 ) -> Result<(), Refusal> {
-    for symbol in words(text.as_bytes()).filter_map(|word| body.module.symbols.find(&String::from_utf8_lossy(word))) {
+    if macros::may_paste(body.analysis, text.as_bytes()) {
+        return Err(body.refuse(origin, "uses a macro that pastes names together"));
+    }
+    let words = macros::words_behind(body.analysis, text.as_bytes());
+    for symbol in words.filter_map(|word| body.module.symbols.find(&String::from_utf8_lossy(word))) {
         let there = body.declarer_at(symbol, place.start);
         if there != body.declarer_at(symbol, origin.end) {
             let name = &body.module.symbols[symbol];
@@ -125,7 +128,8 @@ pub fn set_apart(body: &Body, variable: &Variable) -> Vec<Edit> {
     let starts: Vec<_> = body.variables().filter(|it| it.declarer == Some(declarer)).filter_map(start_of).collect();
     let Some(own) = starts.iter().position(|&(slot, _)| slot == variable.slot) else { return Vec::new() };
     let specifiers = &tokens[..starts[0].1];
-    let is_plain = |token: &Token| token.is_name() && !body.may_hide_star(token.text) || token.text == "::";
+    let is_plain =
+        |token: &Token| token.is_name() && !macros::may_hide_star(body.analysis, token.text) || token.text == "::";
     let Some(ty) = span_of(specifiers).filter(|_| specifiers.iter().all(is_plain)).map(|it| body.sources.text(it))
     else {
         return Vec::new();
@@ -149,7 +153,7 @@ fn parse(body: &Body, variable: &Variable, tokens: &[Token]) -> Option<Declarati
     let specifiers = &tokens[..first - trailing_stars(&tokens[..first]).len()];
     let stars = trailing_stars(&tokens[..name]);
     let is_unusual = |token: &Token| token.nesting() != 0 || ["&", "&&", "volatile", "="].contains(&token.text);
-    let is_the_firsts = |token: &Token| name != first && body.may_hide_star(token.text);
+    let is_the_firsts = |token: &Token| name != first && macros::may_hide_star(body.analysis, token.text);
     if specifiers.is_empty() || specifiers.iter().chain(stars).any(is_unusual) || specifiers.iter().any(is_the_firsts) {
         return None;
     }

@@ -10,6 +10,7 @@ mod build;
 mod cap;
 mod declaration;
 pub mod hoist;
+mod macros;
 mod occurrences;
 mod pin;
 mod profile;

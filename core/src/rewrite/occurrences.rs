@@ -1,9 +1,9 @@
 //! The places where the text names a variable, with the subscripts and the member that follow.
 
-use super::Refusal;
-use super::body::{Body, Part, Variable};
+use super::body::{Body, Part, Variable, each};
 use super::tokens::{Token, closing, tokens};
-use crate::ir::{Inst, InstData, Op, Value};
+use super::{Refusal, macros};
+use crate::ir::{Inst, InstData, Op, Statement, StatementKind, Value};
 use crate::source::{Edit, Span};
 
 #[derive(Clone, Debug)]
@@ -59,19 +59,46 @@ pub fn find_all<'a>(body: &Body<'a>, variable: &Variable, part: &Part) -> Result
     }
     let is_it = |symbol| &body.module.symbols[symbol] == name;
     let count = |span: Span| named(&tokens(body.sources, span), name).count();
-    let mentions = |range| body.mentions(range).iter().filter(|&&symbol| is_it(symbol)).count();
     for &(stmt, _) in body.declared_in(&part.stmts).iter().filter(|&&(_, symbol)| is_it(symbol)) {
         let statement = body.statement(stmt);
         if Some(stmt) != variable.declarer && count(statement.span) > 1 {
             return Err(body.refuse(statement.span, format_args!("both declares and uses a `{name}`")));
         }
     }
-    let statements = super::body::each(&part.stmts).rev().map(|stmt| body.statement(stmt));
-    let mut naming = statements.filter(|it| mentions(&it.mentions) > 0);
-    match naming.find(|it| count(it.span) != mentions(&it.mentions)) {
-        Some(statement) => Err(body.refuse(statement.span, format_args!("uses `{name}` by way of a macro"))),
+    let statements = each(&part.stmts).rev().map(|stmt| body.statement(stmt));
+    let mut naming = statements.filter(|it| mentions(body, it, name) > 0);
+    match naming.find_map(|it| Some((it.span, obstacle_to_renaming(body, it, name)?))) {
+        Some((span, reason)) => Err(body.refuse(span, format_args!("uses `{name}` {reason}"))),
         None => Ok(find(body, variable, part.span)),
     }
+}
+
+/// Those in `span` that a namesake with the same value can take over. The rest may go on reading the original.
+pub fn find_renamable<'a>(body: &Body<'a>, variable: &Variable, span: Span) -> Vec<Occurrence<'a>> {
+    let is_plain = |it: &Occurrence| {
+        let statement = body.statement_around(it.name).map(|stmt| body.statement(stmt));
+        statement.is_some_and(|statement| obstacle_to_renaming(body, statement, variable.name).is_none())
+    };
+    find(body, variable, span).into_iter().filter(is_plain).collect()
+}
+
+/// Completes "uses `name` ...", where changing each token that spells it would change the statement's meaning.
+fn obstacle_to_renaming(body: &Body, statement: &Statement, name: &str) -> Option<&'static str> {
+    let tokens = tokens(body.sources, statement.span);
+    let is_simple = matches!(statement.kind, StatementKind::Simple | StatementKind::Declaration);
+    let has = |texts: &[&str]| is_simple && tokens.iter().any(|token| texts.contains(&token.text));
+    if named(&tokens, name).count() != mentions(body, statement, name)
+        || statement.kind != StatementKind::Block
+            && macros::may_paste(body.analysis, body.sources.bytes(statement.span))
+    {
+        return Some("by way of a macro");
+    }
+    (has(&["struct", "class", "union", "enum"]) && has(&["{"])).then_some("in the definition of a type")
+}
+
+/// How often the statement has `name` once its macros are expanded.
+fn mentions(body: &Body, statement: &Statement, name: &str) -> usize {
+    body.mentions(&statement.mentions).iter().filter(|&&symbol| &body.module.symbols[symbol] == name).count()
 }
 
 /// The indexes of the tokens that spell `name` and are no member of something else.

@@ -1,11 +1,32 @@
 //! The lines that steer a compiler, as each vendor and language spells them.
 
 use super::body::Body;
+use super::signature::Signature;
+use super::{Refusal, macros};
 use crate::ir::Type;
 use crate::options::Language;
 
 pub fn is_cpp(body: &Body) -> bool {
     matches!(body.module.language, Language::Hip | Language::Cuda)
+}
+
+/// Refuses a function that the host's compiler may build or evaluate too, since these lines mean nothing to that.
+pub fn check_device_only(body: &Body) -> Result<(), Refusal> {
+    let Some(signature) = body.kernel.is_none().then(|| Signature::read(body)).flatten() else { return Ok(()) };
+    let spelled = signature.tokens[..signature.name].iter().map(|token| token.text.as_bytes());
+    match spelled
+        .flat_map(|word| macros::words_behind(body.analysis, word))
+        .find(|&word| word == b"__host__" || word == b"constexpr")
+    {
+        Some(word) => {
+            let word = String::from_utf8_lossy(word);
+            Err(body.refuse(
+                body.function.span,
+                format_args!("is `{word}`, so it cannot hold a line that steers the GPU's compiler"),
+            ))
+        }
+        None => Ok(()),
+    }
 }
 
 /// Keeps the scheduler from moving code across this line. PTX and Intel's compiler have no such thing.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::body::{Body, Variable};
 use super::profile::Profile;
 use super::request::Kind;
-use super::{About, Plan, Refusal, Request, Setting, definitions};
+use super::{About, Plan, Refusal, Request, Setting, definitions, spell};
 use crate::prose::{FEW, listed, quoted};
 use crate::report::{Analysis, Location};
 use crate::source::{self, Edit, FileId, Severity, Span};
@@ -238,6 +238,13 @@ fn survey(analysis: &Analysis, rewrite: &dyn Rewrite, selection: &Selection) -> 
             let (body, mut survey) = (Body::new(analysis, id), Survey::default());
             if selection.fits(&body) {
                 rewrite.survey(&body, &profile, &mut survey);
+            }
+            if survey.has_changes()
+                && rewrite.about().steers_compiler
+                && let Err(refusal) = spell::check_device_only(&body)
+            {
+                survey.changes.clear();
+                survey.pass_over(refusal);
             }
             survey
         });

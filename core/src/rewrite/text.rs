@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::body::{Body, Gap, Part};
+use super::macros;
 use super::tokens::tokens;
 use crate::ir::{DirectiveKind, StatementKind, Stmt};
 use crate::source::{Edit, Span};
@@ -134,7 +135,8 @@ impl Counter {
     /// The counter for a loop inside those of `outer`.
     pub fn new(body: &Body, outer: &[Counter], length: &str) -> Counter {
         let taken: Vec<String> = outer.iter().map(|counter| counter.name.clone()).collect();
-        let binds_loosely = length.contains(['<', '>', '=', '&', '|', '^', '?']);
+        let binds_loosely =
+            length.contains(['<', '>', '=', '&', '|', '^', '?']) || macros::may_fall_apart(body.analysis, length);
         let length = if binds_loosely { format!("({length})") } else { length.to_owned() };
         Counter { name: body.fresh_name("k", &taken), length }
     }

@@ -5,7 +5,7 @@ use crate::rewrite::body::{Body, Nature, Use, Variable, just};
 use crate::rewrite::declaration::{Declaration, check_one_entry};
 use crate::rewrite::occurrences::Occurrence;
 use crate::rewrite::tokens::{Token, between_commas, tokens};
-use crate::rewrite::{Refusal, spell};
+use crate::rewrite::{Refusal, macros, spell};
 use crate::source::Span;
 
 /// One statement with variable indices into the array.
@@ -141,12 +141,16 @@ impl<'a> Indexing<'a> {
     fn check_index(&self, index: Span, all: &[Token]) -> Result<(), Refusal> {
         let (body, insts) = (self.body, &self.text.insts);
         let inside = tokens(body.sources, index);
-        let times = |tokens: &[Token], name: &str| tokens.iter().filter(|token| token.text == name).count();
-        let mut early =
-            body.uses(insts).iter().filter(|it| it.writes && !self.is_last(it.inst)).map(|it| body.slot_name(it.slot));
-        let shares = early.any(|name| times(&inside, name) > 0 && times(all, name) > times(&inside, name));
-        let declares =
-            body.declared_in(&just(self.stmt)).iter().any(|&(_, name)| times(&inside, &body.module.symbols[name]) > 0);
+        let is_inside = |it: &Use| index.contains(body.span_of(it.inst));
+        // By instructions and not by names, since a reference or a macro may lie between.
+        let shares = body
+            .uses(insts)
+            .iter()
+            .filter(|it| it.writes && !self.is_last(it.inst))
+            .any(|write| body.uses_of(write.slot, insts).iter().any(|other| is_inside(other) != is_inside(write)));
+        let names: Vec<&[u8]> = macros::words_behind(body.analysis, body.sources.bytes(index)).collect();
+        let mut declared = body.declared_in(&just(self.stmt)).iter();
+        let declares = declared.any(|&(_, name)| names.contains(&body.module.symbols[name].as_bytes()));
         let is_sequenced =
             all.iter().any(|token| ["?", "&&", "||"].contains(&token.text) && !index.contains(token.span));
         let has_effects = body.events(insts).iter().any(|it| it.writes && !self.is_last(it.inst))

@@ -26,7 +26,7 @@ use super::profile::Profile;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::{Around, Counter, Lines};
 use super::tokens::{Token, tokens};
-use super::{About, Refusal};
+use super::{About, Refusal, macros};
 use crate::ir::*;
 use crate::limits;
 use crate::predict::Home;
@@ -137,11 +137,12 @@ impl Blender<'_> {
                 .subscripts
                 .get(..rank)
                 .ok_or_else(|| body.refuse(occurrence.name, "is used as a pointer"))?;
-            if subscripts.iter().any(|&index| self.is_variable(index)) {
-                by_statement
-                    .entry(body.statement_around(occurrence.name).unwrap_or(lifetime))
-                    .or_default()
-                    .push(occurrence);
+            let stmt = body.statement_around(occurrence.name).unwrap_or(lifetime);
+            // Under `sizeof` it is not evaluated, and nor is its index.
+            let mut uses = body.uses_of(array.slot, &body.statement(stmt).insts).iter();
+            let is_evaluated = uses.any(|it| body.span_of(it.inst).contains(occurrence.name));
+            if is_evaluated && subscripts.iter().any(|&index| self.is_variable(index)) {
+                by_statement.entry(stmt).or_default().push(occurrence);
             }
         }
         if by_statement.is_empty() {
@@ -242,10 +243,11 @@ impl Blender<'_> {
     fn selects(&mut self, indexing: &Indexing, occurrence: &Occurrence, above: &mut Lines) -> Selects {
         let (body, array) = (self.body, indexing.array.name);
         let (counters, subscripts) = Counter::nest(body, &indexing.declaration.lengths);
+        let is_macro = |name: &str| !macros::behind(body.analysis, name.as_bytes()).is_empty();
         let (mut tests, mut stem) = (Vec::new(), "at");
         for (&index, counter) in occurrence.subscripts.iter().zip(&counters) {
             let value = match tokens(body.sources, index)[..] {
-                [one] if one.is_name() && !indexing.assigns(one.text) => {
+                [one] if one.is_name() && !indexing.assigns(one.text) && !is_macro(one.text) => {
                     stem = one.text;
                     one.text.to_owned()
                 }
@@ -265,11 +267,11 @@ impl Blender<'_> {
         let body = self.body;
         let uses = body.statement_around(index).map(|stmt| body.uses(&body.statement(stmt).insts)).unwrap_or_default();
         let text = tokens(body.sources, index);
-        let reads = |token: &Token| {
-            uses.iter().any(|it| self.variable.contains(it.slot) && body.slot_name(it.slot) == token.text)
+        let reads = |name: &[u8]| {
+            uses.iter().any(|it| self.variable.contains(it.slot) && body.slot_name(it.slot).as_bytes() == name)
         };
         let goes_on = |pair: &[Token]| pair[0].is_name() && ["(", ".", "[", "->"].contains(&pair[1].text);
-        text.iter().any(reads) || text.windows(2).any(goes_on)
+        macros::words_behind(body.analysis, body.sources.bytes(index)).any(reads) || text.windows(2).any(goes_on)
     }
 
     fn fresh_name(&mut self, stem: &str) -> String {

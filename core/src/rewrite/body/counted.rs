@@ -6,6 +6,7 @@
 
 use super::{Body, Destination, Variable};
 use crate::ir::*;
+use crate::rewrite::macros;
 use crate::rewrite::text::words;
 use crate::source::Span;
 
@@ -33,6 +34,8 @@ struct Head<'t> {
     /// Without its sign.
     by: &'t str,
     counts_down: bool,
+    /// Some macro among the numbers is an expression with no brackets around it.
+    has_loose_macro: bool,
 }
 
 /// The same numbers, as they are in this build.
@@ -55,7 +58,7 @@ impl Body<'_> {
 
         let stepping = self.stepping(stmt, init, inner)?;
         let (counter, text) = (stepping.counter, self.sources.text(span));
-        let head = Head::read(&text, self.slot_name(counter))?;
+        let head = Head::read(&text, self.slot_name(counter), macros::may_fall_apart(self.analysis, &text))?;
         let (count, numbers) = (head.count(&stepping)?, [head.from, head.to, head.by]);
         if !numbers.iter().all(|text| self.is_constant_text(text)) {
             return None;
@@ -130,13 +133,14 @@ impl Body<'_> {
     /// Whether the text can size an array. A true constant has no slot; a variable may only happen to be one.
     fn is_constant_text(&self, text: &str) -> bool {
         let is_variable = |word: &[u8]| self.function.slots.keys().any(|slot| self.slot_name(slot).as_bytes() == word);
-        !["//", ",", "&&", "||"].iter().any(|mark| text.contains(mark)) && !words(text.as_bytes()).any(is_variable)
+        !["//", ",", "&&", "||"].iter().any(|mark| text.contains(mark))
+            && !macros::words_behind(self.analysis, text.as_bytes()).any(is_variable)
     }
 }
 
 impl<'t> Head<'t> {
     /// Reads `for (int k = FROM; k < TO; k += BY)` and its like.
-    fn read(text: &'t str, counter: &str) -> Option<Head<'t>> {
+    fn read(text: &'t str, counter: &str, has_loose_macro: bool) -> Option<Head<'t>> {
         let clauses = text.trim_end().strip_prefix("for")?.trim_start().strip_prefix('(')?.strip_suffix(')')?;
         let &[start, test, step] = &clauses.split(';').collect::<Vec<_>>()[..] else { return None };
         let (test, step) = (test.trim().strip_prefix(counter)?.trim_start(), step.trim());
@@ -149,7 +153,7 @@ impl<'t> Head<'t> {
         let (from, to) = (start.split_once('=')?.1.trim(), test[relation.len()..].trim());
         // An operator that binds less tightly than the relation would not be part of the bound.
         let is_one_test = !to.replace("<<", "").replace(">>", "").contains(['<', '>', '=', '&', '|', '^', '?']);
-        is_one_test.then_some(Head { from, relation, to, by, counts_down: operation.starts_with('-') })
+        is_one_test.then_some(Head { from, relation, to, by, counts_down: operation.starts_with('-'), has_loose_macro })
     }
 
     fn is_inclusive(&self) -> bool {
@@ -173,27 +177,28 @@ impl<'t> Head<'t> {
     /// How far `end` lies past the first value, in the direction of counting.
     fn distance(&self, end: &str) -> String {
         let (high, low) = if self.counts_down { (self.from, end) } else { (end, self.from) };
-        if low == "0" { high.to_owned() } else { format!("{} - {}", grouped(high), grouped(low)) }
+        if low == "0" { high.to_owned() } else { format!("{} - {}", self.grouped(high), self.grouped(low)) }
     }
 
     fn length(&self) -> String {
         let distance = self.distance(self.to);
-        let extent = if self.is_inclusive() { format!("{} + 1", grouped(&distance)) } else { distance };
-        match &grouped(self.by)[..] {
+        let extent = if self.is_inclusive() { format!("{} + 1", self.grouped(&distance)) } else { distance };
+        match &self.grouped(self.by)[..] {
             "1" => extent,
-            by => format!("({} + {by} - 1) / {by}", grouped(&extent)),
+            by => format!("({} + {by} - 1) / {by}", self.grouped(&extent)),
         }
     }
 
     fn index(&self, counter: &str) -> String {
-        match &grouped(self.by)[..] {
+        match &self.grouped(self.by)[..] {
             "1" => self.distance(counter),
-            by => format!("{} / {by}", grouped(&self.distance(counter))),
+            by => format!("{} / {by}", self.grouped(&self.distance(counter))),
         }
     }
-}
 
-fn grouped(text: &str) -> String {
-    let simple = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    if simple { text.to_owned() } else { format!("({text})") }
+    fn grouped(&self, text: &str) -> String {
+        let is_word = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_whole = is_word && (!self.has_loose_macro || text.starts_with(|first: char| first.is_ascii_digit()));
+        if is_whole { text.to_owned() } else { format!("({text})") }
+    }
 }

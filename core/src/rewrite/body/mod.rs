@@ -97,6 +97,7 @@ impl<'a> Body<'a> {
         };
         body.accesses = accesses::Accesses::new(&body);
         body.jumps = jumps::find(&body);
+        body.note_hidden_calls();
         body
     }
 

@@ -18,6 +18,8 @@ pub struct Names<'a> {
     declarers: Vec<(Symbol, Stmt)>,
     /// Statements that nothing may cross.
     fences: Vec<Stmt>,
+    /// The calls that the end of a block or a jump makes, each with the name of the object that it ends.
+    destructors: Vec<(Inst, Span)>,
     /// By where they end, inner ones first.
     reads: Vec<&'a Read>,
     /// By where they start, each with the furthest end of any so far.
@@ -42,7 +44,7 @@ impl<'a> Names<'a> {
         let mut operands: Vec<_> = outline.operands.iter().map(|it| (it, it.insts.end)).collect();
         operands.sort_by_key(|(it, _)| it.insts.start);
         (1..operands.len()).for_each(|index| operands[index].1 = operands[index].1.max(operands[index - 1].1));
-        Names { declarations, declarers, fences, reads, operands, conditions }
+        Names { declarations, declarers, fences, destructors: Vec::new(), reads, operands, conditions }
     }
 
     /// The statements up to `last` that declare `name`, from the latest.
@@ -53,6 +55,34 @@ impl<'a> Names<'a> {
 }
 
 impl<'a> Body<'a> {
+    /// Finds the calls that matter for more than their instructions show.
+    pub(super) fn note_hidden_calls(&mut self) {
+        let mut partly_read = SecondaryMap::<FuncId, Option<bool>>::new();
+        for (id, inst) in self.function.insts.iter() {
+            let (Op::Call(callee), Some(owner)) = (inst.op, self.owner(id)) else { continue };
+            if !matches!(self.kind(owner), StatementKind::Simple | StatementKind::Declaration) {
+                let name = self.span_of(id);
+                let is_declared =
+                    self.statement_around(name).is_some_and(|it| self.kind(it) == StatementKind::Declaration);
+                self.names.destructors.extend(is_declared.then_some((id, name)));
+            }
+            let has_unread = |id: FuncId| {
+                let function = &self.module.functions[id];
+                !self.sources[function.span.file].builtin
+                    && function.outline.statements.values().any(|it| it.kind == StatementKind::Unread)
+            };
+            // An `if constexpr` in the callee may go the other way for an instantiation that is not in the input.
+            if self.is_template()
+                && inst.args.iter().any(|&arg| self.function.ty(arg).space().is_some())
+                && *partly_read[callee]
+                    .get_or_insert_with(|| self.module.reached_from(&[callee]).into_iter().any(has_unread))
+            {
+                self.names.fences.push(owner);
+            }
+        }
+        self.names.fences.sort_unstable();
+    }
+
     pub fn mentions(&self, range: &Range<u32>) -> &[Symbol] {
         &self.outline.mentions[range.start as usize..range.end as usize]
     }
@@ -151,9 +181,13 @@ impl<'a> Body<'a> {
         if let Some(&fence) = within(&self.names.fences, stmts, |&stmt| stmt).first() {
             let reason = match self.kind(fence) {
                 StatementKind::Context => "changes what the names after it mean",
-                _ => "was not read, so nothing can move across it",
+                StatementKind::Unread => "was not read, so nothing can move across it",
+                _ => "calls a template with code that this instantiation leaves out, which may write to its arguments",
             };
             return Err(self.refuse(self.statement(fence).span, reason));
+        }
+        if let Some(variable) = self.destroyed_later(part) {
+            return Err(self.refuse(variable, "has a destructor, which would run at another time"));
         }
         for directive in self.module.directives.iter().filter(|directive| crossed.contains(directive.span)) {
             let reason = match directive.kind {
@@ -172,24 +206,10 @@ impl<'a> Body<'a> {
         self.check_nothing_assumed(stmts, crossed)
     }
 
-    /// Whether `word` may expand to a `*` or a `&`. In a declaration, that belongs to the first variable alone.
-    pub fn may_hide_star(&self, word: &str) -> bool {
-        let in_text = self.module.directives.iter().filter_map(|it| match it.kind {
-            DirectiveKind::Macro(name) => Some((&self.module.symbols[name], self.sources.bytes(it.span))),
-            _ => None,
-        });
-        let in_options = self.analysis.options.defines.iter().filter_map(|it| it.split_once('='));
-        let mut unseen: Vec<_> = in_text.chain(in_options.map(|(name, text)| (name, text.as_bytes()))).collect();
-        let mut pending = vec![word.as_bytes()];
-        while let Some(word) = pending.pop() {
-            for (_, text) in unseen.extract_if(.., |(name, _)| name.as_bytes() == word) {
-                if text.contains(&b'*') || text.contains(&b'&') {
-                    return true;
-                }
-                pending.extend(words(text));
-            }
-        }
-        false
+    /// The name of an object that `part` declares, and whose destructor runs after it.
+    fn destroyed_later(&self, part: &Part) -> Option<Span> {
+        let destroys = |&&(call, name): &&(Inst, Span)| part.span.contains(name) && !part.insts.contains(&call);
+        self.names.destructors.iter().find(destroys).map(|&(_, name)| name)
     }
 
     /// Whether the text has the word `name`, or any macro's definition does.

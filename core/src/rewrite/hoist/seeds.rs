@@ -6,11 +6,12 @@ use super::search;
 use super::select::Chosen;
 use super::slice::{Seed, Slice};
 use crate::ir::*;
-use crate::rewrite::Refusal;
 use crate::rewrite::body::{Body, Gap, Part, Use, just};
+use crate::rewrite::{Refusal, spell};
 
 /// Whole statements move where they can, since that leaves the text as its author wrote it.
 pub fn slice(body: &Body, gap: Gap, chosen: &[Chosen], speculate: bool) -> Result<Slice, Refusal> {
+    spell::check_device_only(body)?;
     let seeds = |whole: bool| -> Vec<Seed> {
         let seed = |&chosen: &Chosen| match chosen {
             Chosen::Statement(stmt) => Seed::Asked(body.unit(stmt)),

@@ -125,7 +125,9 @@ impl<'a> Renderer<'a> {
         let mut edits: Vec<Edit> = recipe.ids.iter().map(|(span, axis)| replace(*span, ids[axis].clone())).collect();
         for input in recipe.inputs.iter().filter_map(|&slot| self.body.variable(slot)) {
             let Some(stand_in) = self.stand_in(input.slot, gap) else { continue };
-            edits.extend(occurrences::find(self.body, &input, recipe.text).iter().map(|it| it.renamed(&stand_in.name)));
+            edits.extend(
+                occurrences::find_renamable(self.body, &input, recipe.text).iter().map(|it| it.renamed(&stand_in.name)),
+            );
         }
         let start = recipe.text.start as usize;
         edits.iter_mut().for_each(|edit| edit.range = edit.range.start - start..edit.range.end - start);
@@ -138,7 +140,7 @@ impl<'a> Renderer<'a> {
         let &(span, _) = self.done.first()?;
         let mut renames = BTreeMap::new();
         for StandIn { slot, name, range } in self.stand_ins.iter().rev() {
-            let found = occurrences::find(self.body, &self.body.variable(*slot)?, *range);
+            let found = occurrences::find_renamable(self.body, &self.body.variable(*slot)?, *range);
             renames.extend(found.iter().map(|it| (it.name, it.renamed(name))));
         }
         self.edits.extend(renames.into_values());

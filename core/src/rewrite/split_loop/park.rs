@@ -179,7 +179,7 @@ fn park(body: &Body, stmt: Stmt, parked: &[(Variable, Declaration)], lds: Option
             Some(below) => {
                 let back = body.fresh_name(&format!("{name}_back"), &taken);
                 around.after.line(format!("{} = {place};", declaration.declare_constant(&back)));
-                renames.extend(occurrences::find(body, variable, below).iter().map(|it| it.renamed(&back)));
+                renames.extend(occurrences::find_renamable(body, variable, below).iter().map(|it| it.renamed(&back)));
                 taken.push(back);
             }
             None => around.after.repeat(&counters, &format!("{name}{at} = {place};")),
