@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::assembly::ListingReport;
-use super::price::NOISE_PERCENT;
+use super::price::is_noise;
 use super::{Basis, KernelReport, Report};
 use crate::front::amdgcn::Unit;
 use crate::target::Resource;
@@ -187,9 +187,7 @@ fn within_the_error(before: &KernelReport, after: &KernelReport) -> bool {
     before.vgprs != after.vgprs
         && match (before.basis, after.basis) {
             (Basis::Exact, Basis::Exact) => false,
-            (Basis::Predicted, Basis::Predicted) => {
-                100 * before.vgprs.abs_diff(after.vgprs) < NOISE_PERCENT * before.vgprs
-            }
+            (Basis::Predicted, Basis::Predicted) => is_noise(before.vgprs, after.vgprs),
             (Basis::Predicted, Basis::Exact) => covers(before, after),
             (Basis::Exact, Basis::Predicted) => covers(after, before),
         }

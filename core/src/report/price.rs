@@ -10,7 +10,12 @@ use crate::predict::Simd;
 use crate::target::{Target, Usage};
 
 /// A change in predicted VGPRs smaller than this share of them is within the model's usual error.
-pub(super) const NOISE_PERCENT: u32 = 10;
+const NOISE_PERCENT: u32 = 10;
+
+/// For two predictions of VGPRs.
+pub(super) fn is_noise(before: u32, after: u32) -> bool {
+    100 * before.abs_diff(after) < NOISE_PERCENT * before
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Figures {
@@ -56,8 +61,7 @@ impl Price {
     /// Whether the waves differ only because the VGPRs, within the model's error, fall either side of a step.
     pub fn is_too_close_to_call(&self) -> bool {
         let (before, after) = (self.before, self.after);
-        before.waves_per_simd != after.waves_per_simd
-            && 100 * before.vgprs.abs_diff(after.vgprs) < NOISE_PERCENT * before.vgprs
+        before.waves_per_simd != after.waves_per_simd && is_noise(before.vgprs, after.vgprs)
     }
 }
 

@@ -91,9 +91,7 @@ impl KernelReport {
         let KernelReport { vgprs, agprs, sgprs, lds_bytes, workgroup, .. } = *self;
         Usage { vgprs, agprs, sgprs, lds_bytes, workgroup }
     }
-}
 
-impl KernelReport {
     /// A listing also reports the functions that its kernels call. Those have no occupancy of their own.
     pub fn is_function(&self) -> bool {
         self.listing.as_ref().is_some_and(|listing| listing.is_function)

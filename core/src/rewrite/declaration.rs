@@ -87,8 +87,7 @@ pub fn check_same_meaning(
     if macros::may_paste(body.analysis, text.as_bytes()) {
         return Err(body.refuse(origin, "uses a macro that pastes names together"));
     }
-    let words = macros::words_behind(body.analysis, text.as_bytes());
-    for symbol in words.filter_map(|word| body.module.symbols.find(&String::from_utf8_lossy(word))) {
+    for symbol in macros::names_behind(body.analysis, text.as_bytes()) {
         let there = body.declarer_at(symbol, place.start);
         if there != body.declarer_at(symbol, origin.end) {
             let name = &body.module.symbols[symbol];

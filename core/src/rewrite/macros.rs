@@ -9,7 +9,7 @@ use super::text::words;
 use crate::front::Unexpanded;
 use crate::ir::DirectiveKind;
 use crate::report::Analysis;
-use crate::source::Span;
+use crate::source::{Span, Symbol};
 
 #[derive(Clone, Copy)]
 pub struct Macro<'a> {
@@ -23,13 +23,16 @@ pub struct Macro<'a> {
 impl Macro<'_> {
     /// Whether it is one token, or has brackets all round.
     fn is_one_operand(&self) -> bool {
-        let tokens: Vec<&[u8]> = Unexpanded::read(self.value).code.into_iter().map(|it| &self.value[it]).collect();
+        self.outer_tokens().count() <= 1
+    }
+
+    /// Those that no parentheses hold. A pair of parentheses stands as its `)`.
+    fn outer_tokens(&self) -> impl Iterator<Item = &[u8]> {
         let mut depth = 0;
-        let is_inside = |token: &&[u8]| {
-            depth += i32::from(*token == b"(") - i32::from(*token == b")");
-            depth > 0
-        };
-        tokens.iter().copied().take_while(is_inside).count() + 1 >= tokens.len()
+        Unexpanded::read(self.value).code.into_iter().map(|it| &self.value[it]).filter(move |&token| {
+            depth += i32::from(token == b"(") - i32::from(token == b")");
+            depth <= 0
+        })
     }
 }
 
@@ -65,9 +68,19 @@ pub fn words_behind<'t>(analysis: &'t Analysis, text: &'t [u8]) -> impl Iterator
     words(text).chain(behind(analysis, text).into_iter().flat_map(|it| words(it.value)))
 }
 
+/// Those of its [words](words_behind) that the input has as names.
+pub fn names_behind<'t>(analysis: &'t Analysis, text: &'t [u8]) -> impl Iterator<Item = Symbol> {
+    words_behind(analysis, text).filter_map(|word| analysis.module.symbols.find(&String::from_utf8_lossy(word)))
+}
+
 /// Whether an operator beside `text` might bind to only a part of some macro in it, as with `#define START N - 4`.
 pub fn may_fall_apart(analysis: &Analysis, text: &str) -> bool {
     !behind(analysis, text.as_bytes()).iter().all(Macro::is_one_operand)
+}
+
+/// Whether some macro in `text` may end the expression that it stands in, and start something else.
+pub fn may_hide_separator(analysis: &Analysis, text: &[u8]) -> bool {
+    behind(analysis, text).iter().any(|it| it.outer_tokens().any(|token| token == b"," || token == b";"))
 }
 
 /// Whether some macro in `text` quotes its arguments or pastes names together, so that their spelling matters.

@@ -183,7 +183,7 @@ fn random_requests(analysis: &Analysis, seed: u64) -> Vec<Hoist> {
             if random.u8(..8) == 0 { Anchor::Batches(2) } else { Anchor::Line(line.saturating_sub(random.u32(1..14))) };
         Some(Hoist { first: random.bool().then_some(2), ..Hoist::new(anchor, vec![chosen]) })
     };
-    (0..8).filter_map(request).collect()
+    (0..14).filter_map(request).collect()
 }
 
 #[test]

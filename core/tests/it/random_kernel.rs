@@ -77,7 +77,14 @@ impl Generator {
         self.line(&top, "float f0 = in[t], f1 = gain, local[4] = {1.0f, gain};");
         self.line(&top, "unsigned u0 = table[t], u1 = t;");
         self.line(&top, "Pair pair = {gain, 5u};");
-        let first = [("f0", Kind::Float), ("f1", Kind::Float), ("u0", Kind::Unsigned), ("u1", Kind::Unsigned)];
+        self.line(&top, "const int at = n & 7;");
+        let first = [
+            ("f0", Kind::Float),
+            ("f1", Kind::Float),
+            ("u0", Kind::Unsigned),
+            ("u1", Kind::Unsigned),
+            ("at", Kind::Counter),
+        ];
         self.variables.extend(first.map(|(name, kind)| (name.to_owned(), kind)));
         while self.statements_left > 0 {
             self.statement(&top);
@@ -197,13 +204,14 @@ impl Generator {
         const DEEPEST: usize = 3;
         self.statements_left = self.statements_left.saturating_sub(1);
         let can_nest = context.depth < DEEPEST && self.statements_left > 0;
-        match self.rng.u32(..20) {
+        match self.rng.u32(..22) {
             0 | 1 if can_nest => self.branch(context),
             2 | 3 if can_nest => self.repeat(context),
             4 if can_nest => self.gotos(context),
             5 if !context.divergent => self.share(context),
             6 | 7 if context.divergent => self.jump(context),
             8..=11 => self.declare(context),
+            12 | 13 => self.index_apart(context),
             _ => {
                 let text = self.simple();
                 self.line(context, text);
@@ -237,6 +245,13 @@ impl Generator {
         self.variables.push((name, kind));
     }
 
+    /// A plain block that loads through an index of its own, named as an outer one is.
+    fn index_apart(&mut self, context: &Context) {
+        let (name, place) = (self.variable(Kind::Counter).unwrap(), self.unsigned_place(0));
+        let value = Some(self.index(TABLE, 1)).filter(|it| !it.contains(&name)).unwrap_or("t".to_owned());
+        self.line(context, format!("{{ const int {name} = {value}; {place} ^= table[{name}]; }}"));
+    }
+
     /// `opening {`, some statements, and `} closing`.
     fn block(&mut self, outer: &Context, inner: &Context, opening: &str, closing: &str, statements: Range<usize>) {
         self.line(outer, format!("{opening} {{").trim_start());
@@ -268,12 +283,13 @@ impl Generator {
     fn repeat(&mut self, context: &Context) {
         let is_uniform = !context.divergent && self.rng.bool();
         let inner = Context { divergent: !is_uniform, can_break: !is_uniform, ..context.clone() };
-        let (i, count, step) = (self.name("i"), self.rng.u32(..7), self.rng.u32(1..4));
+        let (fresh, count, step) = (self.name("i"), self.rng.u32(..7), self.rng.u32(1..4));
+        let i = self.variable(Kind::Counter).filter(|_| self.rng.u32(..4) == 0).unwrap_or(fresh.clone());
         let heads = [
             format!("int {i} = 0; {i} < {count}; {i}++"),
             format!("int {i} = {count}; {i} >= 0; {i} -= {step}"),
             format!("int {i} = {count}; {i} != 0; --{i}"),
-            format!("{i} = 1; {i} <= {count}; {i} += {step}"),
+            format!("{fresh} = 1; {fresh} <= {count}; {fresh} += {step}"),
             format!("int {i} = 1; {i} < 20; {i} *= 3"),
             format!("int {i} = 0, end = n & 7; {i} < end; {i} += {step}"),
             format!("int {i} = n & 7; {i} != 0; {i}--"),
@@ -282,6 +298,7 @@ impl Generator {
             format!("int {i} = 0; {i} < {count} && {}; {i}++", self.condition(0)),
         ];
         let head = self.pick(&heads[..if is_uniform { 7 } else { heads.len() }]);
+        let i = if head.starts_with("int") { i } else { fresh };
         if !head.starts_with("int") {
             self.line(context, format!("int {i} = 5;"));
         }

@@ -121,6 +121,9 @@ impl Body<'_> {
         let (_, test) = self.insts(&self.condition(stmt)?.insts).next_back()?;
         let advance = self.function.producer(stored(step.inst)?)?;
         let Op::Compare(compare) = test.op else { return None };
+        if !self.function.ty(test.args[0]).is_int() {
+            return None;
+        }
         let by = match advance.op {
             Op::Binary(Binary::Add) => constant(advance.args[1])?,
             Op::Binary(Binary::Sub) => constant(advance.args[1])?.checked_neg()?,
@@ -133,7 +136,7 @@ impl Body<'_> {
     /// Whether the text can size an array. A true constant has no slot; a variable may only happen to be one.
     fn is_constant_text(&self, text: &str) -> bool {
         let is_variable = |word: &[u8]| self.function.slots.keys().any(|slot| self.slot_name(slot).as_bytes() == word);
-        !["//", ",", "&&", "||"].iter().any(|mark| text.contains(mark))
+        !["//", ",", ".", "&&", "||"].iter().any(|mark| text.contains(mark))
             && !macros::words_behind(self.analysis, text.as_bytes()).any(is_variable)
     }
 }

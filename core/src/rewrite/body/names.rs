@@ -10,8 +10,6 @@ use crate::rewrite::Refusal;
 use crate::rewrite::text::words;
 use crate::source::{Fix, Span, Symbol};
 
-const QUALIFIERS: [&str; 6] = ["const", "volatile", "global", "local", "constant", "private"];
-
 pub struct Names<'a> {
     declarations: Vec<(Stmt, Symbol)>,
     /// The same, by name.
@@ -121,27 +119,6 @@ impl<'a> Body<'a> {
     /// The statements that declare a `name` whose scope holds `stmt`, from the innermost out.
     pub fn declarers(&self, name: Symbol, stmt: Stmt) -> impl Iterator<Item = Stmt> {
         self.names.declarers_of(name, stmt).filter(move |&declarer| self.contains(self.scope_of(declarer), stmt))
-    }
-
-    /// For `p[...]`, the type that the declaration of `p` says it points to: `T` in `const T* p`.
-    pub fn pointee_spelling(&self, part: &Part) -> Option<String> {
-        let text = self.sources.text(part.span);
-        let name = text.strip_suffix(']')?.split_once('[')?.0.trim();
-        let slot = self.uses(&part.insts).iter().map(|it| it.slot).find(|&slot| self.slot_name(slot) == name)?;
-        let declared = self.function.slots[slot].span;
-        let ahead = &self.sources[declared.file].text[..declared.start as usize];
-        let start = ahead.iter().rposition(|byte| b"(,;{}\n".contains(byte))? + 1;
-        let specifiers = std::str::from_utf8(&ahead[start..]).ok()?;
-        let (pointee, qualifiers) = specifiers.split_once('*')?;
-        let words: Vec<&str> =
-            pointee.split_whitespace().filter(|word| !QUALIFIERS.contains(&word.trim_start_matches("__"))).collect();
-        let (&[pointee] | &["unsigned" | "signed" | "struct", pointee]) = &words[..] else { return None };
-        let is_name =
-            pointee.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(&byte)) && pointee != "auto";
-        let subscript = text
-            .match_indices(']')
-            .all(|(at, _)| at + 1 == text.len() || text[..=at].matches('[').count() > text[..=at].matches(']').count());
-        (is_name && subscript && !qualifiers.contains('*')).then(|| words.join(" "))
     }
 
     /// Refuses to lift a declaration to `gap` where its names would then hide or clash with others.

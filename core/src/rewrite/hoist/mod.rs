@@ -24,6 +24,7 @@ mod motion;
 mod progress;
 mod render;
 mod request;
+mod scopes;
 mod search;
 mod seeds;
 mod select;

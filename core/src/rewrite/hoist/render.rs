@@ -8,14 +8,16 @@ use super::progress::last_passed;
 use super::slice::{Action, Item, Slice, loops};
 use crate::ir::*;
 use crate::options::Language;
-use crate::rewrite::body::Body;
-use crate::rewrite::declaration::constant_of;
+use crate::rewrite::body::{Body, Part};
+use crate::rewrite::declaration::{Declaration, constant_of};
 use crate::rewrite::text::{Cut, Lines, words};
+use crate::rewrite::tokens::{closing, tokens};
 use crate::rewrite::{Refusal, spell};
 use crate::source::{self, Edit, Span};
 
 /// A guard in PTX is a branch to this label, which is local to its braces.
 const PTX_SKIP: &str = "$L__not_hoisted";
+const QUALIFIERS: [&str; 5] = ["const", "global", "local", "constant", "private"];
 const BARRIER_COMMENT: &str = "// keeps the hoisted fetches up here";
 
 /// `taken` holds the names that other hoists of the same plan have made, and gains this one's.
@@ -89,8 +91,27 @@ impl Renderer<'_> {
         let usable = |ty: &String| !["", "auto"].contains(&&**ty) && !words(ty.as_bytes()).any(hidden);
         let own = Some(spelled.to_owned()).filter(|_| named_there || body.is_same_in_every_build());
         let deduced = (self.is_constant(item) && spell::is_cpp(body)).then(|| "auto".to_owned());
-        let found = body.pointee_spelling(&item.part).into_iter().chain(own).find(usable).or(deduced);
+        let found = self.pointee(&item.part).into_iter().chain(own).find(usable).or(deduced);
         found.ok_or_else(|| body.refuse(item.part.span, "has a type that cannot be named at the anchor"))
+    }
+
+    /// For `p[...]`, the type that the declaration of `p` says it points to: `T` for `const T* p`.
+    fn pointee(&self, part: &Part) -> Option<String> {
+        let (body, gap, text) = (self.body, &self.slice.gap, tokens(self.body.sources, part.span));
+        let name = text
+            .first()
+            .filter(|_| text.len() > 2 && text[1].text == "[" && closing(&text, 1) == Some(text.len() - 1))?;
+        let mut variables = body.uses(&part.insts).iter().filter_map(|it| body.variable(it.slot));
+        let variable = variables.find(|it| it.name == name.text)?;
+        let declaration = Declaration::read(body, &variable).ok().filter(|it| it.lengths.is_empty())?;
+        if variable.span.start < gap.span.start {
+            declaration.check_holds_at(body, &variable, gap.stmt, gap.span).ok()?;
+        }
+        let is_qualifier = |word: &&str| QUALIFIERS.contains(&word.trim_start_matches("__"));
+        let words: Vec<&str> =
+            declaration.element.strip_suffix('*')?.split_whitespace().filter(|it| !is_qualifier(it)).collect();
+        let is_name = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:".contains(&byte));
+        words.iter().all(is_name).then(|| words.join(" "))
     }
 
     /// The type of an extracted item that is a single value.

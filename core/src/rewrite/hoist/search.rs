@@ -9,8 +9,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::context::{Context, Frame};
-use super::legality;
 use super::slice::{Action, Item, Seed, Slice, loops};
+use super::{legality, scopes};
 use crate::ir::*;
 use crate::limits;
 use crate::rewrite::Refusal;
@@ -91,6 +91,7 @@ impl Search<'_> {
             self.close(next)?;
             next += 1;
         }
+        scopes::check(self.body, &self.found.items)?;
         self.check_fusions()
     }
 

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use cranelift_entity::EntitySet;
 
 use crate::ir::*;
-use crate::rewrite::Refusal;
 use crate::rewrite::body::{Body, Gap, Nature, Variable, each, just};
 use crate::rewrite::declaration::{Declaration, check_same_meaning};
 use crate::rewrite::survey::{Selection, Survey};
 use crate::rewrite::tokens::{between_commas, span_of, tokens};
+use crate::rewrite::{Refusal, macros};
 use crate::source::Span;
 
 /// How a variable got its one value.
@@ -192,7 +192,10 @@ impl<'a> Chains<'a> {
             }
             _ => None,
         };
-        let is_plain = |text: &Span| !body.sources.bytes(*text).starts_with(b"{");
+        let is_plain = |&text: &Span| {
+            let text = body.sources.bytes(text);
+            !text.starts_with(b"{") && !macros::may_hide_separator(body.analysis, text)
+        };
         text.filter(is_plain).ok_or_else(|| body.refuse(variable.span, "is not set by a plain `=`"))
     }
 

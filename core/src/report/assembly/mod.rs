@@ -1,102 +1,23 @@
 //! The report on an AMDGCN listing: the same figures as for source, counted instead of predicted.
 
-use std::collections::BTreeMap;
+mod details;
+
 use std::ops::Range;
 
 use cranelift_entity::EntityRef;
 use serde::{Deserialize, Serialize};
 
+use self::details::Details;
+pub use self::details::{BlockReport, ListingReport, LoopReport, Share, SourceLine, WaitReport};
 use super::analysis::pick;
 use super::kernel::DEFAULT_WORKGROUP;
 use super::{Assumed, Basis, Excerpt, KernelAnalysis, KernelReport, Label, Line, Location, Table};
-use crate::analysis::liveness::{Demand, Liveness};
+use crate::analysis::liveness::{Demand, Reg};
 use crate::front::amdgcn::{self, Action, Bank, Instruction, Listing, Register, Role, Routine, Unit};
-use crate::ir::Block;
-use crate::listing::{self, Registers, Spills, Structure, Tally, Used};
+use crate::listing::{self, Registers, Used};
 use crate::options::Options;
 use crate::source::{Diagnostic, FileId, Sources, Span};
 use crate::target::{Agprs, Occupancy, Target, Usage};
-
-/// What only a listing can tell.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ListingReport {
-    /// It is called by other code, and has no occupancy of its own.
-    pub is_function: bool,
-    pub wave: u32,
-    /// The most that hold a value at one time.
-    pub live: Demand,
-    /// The highest that the code names, plus one.
-    pub used: Demand,
-    /// What a wave takes from the vector file, AGPRs included: the count that is declared, in whole granules.
-    pub allocated_vgprs: u32,
-    pub instructions: u32,
-    pub mix: Vec<Share>,
-    pub fused_multiplies: u32,
-    pub unfused_multiplies: u32,
-    pub spills: Spills,
-    pub blocks: Vec<BlockReport>,
-    /// In the order of the text.
-    pub loops: Vec<LoopReport>,
-    pub waits: Vec<WaitReport>,
-    /// The lines that `.loc` names, by file and line.
-    pub source_lines: Vec<SourceLine>,
-}
-
-impl ListingReport {
-    /// Spill stores and reloads that lie in some loop.
-    pub fn spill_traffic_in_loops(&self) -> u32 {
-        self.loops.iter().filter(|it| it.depth == 1).map(|it| it.spills.total()).sum()
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Share {
-    pub kind: String,
-    pub instructions: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BlockReport {
-    pub lines: [u32; 2],
-    pub instructions: u32,
-    /// Places in the list of blocks.
-    pub successors: Vec<u32>,
-    pub loop_depth: u32,
-    pub live: Demand,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LoopReport {
-    pub lines: [u32; 2],
-    pub depth: u32,
-    /// Those of inner loops included, as in the mix and the spills.
-    pub instructions: u32,
-    pub mix: Vec<Share>,
-    pub live: Demand,
-    pub spills: Spills,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct WaitReport {
-    pub line: u32,
-    pub text: String,
-    /// The lines of the loads that have arrived once it is passed.
-    pub covers: Vec<u32>,
-    /// Loads that may still be in flight then.
-    pub leaves: u32,
-    /// The round trip of the latest vector load that it covers.
-    pub trip: Option<u32>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SourceLine {
-    pub file: String,
-    pub line: u32,
-    pub instructions: u32,
-    pub live: Demand,
-    /// The line of the listing where it needs the most vector registers.
-    pub peak_line: u32,
-}
 
 /// One instruction in the register map.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -262,7 +183,7 @@ impl Subject<'_> {
         let code = &self.routine.instructions;
         let rows = &table.rows[instructions.start.min(table.rows.len())..instructions.end.min(table.rows.len())];
         let banks = [(Bank::Vector, used.vgprs), (Bank::Accumulator, used.agprs), (Bank::Scalar, used.sgprs)];
-        let row = |(row, live_in): (&super::Row, Vec<crate::analysis::liveness::Reg>)| {
+        let row = |(row, live_in): (&super::Row, Vec<Reg>)| {
             let instruction = &code[row.steps.start as usize];
             let mut marks = [' '; Register::COUNT];
             live_in.iter().for_each(|reg| marks[reg.index()] = ':');
@@ -293,95 +214,5 @@ impl Subject<'_> {
     fn file_name(&self, file: u32) -> String {
         let name = self.listing.files.get(&file).and_then(|path| path.rsplit(['/', '\\']).next());
         name.map_or_else(|| format!("file {file}"), str::to_owned)
-    }
-}
-
-struct Details<'a> {
-    subject: &'a Subject<'a>,
-    /// The line of each instruction.
-    lines: &'a [u32],
-    liveness: &'a Liveness,
-}
-
-fn mix(tally: &Tally) -> Vec<Share> {
-    let shares = Unit::ALL.iter().zip(tally.mix).filter(|&(_, count)| count > 0);
-    shares.map(|(&(_, kind), instructions)| Share { kind: kind.to_owned(), instructions }).collect()
-}
-
-impl Details<'_> {
-    /// `levels` has the round trip of each vector load.
-    fn report(&self, used: Demand, allocated_vgprs: u32, levels: &BTreeMap<u32, u32>) -> ListingReport {
-        let Subject { sources, routine, .. } = *self.subject;
-        let code = &routine.instructions;
-        let structure = Structure::of(code);
-        let blocks = self.blocks(&structure);
-        let (whole, loops) = structure.tallies(code);
-        let describe_loop = |(id, tally): (_, &Tally)| {
-            let own = || structure.loops.blocks(id).iter().map(|block| &blocks[block.index()]);
-            LoopReport {
-                lines: own()
-                    .fold([u32::MAX, 0], |[first, last], block| [first.min(block.lines[0]), last.max(block.lines[1])]),
-                depth: structure.loops.all[id].depth,
-                instructions: tally.instructions,
-                mix: mix(tally),
-                live: own().map(|block| block.live).fold(Demand::default(), Demand::max),
-                spills: tally.spills,
-            }
-        };
-        let mut loops: Vec<LoopReport> = loops.iter().map(describe_loop).collect();
-        loops.sort_by_key(|it| (it.lines[0], it.depth));
-        let describe_wait = |wait: listing::Wait| WaitReport {
-            line: self.lines[wait.instruction as usize],
-            text: sources.excerpt(code[wait.instruction as usize].span),
-            trip: wait.covers.iter().filter_map(|load| levels.get(load)).copied().max(),
-            covers: wait.covers.iter().map(|&load| self.lines[load as usize]).collect(),
-            leaves: wait.leaves,
-        };
-        ListingReport {
-            is_function: !routine.is_kernel(),
-            wave: routine.target.wave,
-            live: self.liveness.peak(),
-            used,
-            allocated_vgprs,
-            instructions: whole.instructions,
-            mix: mix(&whole),
-            fused_multiplies: whole.fused_multiplies,
-            unfused_multiplies: whole.unfused_multiplies,
-            spills: whole.spills,
-            waits: listing::coverage(code, &structure.blocks).into_iter().map(describe_wait).collect(),
-            source_lines: self.source_lines(),
-            blocks,
-            loops,
-        }
-    }
-
-    fn blocks(&self, structure: &Structure) -> Vec<BlockReport> {
-        let describe = |block: usize| {
-            let span = structure.blocks.span(block);
-            let ways = structure.blocks.ways(&self.subject.routine.instructions, block);
-            BlockReport {
-                lines: [self.lines[span.start], self.lines[span.end - 1]],
-                instructions: span.len() as u32,
-                successors: ways.iter().map(|way| way.to as u32).collect(),
-                loop_depth: structure.loops.depth(Block::new(block)),
-                live: span.map(|step| self.liveness.demand(step as u32)).fold(Demand::default(), Demand::max),
-            }
-        };
-        (0..structure.blocks.count()).map(describe).collect()
-    }
-
-    fn source_lines(&self) -> Vec<SourceLine> {
-        let mut found = BTreeMap::<(u32, u32), SourceLine>::new();
-        for (step, instruction) in self.subject.routine.instructions.iter().enumerate() {
-            let Some((file, line)) = instruction.source else { continue };
-            let (live, peak_line) = (self.liveness.demand(step as u32), self.lines[step]);
-            let new = || SourceLine { file: self.subject.file_name(file), line, instructions: 0, live, peak_line };
-            let entry = found.entry((file, line)).or_insert_with(new);
-            if live.vgprs > entry.live.vgprs {
-                entry.peak_line = peak_line;
-            }
-            (entry.instructions, entry.live) = (entry.instructions + 1, entry.live.max(live));
-        }
-        found.into_values().collect()
     }
 }

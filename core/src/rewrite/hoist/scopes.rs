@@ -1,0 +1,53 @@
+//! Whether the names in what a hoist writes inside frames mean what they should.
+//!
+//! Only guards and loops are written again at the anchor, not the plain blocks between them. And a load in a
+//! loop gives way to an element of an array, whose subscript names things that the load itself did not.
+
+use super::slice::{Action, Item, loops};
+use crate::ir::Stmt;
+use crate::rewrite::body::Body;
+use crate::rewrite::{Refusal, macros};
+use crate::source::Symbol;
+
+pub fn check(body: &Body, items: &[Item]) -> Result<(), Refusal> {
+    items.iter().try_for_each(|item| match item.action {
+        Action::Extract(_) => check_subscripts(body, item),
+        Action::Copy => check_copy(body, item, items),
+        Action::Move | Action::Test => Ok(()),
+    })
+}
+
+/// Nothing may hide a loop's counter or bounds from the load.
+fn check_subscripts(body: &Body, load: &Item) -> Result<(), Refusal> {
+    for counted in loops(&load.frames) {
+        let is_hidden =
+            |&name: &Symbol| body.declarer_at(name, load.part.span.start) != body.declarer_at(name, counted.head.end);
+        if let Some(name) = macros::names_behind(body.analysis, counted.index.as_bytes()).find(is_hidden) {
+            let (name, line) = (&body.module.symbols[name], body.line(counted.head));
+            return Err(body.refuse(load.part.span, format_args!("sees another `{name}` than the loop on {line}")));
+        }
+    }
+    Ok(())
+}
+
+/// A copied declaration lasts to the end of its frame, so all that follows it there must mean that one by its name.
+fn check_copy(body: &Body, copy: &Item, items: &[Item]) -> Result<(), Refusal> {
+    let outlives = |&&(declarer, _): &&(Stmt, Symbol)| !copy.part.stmts.contains(&body.scope_of(declarer));
+    let follows = |item: &&Item| item.part.first() >= copy.part.stmts.end && item.frames.starts_with(&copy.frames);
+    for &(declarer, name) in body.declared_in(&copy.part.stmts).iter().filter(outlives) {
+        let means_another = |offset: u32| body.declarer_at(name, offset) != Some(declarer);
+        let clashes = |item: &Item| {
+            let mut heads = loops(&item.frames).map(|counted| counted.head);
+            body.mentions(&item.part.mentions).contains(&name) && means_another(item.part.span.end)
+                || heads.any(|head| {
+                    means_another(head.end)
+                        && macros::names_behind(body.analysis, body.sources.bytes(head)).any(|it| it == name)
+                })
+        };
+        if items.iter().filter(follows).any(clashes) {
+            let name = &body.module.symbols[name];
+            return Err(body.refuse(copy.part.span, format_args!("would clash with another `{name}` if it moved up")));
+        }
+    }
+    Ok(())
+}
