@@ -14,7 +14,7 @@ const SETTINGS = [
   ["dark", DESK, false],
   ["light", DESK, true],
 ];
-const FRAMES = "html, .results, .lesson, dialog[open]";
+const FRAMES = "html, .results, .panel, .lesson, dialog[open]";
 
 async function seriousFindings(page) {
   const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();

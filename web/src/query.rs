@@ -130,8 +130,7 @@ pub fn use_query<Q>(query: Option<Q>) -> Answer<Q::Answer>
 where
     Q: Query,
 {
-    let query = query.map(|query| Rc::new(query) as Rc<dyn AnyQuery>);
-    use_any_query(constant(query)).downcast()
+    use_any_query(constant(query.map(|query| Rc::new(query) as _))).downcast()
 }
 
 fn constant(query: Option<Rc<dyn AnyQuery>>) -> Pose {

@@ -182,7 +182,11 @@ pub fn Editor() -> Html {
         show_text(editor, &held, &drawn.latest());
     });
     let line = page.view().line;
-    use_on_editor(&mounted, page.reveals, move |editor, _| line.into_iter().for_each(|line| editor.reveal(line)));
+    use_on_editor(&mounted, page.reveals, move |editor, _| {
+        if let Some(line) = line {
+            editor.reveal(line);
+        }
+    });
 
     let overview = latest.overview.clone();
     let is_assembly = matches!(overview.as_ref().map(|it| it.language), Some(Language::Ptx | Language::Amdgcn));

@@ -11,8 +11,9 @@ pub mod worker;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 use wavefit_core::workspace::Workspace;
+use web_sys::DedicatedWorkerGlobalScope;
 
 pub use client::{Engine, Fault, News, Question};
 pub use session::{Session, Subject};
@@ -67,6 +68,16 @@ enum Reply {
     Failure(String),
     Progress(Progress),
     Panic(String),
+}
+
+impl Reply {
+    fn send(&self) {
+        worker_scope().post_message(&encode(self)).expect("a reply is plain data");
+    }
+}
+
+fn worker_scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

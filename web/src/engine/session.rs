@@ -8,7 +8,7 @@ use wavefit_core::report::{Analysis, KernelAnalysis, Report};
 use wavefit_core::source::FileId;
 use wavefit_core::workspace::{File, Stages, Workspace};
 
-use super::{Focus, Progress, Reply, worker};
+use super::{Focus, Progress, Reply};
 
 #[derive(Default)]
 pub struct Session {
@@ -91,6 +91,6 @@ impl Session {
 
     /// Tells the page how far a slow query has come, which also shows that the worker has not hung.
     pub fn progress(&self, done: usize, total: usize) {
-        worker::send(&Reply::Progress(Progress { done: done as u32, total: total as u32 }));
+        Reply::Progress(Progress { done: done as u32, total: total as u32 }).send();
     }
 }

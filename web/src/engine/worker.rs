@@ -2,27 +2,19 @@
 
 use gloo::events::EventListener;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::MessageEvent;
 
-use super::{Handler, Job, Reply, Session, decode, encode};
-
-fn scope() -> DedicatedWorkerGlobalScope {
-    js_sys::global().unchecked_into()
-}
-
-pub(super) fn send(reply: &Reply) {
-    scope().post_message(&encode(reply)).expect("a reply is plain data");
-}
+use super::{Handler, Job, Reply, Session, decode, worker_scope};
 
 pub fn serve(handlers: Vec<Handler>) {
     std::panic::set_hook(Box::new(|panic| {
         console_error_panic_hook::hook(panic);
-        send(&Reply::Panic(panic.payload_as_str().unwrap_or("a panic").to_owned()));
+        Reply::Panic(panic.payload_as_str().unwrap_or("a panic").to_owned()).send();
     }));
     let mut session = Session::default();
-    let listener = EventListener::new(&scope(), "message", move |event| {
+    let listener = EventListener::new(&worker_scope(), "message", move |event| {
         let job = event.unchecked_ref::<MessageEvent>().data();
-        send(&run(job, &handlers, &mut session).map_or_else(Reply::Failure, Reply::Answer));
+        run(job, &handlers, &mut session).map_or_else(Reply::Failure, Reply::Answer).send();
     });
     listener.forget();
 }

@@ -125,8 +125,11 @@ fn actions(page: &Page, study: &Study, share: &Html) -> Html {
         tasks.remove(index);
         index.saturating_sub(1)
     };
-    let preview =
-        page.click(|state| for_students(state).into_iter().for_each(|it| state.open(place::go_to_workspace(it))));
+    let preview = page.click(|state| {
+        if let Some(course) = for_students(state) {
+            state.open(place::go_to_workspace(course));
+        }
+    });
     row(vec![
         action("Add a task", true, add),
         action("Move it up", study.current > 0, move_up),

@@ -33,7 +33,9 @@ impl<T: Clone + 'static> Part<T> {
         let value = field(&mut T::clone(&whole))?.clone();
         let set = Callback::from(move |new: U| {
             let mut whole = T::clone(&whole);
-            field(&mut whole).into_iter().for_each(|place| *place = new.clone());
+            if let Some(place) = field(&mut whole) {
+                *place = new;
+            }
             set.emit(whole);
         });
         Some(Part { value, set })
