@@ -47,6 +47,8 @@ __global__ void members(int* failed) {
 
 union Pun { float real; unsigned bits; unsigned char bytes[4]; };
 struct Packed { unsigned low : 3, : 2, high : 4; int sign : 2; };
+struct Widths { unsigned narrow : 3, full : 32; unsigned long long small : 5, word : 32, wide : 33; };
+struct Switches { bool on : 1, off : 1; unsigned char level : 6; };
 struct Mixed { char tag; union { int whole; struct { short a, b; }; }; double last; };
 #pragma pack(push, 1)
 struct Tight { char tag; int value; };
@@ -76,6 +78,31 @@ __global__ void layout(int* failed) {
     CHECK(sizeof(Tight) == 5 && sizeof(Link) == 16);
     Link tail = {nullptr, 5}, head = (Link){&tail};
     CHECK(head.value == 0 && head.next->value == 5);
+}
+
+__device__ int signedness(int) { return -1; }
+__device__ int signedness(unsigned) { return 1; }
+
+__global__ void bit_fields(int* failed) {
+    Widths w = {1, 1, 1, 1, 1};
+    CHECK(w.narrow - 5 < 0 && -w.narrow < 0 && ~w.narrow < 0 && w.small - 5 < 0 && (w.narrow = 2) - 5 < 0);
+    CHECK(w.full - 5 > 0 && w.word - 5 == 0xFFFFFFFCu && w.wide - 5 > 0xFFFFFFFFu && sizeof(+w.small) == 4);
+    CHECK((w.full ? -1 : w.narrow) < 0 && signedness(w.narrow) == 1 && signedness(+w.narrow) == -1);
+    w.narrow /= -1;
+    CHECK(w.narrow == 6);
+    Switches s = {true, false, 33}, copy = s;
+    s.off = 2, s.on = false;
+    CHECK(sizeof s == 1 && !s.on && s.off && s.level == 33 && copy.on && !copy.off && copy.level == 33);
+}
+
+__device__ void twice(float& x) { x *= 2; }
+
+__global__ void chosen_objects(int* failed) {
+    Vec a, b;
+    (a.x > 0 ? a : b).y = 5;
+    (a.x < 0 ? a : b).operator*=(3);
+    twice(a.x > 0 ? b.x : a.x);
+    CHECK(a.x == 1 && a.y == 5 && b.x == 6 && b.y == 6);
 }
 
 struct Counted {

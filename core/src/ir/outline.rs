@@ -37,7 +37,8 @@ pub struct Phrase {
     pub span: Span,
     pub insts: Range<Inst>,
     pub mentions: Range<u32>,
-    /// The span expands to this phrase and nothing more. Not so for part of a macro's body or arguments.
+    /// The span expands to this phrase and nothing more, and a constant can stand in for it. Not so for part of a
+    /// macro's body or arguments, nor for a temporary that is changed, moved from or destroyed.
     pub exact: bool,
 }
 

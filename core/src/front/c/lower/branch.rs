@@ -159,21 +159,25 @@ impl<'a> Lowerer<'a> {
         let condition = self.phrase(tokens, start..self.next_inst());
         let evaluate = |this: &mut Self, arm| {
             if as_object {
-                return this.lvalue(arm);
+                return this.object_or_value(arm);
             }
             let mut value = this.expr(arm).and_then(|arm| this.decay(arm))?;
             this.settle_any(&mut value).map(|()| value)
         };
         let (yes, no) =
             (self.detached(None, |this| evaluate(this, yes))?, self.detached(None, |this| evaluate(this, no))?);
-        let ty = match as_object && yes.0.is_lvalue() && no.0.is_lvalue() && yes.0.ty.kind == no.0.ty.kind {
+        let are_alike = yes.0.ty.kind == no.0.ty.kind;
+        let ty = match as_object && yes.0.is_lvalue() && no.0.is_lvalue() && are_alike {
             true => self.reference_to(yes.0.ty.with(no.0.ty.quals), false),
             false => self.common_type(&yes.0, &no.0),
         };
         let mut finish = |(arm, code): (Operand<'a>, Detached)| {
             self.detached(Some(code), |this| match ty.referent() {
                 Some(referent) => Ok(Operand::single(ty, this.bind_reference(arm, referent)?, span)),
-                None => this.convert(arm, ty).and_then(|arm| this.loaded_if_small(arm)),
+                None => {
+                    let arm = if are_alike { arm } else { this.promote_bits(arm)? };
+                    this.convert(arm, ty).and_then(|arm| this.loaded_if_small(arm))
+                }
             })
         };
         let (evaluated, arms) = ([yes.1, no.1], [finish(yes)?, finish(no)?]);
@@ -218,7 +222,7 @@ impl<'a> Lowerer<'a> {
             }
             (Kind::Pointer(_) | Kind::Vector(_), _) => first,
             (_, Kind::Pointer(_) | Kind::Vector(_)) => second,
-            _ => match first.scalar().zip(second.scalar()) {
+            _ => match one.promotion().or(first.scalar()).zip(other.promotion().or(second.scalar())) {
                 Some((first, second)) => first.common(second).into(),
                 None if self.cost(other, first).is_some() => first,
                 None => second,

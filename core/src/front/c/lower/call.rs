@@ -1,5 +1,6 @@
 //! Calls: finding the callee, passing the arguments, and taking functions' addresses.
 
+use super::expression::Passing;
 use super::operand::Overloads;
 use super::overload::Call;
 use super::*;
@@ -13,7 +14,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
         if let ExprKind::Member(object, name) = callee.kind {
-            let (object, arguments) = (self.expr(object)?, self.operands(arguments)?);
+            let (object, arguments) = (self.object_or_value(object)?, self.operands(arguments)?);
             return self.method_call(object, name, arguments, span);
         }
         let Some(name) = callee.name() else {
@@ -21,11 +22,14 @@ impl<'a> Lowerer<'a> {
             return self.call_value(callee, arguments, span);
         };
         let found = self.lookup(&name)?;
-        let is_reference = |function: &Id<Function>, at: usize| {
-            function.decl.ty.params.get(at).is_some_and(|param| matches!(param.ty.kind, TypeKind::Reference { .. }))
+        let passing = |function: &Id<Function>, at: usize| match function.decl.ty.params.get(at).map(|it| it.ty.kind) {
+            Some(TypeKind::Reference { to, rvalue: false }) if !to.quals.constant => Passing::MayChange,
+            Some(TypeKind::Reference { .. }) => Passing::Unknown,
+            _ => Passing::Copied,
         };
+        let functions = if let Some(Entity::Functions(functions)) = found { functions } else { &[] };
         let arguments = self.arguments_for(arguments, |at| {
-            matches!(found, Some(Entity::Functions(functions)) if !functions.iter().any(|function| is_reference(function, at)))
+            functions.iter().map(|function| passing(function, at)).max().unwrap_or(Passing::Unknown)
         })?;
         self.named_call(found, &name, arguments, span)
     }
@@ -218,7 +222,9 @@ impl<'a> Lowerer<'a> {
         let mut values = Args::new();
         if let Some(class) = instance.function.receiver() {
             let object = object.ok_or_else(|| self.fault(span, "this member needs an object"))?;
-            let this = self.base_part(object, Kind::Class(class).into())?;
+            let class = Ty::from(Kind::Class(class));
+            self.note_binding(&object, self.reference_to(class.with(instance.function.decl.ty.quals), false));
+            let this = self.base_part(object, class)?;
             values.push(self.address(this.place, Type::Ptr(Space::Generic)));
         }
         // The arguments of C's `...` go nowhere, since nothing here can read them.
@@ -233,6 +239,7 @@ impl<'a> Lowerer<'a> {
         match ty.kind {
             Kind::Scalar(scalar) => return self.scalar_value(argument, scalar).map(|value| values.push(value)),
             Kind::Reference { to, .. } => {
+                self.note_binding(&argument, ty);
                 return self.bind_reference(argument, *to).map(|address| values.push(address));
             }
             _ => {}

@@ -75,6 +75,21 @@ impl<'a> Lowerer<'a> {
         Ok(all)
     }
 
+    /// Whether no code of the user's runs when an object of this type is copied or destroyed.
+    pub(super) fn is_plain_data(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, bool> {
+        let Some(class) = ty.class() else { return ty.element().map_or(Ok(true), |it| self.is_plain_data(it, span)) };
+        if let Some(&known) = self.known.plain_data.get(&ty.kind) {
+            return Ok(known);
+        }
+        let (layout, copiers) = (self.layout(class, span)?, self.copy_constructors(class, span)?);
+        let mut is_plain = !layout.needs_destruction && copiers.iter().all(|it| it.decl.body == Body::Defaulted);
+        for part in layout.parts {
+            is_plain = is_plain && self.is_plain_data(part.ty, span)?;
+        }
+        self.known.plain_data.insert(ty.kind, is_plain);
+        Ok(is_plain)
+    }
+
     /// The result of the class's copy constructor, or the object itself where a copy is of its bits.
     pub(super) fn copied(&mut self, source: Operand<'a>) -> Fallible<'a, Operand<'a>> {
         let (Some(class), span) = (source.ty.class(), source.span) else { return Ok(source) };

@@ -57,9 +57,12 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    /// The operand as a number, a pointer or a vector, through a conversion function if it is of a class.
+    /// The operand as a built-in operator takes it: a number, a pointer or a vector, through a conversion function if
+    /// it is of a class.
     pub(super) fn without_class(&mut self, operand: Operand<'a>) -> Fallible<'a, Operand<'a>> {
-        if operand.ty.class().is_none() {
+        if operand.promotion().is_some() {
+            return self.promote_bits(operand);
+        } else if operand.ty.class().is_none() {
             return self.decay(operand);
         }
         match self.conversion_function(&operand, None, false) {
@@ -246,6 +249,7 @@ impl<'a> Lowerer<'a> {
     ) -> Fallible<'a, Operand<'a>> {
         let from = operand.ty;
         if let Kind::Reference { to: &referent, rvalue } = to.kind {
+            self.note_binding(&operand, to);
             let related = if reinterprets { Some(0) } else { self.class_adjustment(from, referent, span)? };
             let place = match related.or((operand.is_lvalue() && !referent.quals.constant).then_some(0)) {
                 Some(offset) => self.materialize(operand)?.place.plus(offset),

@@ -4,7 +4,7 @@
 //! come out as constants. Branches are never folded.
 
 use super::layout::Leaf;
-use super::operand::{Bits, Object, Portion};
+use super::operand::{Object, Portion};
 use super::*;
 use crate::ir::{Access, Binary, Convert, Effects, Flags, OpaqueData, OpaqueKind, SlotData, Spread, eval};
 
@@ -174,11 +174,12 @@ impl<'a> Lowerer<'a> {
             return Ok(smallvec::smallvec![content]);
         }
         let Some(single) = ty.single() else { return self.load_aggregate(ty, place, span) };
-        let mut values = self.effect_at(span, Op::Load(access(ty, place, 0)), &[place.pointer], &[single]);
-        if let Portion::Bits(bits) = place.portion {
-            values[0] = self.extract_bits(values[0], bits, ty.scalar().is_some_and(Scalar::is_signed));
+        match place.portion {
+            Portion::Bits(bits) => {
+                self.load_bits(Object { ty, place, span }, bits).map(|value| smallvec::smallvec![value])
+            }
+            _ => Ok(self.effect_at(span, Op::Load(access(ty, place, 0)), &[place.pointer], &[single])),
         }
-        Ok(values)
     }
 
     #[inline(never)]
@@ -206,11 +207,7 @@ impl<'a> Lowerer<'a> {
                     self.store(lane, &[value])?;
                 }
             }
-            (Portion::Bits(bits), _, &[value]) => {
-                let old = self.load(ty, Place { portion: Portion::Whole, content: None, ..place }, span)?[0];
-                let new = self.insert_bits(old, value, bits);
-                self.effect_at(span, access(0), &[place.pointer, new], &[]);
-            }
+            (Portion::Bits(bits), _, &[value]) => self.store_bits(target, bits, value)?,
             (_, _, &[value]) if ty.single().is_some() => {
                 _ = self.effect_at(span, access(0), &[place.pointer, value], &[])
             }
@@ -256,24 +253,6 @@ impl<'a> Lowerer<'a> {
         let args = [self.exact_address(target.place), self.number(Type::I8, 0), self.number(Type::I64, bytes.into())];
         self.effect_at(target.span, Op::Fill, &args, &[]);
         Ok(())
-    }
-
-    fn extract_bits(&mut self, unit: Value, bits: Bits, signed: bool) -> Value {
-        let ty = self.type_in_ir(unit);
-        let above = u64::from(ty.bits()).saturating_sub(u64::from(bits.shift + bits.width));
-        let (up, down) = (self.number(ty, above), self.number(ty, above + u64::from(bits.shift)));
-        let high = self.binary(Binary::Shl, unit, up);
-        self.binary(if signed { Binary::AShr } else { Binary::LShr }, high, down)
-    }
-
-    fn insert_bits(&mut self, unit: Value, value: Value, bits: Bits) -> Value {
-        let ty = self.type_in_ir(unit);
-        let mask = u64::MAX.unbounded_shr(64 - u32::from(bits.width)) << bits.shift;
-        let (shift, inside, outside) =
-            (self.number(ty, bits.shift.into()), self.number(ty, mask), self.number(ty, !mask));
-        let moved = self.binary(Binary::Shl, value, shift);
-        let (field, rest) = (self.binary(Binary::And, moved, inside), self.binary(Binary::And, unit, outside));
-        self.binary(Binary::Or, field, rest)
     }
 }
 

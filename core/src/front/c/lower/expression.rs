@@ -3,6 +3,14 @@
 use super::operand::{Item, Overloads};
 use super::*;
 
+/// What the declarations of a callee say of one argument, before an overload is chosen. The later of two holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Passing {
+    Copied,
+    Unknown,
+    MayChange,
+}
+
 impl<'a> Lowerer<'a> {
     pub(super) fn expr(&mut self, expr: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
         match expr.kind {
@@ -28,11 +36,16 @@ impl<'a> Lowerer<'a> {
 
     /// Where the result is to be assigned to, or to have its address taken.
     pub(super) fn lvalue(&mut self, expr: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
+        self.object_or_value(expr).map(Operand::into_target)
+    }
+
+    /// Where the result may be changed, so that a choice between two objects must give one of them and no copy.
+    pub(super) fn object_or_value(&mut self, expr: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
         match expr.kind {
             ExprKind::Conditional(operands) => {
                 self.nested(expr.span, |this| this.conditional(operands, true, expr.span))
             }
-            _ => self.expr(expr).map(Operand::into_target),
+            _ => self.expr(expr),
         }
     }
 
@@ -52,7 +65,9 @@ impl<'a> Lowerer<'a> {
             ExprKind::Conditional(operands) => self.conditional(operands, false, span),
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, span),
             ExprKind::Index([base, index]) => self.index(base, index, span),
-            ExprKind::Member(object, name) => self.expr(object).and_then(|object| self.member(object, name, span)),
+            ExprKind::Member(object, name) => {
+                self.object_or_value(object).and_then(|object| self.member(object, name, span))
+            }
             ExprKind::Cast(ty, operand) => self.cast_expression(ty, operand, false, span),
             ExprKind::Reinterpret(ty, operand) => self.cast_expression(ty, operand, true, span),
             ExprKind::Construct(ty, arguments) => self.construction(ty, arguments, span),
@@ -148,14 +163,14 @@ impl<'a> Lowerer<'a> {
 
     /// The arguments of a call, with their packs spread out.
     pub(super) fn operands(&mut self, exprs: &'a [Expr<'a>]) -> Fallible<'a, Vec<Operand<'a>>> {
-        self.arguments_for(exprs, |_| false)
+        self.arguments_for(exprs, |_| Passing::Unknown)
     }
 
     /// Those that are sure to be copied are read from left to right, as clang does.
     pub(super) fn arguments_for(
         &mut self,
         exprs: &'a [Expr<'a>],
-        is_copied: impl Fn(usize) -> bool,
+        passing: impl Fn(usize) -> Passing,
     ) -> Fallible<'a, Vec<Operand<'a>>> {
         let mut operands = Vec::with_capacity(exprs.len());
         for expr in exprs {
@@ -166,8 +181,10 @@ impl<'a> Lowerer<'a> {
                     }
                 }
                 _ => {
-                    let mut operand = self.expr(expr)?;
-                    if is_copied(operands.len()) {
+                    let passing = passing(operands.len());
+                    let mut operand =
+                        if passing == Passing::MayChange { self.object_or_value(expr)? } else { self.expr(expr)? };
+                    if passing == Passing::Copied {
                         self.settle_any(&mut operand)?;
                     }
                     operands.push(operand);

@@ -32,6 +32,8 @@ pub struct Frame<'a> {
     /// For each token of the body, the number of names before it.
     pub mentions: Vec<u32>,
     pub candidates: Vec<phrase::Candidate>,
+    /// Which of the outline's reads are the results of calls in the open statements.
+    pub call_results: Vec<usize>,
     pub labels: FxHashMap<Symbol, Label>,
     pub exits: Vec<loops::Exits>,
     pub cases: Vec<Vec<branch::Case<'a>>>,
@@ -62,6 +64,7 @@ impl<'a> Frame<'a> {
             body: Tokens::default(),
             mentions: Vec::new(),
             candidates: Vec::new(),
+            call_results: Vec::new(),
             labels: FxHashMap::default(),
             exits: Vec::new(),
             cases: Vec::new(),

@@ -66,6 +66,7 @@ impl<'a> Lowerer<'a> {
                 let source = Operand { form, ty: source.ty, span: source.span };
                 match target.ty.referent() {
                     Some(referent) => {
+                        self.note_binding(&source, target.ty);
                         self.bind_reference(source, referent).and_then(|address| self.store(target, &[address]))
                     }
                     None => self.convert(source, target.ty).and_then(|value| self.write(target, value)),

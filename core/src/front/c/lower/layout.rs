@@ -40,6 +40,11 @@ impl<'a> Subobject<'a> {
     pub fn new(name: Option<Symbol>, ty: Ty<'a>) -> Subobject<'a> {
         Subobject { name, ty, offset: 0, bits: None, init: Init::None }
     }
+
+    /// The type of what lies at its offset.
+    fn unit(&self) -> Ty<'a> {
+        if self.bits.is_some() { bit_field::unit_type(self.ty) } else { self.ty }
+    }
 }
 
 /// Hands out places in a class, counting in bits.
@@ -146,7 +151,7 @@ impl<'a> Lowerer<'a> {
             let (size, align) = self.size_and_align(ty, field.span())?;
             let align = if is_packed || field.specifiers.has("packed") { 1 } else { align };
             let align = align.max(self.stated_alignment(field.specifiers.attributes)?).min(loosest);
-            let width = field.bits.filter(|_| ty.scalar().is_some_and(|ty| ty != Scalar::Bool && !ty.is_float()));
+            let width = field.bits.filter(|_| ty.scalar().is_some_and(|ty| !ty.is_float()));
             let width = width.map(|width| self.count(width)).transpose()?;
             packer.add(Subobject { init: field.init, ..Subobject::new(field.word(), ty) }, (size, align), width);
         }
@@ -219,7 +224,7 @@ impl<'a> Lowerer<'a> {
             Kind::Class(class) => {
                 let (layout, mut all) = (self.layout(class, span)?, Vec::new());
                 for part in layout.parts {
-                    let Some(leaves) = self.leaves(part.ty, span)? else { return Ok(None) };
+                    let Some(leaves) = self.leaves(part.unit(), span)? else { return Ok(None) };
                     all.push(shifted(leaves, part.offset).collect::<Vec<_>>());
                 }
                 without_overlap(all, layout)
@@ -243,7 +248,7 @@ impl<'a> Lowerer<'a> {
                     Ok(ir::Field {
                         name,
                         offset: part.offset,
-                        shape: self.nested(span, |this| this.shape(part.ty, span))?,
+                        shape: self.nested(span, |this| this.shape(part.unit(), span))?,
                     })
                 };
                 let parts = class.layout_parts();

@@ -11,6 +11,7 @@
 mod arithmetic;
 mod asm;
 mod assume;
+mod bit_field;
 mod branch;
 mod call;
 mod class;
@@ -165,6 +166,7 @@ type Applied<'a, T, A> = (Id<'a, T>, &'a [A]);
 struct Known<'a> {
     instances: FxHashMap<Applied<'a, Template<'a>, Entity<'a>>, (Entity<'a>, Basis<'a>)>,
     signatures: FxHashMap<Applied<'a, Function<'a>, Option<Entity<'a>>>, Fallible<'a, Id<'a, Instance<'a>>>>,
+    plain_data: FxHashMap<Kind<'a>, bool>,
     /// By the candidates and the types of the arguments, for calls where those are all that counts.
     choices: FxHashMap<overload::PlainCall<'a>, Id<'a, Instance<'a>>>,
     bodies: FxHashMap<u32, Definition<'a>>,

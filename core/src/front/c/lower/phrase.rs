@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::function::Frame;
 use super::*;
 use crate::ir::{ConditionalOperand, Inst, Phrase, Read};
 
@@ -50,8 +51,31 @@ impl<'a> Lowerer<'a> {
                 self.frame.candidates.push(Candidate { tokens, insts, values: None, recorded: false });
             }
             _ if is_lvalue || !matches!(expr.kind, ExprKind::Call(..)) => {}
-            _ => self.record_read(tokens, insts, operand.ty),
+            _ => self.record_call(tokens, insts, operand),
         }
+    }
+
+    fn record_call(&mut self, tokens: Tokens, insts: Range<Inst>, result: &Operand<'a>) {
+        let is_plain = result.ty.class().is_none() || self.is_plain_data(result.ty, result.span).unwrap_or(false);
+        let number = self.frame.builder.outline.reads.len();
+        self.record_read(tokens, insts, result.ty);
+        self.frame.builder.outline.reads[number].phrase.exact &= is_plain;
+        self.frame.call_results.push(number);
+    }
+
+    /// Notes that `operand` is bound to `reference`, which may be `this`. Where a constant would not bind the same
+    /// way, none can stand in for the calls that gave the operand.
+    pub(super) fn note_binding(&mut self, operand: &Operand<'a>, reference: Ty<'a>) {
+        let takes_constant = matches!(reference.kind, Kind::Reference { to, rvalue: false } if to.quals.constant);
+        if takes_constant || operand.is_lvalue() {
+            return;
+        }
+        let Frame { call_results, builder, .. } = &mut *self.frame;
+        call_results.retain(|&number| {
+            let Phrase { span, exact, .. } = &mut builder.outline.reads[number].phrase;
+            *exact &= span.end <= operand.span.start || operand.span.end <= span.start;
+            *exact
+        });
     }
 
     fn record_read(&mut self, tokens: Tokens, insts: Range<Inst>, ty: Ty<'a>) {
@@ -86,7 +110,7 @@ impl<'a> Lowerer<'a> {
             && self.methods(class, sym::ASSIGN, span)?.is_empty())
     }
 
-    fn load_candidate(&mut self, ty: Ty<'a>, place: Place, span: Span) -> Fallible<'a, Args> {
+    pub(super) fn load_candidate(&mut self, ty: Ty<'a>, place: Place, span: Span) -> Fallible<'a, Args> {
         let Some(number) = place.candidate.map(|number| number as usize) else { return self.load(ty, place, span) };
         if let Some(values) = &self.frame.candidates[number].values {
             return Ok(values.clone());
@@ -102,13 +126,18 @@ impl<'a> Lowerer<'a> {
     /// The value of an object that the source uses as a value.
     pub(super) fn read_object(&mut self, ty: Ty<'a>, place: Place, span: Span) -> Fallible<'a, Args> {
         let values = self.load_candidate(ty, place, span)?;
+        self.record_candidate(place, ty);
+        Ok(values)
+    }
+
+    /// Puts the read of `place` in the outline, as one whose value is used as a `ty`.
+    pub(super) fn record_candidate(&mut self, place: Place, ty: Ty<'a>) {
         if let Some(candidate) = place.candidate.map(|number| &mut self.frame.candidates[number as usize])
             && !std::mem::replace(&mut candidate.recorded, true)
         {
             let (tokens, insts) = (candidate.tokens, candidate.insts.clone());
             self.record_read(tokens, insts, ty);
         }
-        Ok(values)
     }
 
     pub(super) fn record_operand(&mut self, insts: Range<Inst>, condition: &Phrase, when: bool) {

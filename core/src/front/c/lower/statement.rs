@@ -23,9 +23,11 @@ impl<'a> Lowerer<'a> {
         }
         let (outlined, span) =
             (self.begin_statement(outline_kind(statement), statement.tokens), self.span_of(statement.tokens));
+        let outer_results = self.frame.call_results.len();
         if self.tolerate(span, |this| this.nested(span, |this| this.statement_kind(statement, span))).is_none() {
             self.frame.builder.outline.statements[outlined].kind = StatementKind::Unread;
         }
+        self.frame.call_results.truncate(outer_results);
         self.frame.builder.end_statement(outlined);
     }
 
