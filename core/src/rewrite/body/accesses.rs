@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::{Body, just, within};
 use crate::analysis::alias::{Place, Root, Touch};
 use crate::ir::*;
+use crate::rewrite::text::words;
 use crate::source::Fix;
 
 /// A read or write of a variable whose address stays in sight.
@@ -71,6 +72,7 @@ pub struct Accesses {
     writes_by_slot: Lists<Use>,
     events: Vec<Event>,
     exits: Vec<Inst>,
+    stateful: Vec<Inst>,
     /// For each event that was asked about, those that conflict with it.
     rivals: RefCell<FxHashMap<Event, Rc<[Event]>>>,
 }
@@ -108,6 +110,7 @@ impl Accesses {
                 place: Place { space, root: Some(Root::Unknown), extent: None },
                 writes: true,
             }));
+            found.stateful.extend(body.ops(inst).iter().any(|&op| is_stateful_asm(body.module, op)).then_some(id));
             found.exits.extend((body.nature(inst) == Nature::MayExit).then_some(id));
         }
         let by_slot = |uses: &[Use]| Lists::new(body.function.slots.len(), uses, |it| it.slot.as_u32());
@@ -131,6 +134,19 @@ fn plain_use(body: &Body, id: Inst) -> Option<Use> {
     let is_plain =
         matches!(*function.slots[slot].shape, Shape::Scalar(_)) && !body.aliases.has_escaped(Root::Slot(slot));
     is_plain.then(|| Use { inst: id, slot, writes, start: 0, end: function.ty(value).bytes() })
+}
+
+/// Whether `op` is asm that may use more than its operands: a carry, a clock or a register that it names.
+fn is_stateful_asm(module: &Module, op: Op) -> bool {
+    const CARRIES: [&str; 4] = ["addc", "subc", "madc", "s_"];
+    let Op::Opaque(id) = op else { return false };
+    let is_stateful = |instruction: &str| {
+        let (mnemonic, operands) = instruction.trim().split_once(char::is_whitespace).unwrap_or((instruction, ""));
+        mnemonic.contains(".cc")
+            || CARRIES.iter().any(|start| mnemonic.starts_with(start))
+            || words(operands.as_bytes()).any(|word| !word[0].is_ascii_digit())
+    };
+    module.opaques[id].kind == OpaqueKind::Asm && module.opaques[id].name.split([';', '\n']).any(is_stateful)
 }
 
 fn has_array(shape: &Shape) -> bool {
@@ -161,6 +177,11 @@ impl Body<'_> {
     /// The instructions in `range` after which the thread may be gone.
     pub fn exits(&self, range: &Range<Inst>) -> &[Inst] {
         within(&self.accesses.exits, range, |&inst| inst)
+    }
+
+    /// The asm in `range` that may hand something to other asm unseen, and so keeps its order with it.
+    pub fn stateful_asm(&self, range: &Range<Inst>) -> &[Inst] {
+        within(&self.accesses.stateful, range, |&inst| inst)
     }
 
     /// The writes whose value `read` may get, nearest first, leaving out those that come round a loop.

@@ -220,6 +220,17 @@ impl Search<'_> {
             needs.push(self.bring(other, index)?);
         }
 
+        if !body.stateful_asm(&part.insts).is_empty() {
+            if !frames.is_empty() || way.cyclic.is_some() {
+                return Err(
+                    body.refuse(part.span, "has asm that may use a carry or a named register, so it keeps its place")
+                );
+            }
+            // That one brings those ahead of it.
+            if let Some(&earlier) = body.stateful_asm(&way.straight).last() {
+                needs.push(self.bring(earlier, index)?);
+            }
+        }
         needs.retain(|&needed| needed != index);
         needs.sort_unstable();
         needs.dedup();
