@@ -7,6 +7,7 @@ mod check;
 mod compare;
 mod compile;
 mod failure;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
 mod hoist;
 mod input;
@@ -76,6 +77,7 @@ fn main() -> ExitCode {
         return status;
     }
     let command = Cli::parse().command;
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     if !matches!(command, Command::Serve(_)) {
         heap::prepare_for_one_run();
     }
