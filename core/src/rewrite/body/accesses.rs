@@ -71,6 +71,8 @@ pub struct Accesses {
     /// Apart, so that finding what a read gets does not pass over all the other reads.
     writes_by_slot: Lists<Use>,
     events: Vec<Event>,
+    /// Those of them that write, which are all that a read can conflict with.
+    stores: Vec<Event>,
     exits: Vec<Inst>,
     stateful: Vec<Inst>,
     /// For each event that was asked about, those that conflict with it.
@@ -113,6 +115,7 @@ impl Accesses {
             found.stateful.extend(body.ops(inst).iter().any(|&op| is_stateful_asm(body.module, op)).then_some(id));
             found.exits.extend((body.nature(inst) == Nature::MayExit).then_some(id));
         }
+        found.stores = found.events.iter().copied().filter(|it| it.writes).collect();
         let by_slot = |uses: &[Use]| Lists::new(body.function.slots.len(), uses, |it| it.slot.as_u32());
         found.by_slot = by_slot(&found.all);
         found.writes_by_slot = by_slot(&Vec::from_iter(found.all.iter().copied().filter(|it| it.writes)));
@@ -170,6 +173,10 @@ impl Body<'_> {
         within(self.accesses.by_slot.of(slot.as_u32()), range, |it| it.inst)
     }
 
+    pub fn writes_of(&self, slot: Slot, range: &Range<Inst>) -> &[Use] {
+        within(self.accesses.writes_by_slot.of(slot.as_u32()), range, |it| it.inst)
+    }
+
     pub fn events(&self, range: &Range<Inst>) -> &[Event] {
         within(&self.accesses.events, range, |it| it.inst)
     }
@@ -186,8 +193,7 @@ impl Body<'_> {
 
     /// The writes whose value `read` may get, nearest first, leaving out those that come round a loop.
     pub fn reaching(&self, read: Use) -> impl Iterator<Item = &Use> {
-        let before = self.all_insts().start..read.inst;
-        let earlier = within(self.accesses.writes_by_slot.of(read.slot.as_u32()), &before, |it| it.inst).iter().rev();
+        let earlier = self.writes_of(read.slot, &(self.all_insts().start..read.inst)).iter().rev();
         let mut settled = false;
         earlier.filter(move |it| it.overlaps(&read)).take_while(move |write| {
             !std::mem::replace(
@@ -289,7 +295,8 @@ impl Body<'_> {
 
     /// All the events that [conflict](Body::conflict) with `event`. Trying every anchor asks for the same ones many times.
     pub fn rivals(&self, event: &Event) -> Rc<[Event]> {
-        let find = || self.accesses.events.iter().copied().filter(|other| self.conflict(event, other)).collect();
+        let others = if event.writes { &self.accesses.events } else { &self.accesses.stores };
+        let find = || others.iter().copied().filter(|other| self.conflict(event, other)).collect();
         self.accesses.rivals.borrow_mut().entry(*event).or_insert_with(find).clone()
     }
 

@@ -70,8 +70,7 @@ fn stored(body: &Body, facts: &SecondaryMap<Value, Facts>, load: &InstData, read
     let same_type =
         |&value: &Value| matches!(load.results[..], [result] if body.function.ty(value) == body.function.ty(result));
     let Some(value) = body.stored_value(write, &read).filter(same_type) else { return Facts::default() };
-    let rewritten =
-        |range| body.uses_of(read.slot, &range).iter().filter(|it| it.writes && it.overlaps(&read)).nth(1).is_some();
+    let rewritten = |range| body.writes_of(read.slot, &range).iter().filter(|it| it.overlaps(&read)).nth(1).is_some();
     let settled =
         facts[value].known != Known::Late && body.precedes(write.inst, read.inst) && !rewritten(body.all_insts());
     if settled && read.is_exact() && write.is_exact() {

@@ -1,5 +1,6 @@
 //! From a slice to edits: the lines at the anchor, and what becomes of the places that they came from.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::context::Frame;
@@ -8,8 +9,9 @@ use super::progress::last_passed;
 use super::slice::{Action, Item, Slice, loops};
 use crate::ir::*;
 use crate::options::Language;
-use crate::rewrite::body::{Body, Part};
+use crate::rewrite::body::{Body, Part, within};
 use crate::rewrite::declaration::{Declaration, constant_of};
+use crate::rewrite::occurrences::replace;
 use crate::rewrite::text::{Cut, Lines, words};
 use crate::rewrite::tokens::{closing, tokens};
 use crate::rewrite::{Refusal, spell};
@@ -26,7 +28,10 @@ pub fn edits(body: &Body, slice: &Slice, taken: &mut Vec<String>) -> Result<Vec<
         return Ok(Vec::new());
     }
     let names = slice.items.iter().map(|item| new_name(body, item, taken)).collect();
-    let renderer = Renderer { body, slice, names };
+    let extracted = slice.items.iter().enumerate().filter(|(_, item)| matches!(item.action, Action::Extract(_)));
+    let mut phrases: Vec<(usize, Span)> = extracted.map(|(index, item)| (index, item.part.span)).collect();
+    phrases.sort_by_key(|(_, span)| (span.start, Reverse(span.end)));
+    let renderer = Renderer { body, slice, names, phrases };
     let mut lines = Lines::new(body, &slice.gap);
     let levels = slice.levels(body);
     let barrier = spell::barrier(body).map(|barrier| format!("{barrier} {BARRIER_COMMENT}"));
@@ -62,6 +67,8 @@ struct Renderer<'a> {
     slice: &'a Slice,
     /// The new variable of each extracted item.
     names: Vec<Option<String>>,
+    /// Those items and their text, in order, with the outer of two first.
+    phrases: Vec<(usize, Span)>,
 }
 
 impl Renderer<'_> {
@@ -214,19 +221,23 @@ impl Renderer<'_> {
         self.names[index].iter().cloned().chain(indices).reduce(|a, b| a + &b).filter(|_| self.names[index].is_some())
     }
 
-    /// Edits that put each new variable in place of its phrase, for the outermost such phrases that `wanted` picks.
-    fn substitutions(&self, wanted: impl Fn(usize, Span) -> bool) -> Vec<Edit> {
-        let spans = self.slice.items.iter().map(|item| item.part.span).enumerate();
-        let picked = spans.filter(|&(index, span)| wanted(index, span));
-        let mut found: Vec<_> = picked.filter_map(|(index, span)| Some((index, span, self.element(index)?))).collect();
-        found.sort_by_key(|(_, span, _)| (span.start, u32::MAX - span.end));
+    /// Edits that put each new variable in place of its phrase, for the outermost such phrases in `text` that are `wanted`.
+    fn substitutions(&self, text: Span, wanted: impl Fn(usize, Span) -> bool) -> Vec<Edit> {
+        let inside = within(&self.phrases, &(text.start..text.end), |(_, span)| span.start);
+        let picked = inside.iter().filter(|&&(index, span)| text.contains(span) && wanted(index, span));
+        let mut found: Vec<_> = picked.filter_map(|&(index, span)| Some((index, span, self.element(index)?))).collect();
         found.dedup_by(|inner, outer| outer.1.contains(inner.1));
-        found.into_iter().map(|(_, span, element)| Edit { range: span.range(), text: element.into_bytes() }).collect()
+        // In `return*p`, nothing else keeps two words apart.
+        let edit = |(_, span, element): (usize, Span, String)| {
+            let ahead = self.body.sources[span.file].text[..span.start as usize].last();
+            replace(span, if ahead.is_some_and(u8::is_ascii_alphabetic) { format!(" {element}") } else { element })
+        };
+        found.into_iter().map(edit).collect()
     }
 
     /// The text of `span` as it reads once the phrases inside it, but for item `own`, are extracted.
     fn text(&self, span: Span, own: Option<usize>) -> Vec<u8> {
-        let mut edits = self.substitutions(|index, inner| Some(index) != own && span.contains(inner));
+        let mut edits = self.substitutions(span, |index, _| Some(index) != own);
         edits
             .iter_mut()
             .for_each(|edit| edit.range = edit.range.start - span.start as usize..edit.range.end - span.start as usize);
@@ -252,9 +263,9 @@ impl Renderer<'_> {
 
     /// Takes out what moved, and puts the new variables in place of their phrases.
     fn removals(&self) -> Vec<Edit> {
-        let gone = leftovers::to_remove(self.body, self.slice);
-        let mut edits = self.substitutions(|_, span| !gone.iter().any(|part| part.span.contains(span)));
-        edits.extend(gone.iter().map(|part| Cut::new(self.body, part).removal()));
+        let (gone, whole) = (leftovers::to_remove(self.body, self.slice), self.body.statement(self.body.root()).span);
+        let mut edits = self.substitutions(whole, |_, span| !gone.holds(span));
+        edits.extend(gone.parts().map(|part| Cut::new(self.body, part).removal()));
         edits
     }
 }

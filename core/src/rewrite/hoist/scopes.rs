@@ -10,9 +10,11 @@ use crate::rewrite::{Refusal, macros};
 use crate::source::Symbol;
 
 pub fn check(body: &Body, items: &[Item]) -> Result<(), Refusal> {
-    items.iter().try_for_each(|item| match item.action {
+    let mut in_order: Vec<&Item> = items.iter().collect();
+    in_order.sort_by_key(|item| item.part.first());
+    in_order.iter().try_for_each(|item| match item.action {
         Action::Extract(_) => check_subscripts(body, item),
-        Action::Copy => check_copy(body, item, items),
+        Action::Copy => check_copy(body, item, &in_order),
         Action::Move | Action::Test => Ok(()),
     })
 }
@@ -31,9 +33,10 @@ fn check_subscripts(body: &Body, load: &Item) -> Result<(), Refusal> {
 }
 
 /// A copied declaration lasts to the end of its frame, so all that follows it there must mean that one by its name.
-fn check_copy(body: &Body, copy: &Item, items: &[Item]) -> Result<(), Refusal> {
+fn check_copy(body: &Body, copy: &Item, in_order: &[&Item]) -> Result<(), Refusal> {
     let outlives = |&&(declarer, _): &&(Stmt, Symbol)| !copy.part.stmts.contains(&body.scope_of(declarer));
-    let follows = |item: &&Item| item.part.first() >= copy.part.stmts.end && item.frames.starts_with(&copy.frames);
+    let later = &in_order[in_order.partition_point(|item| item.part.first() < copy.part.stmts.end)..];
+    let following = || later.iter().copied().take_while(|item| item.frames.starts_with(&copy.frames));
     for &(declarer, name) in body.declared_in(&copy.part.stmts).iter().filter(outlives) {
         let means_another = |offset: u32| body.declarer_at(name, offset) != Some(declarer);
         let clashes = |item: &Item| {
@@ -44,7 +47,7 @@ fn check_copy(body: &Body, copy: &Item, items: &[Item]) -> Result<(), Refusal> {
                         && macros::names_behind(body.analysis, body.sources.bytes(head)).any(|it| it == name)
                 })
         };
-        if items.iter().filter(follows).any(clashes) {
+        if following().any(clashes) {
             let name = &body.module.symbols[name];
             return Err(body.refuse(copy.part.span, format_args!("would clash with another `{name}` if it moved up")));
         }

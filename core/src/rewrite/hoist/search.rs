@@ -19,9 +19,12 @@ use crate::rewrite::body::{Body, Counted, Gap, Part, Use, each, just};
 /// Searches again for as long as that teaches it something.
 pub fn slice(body: &Body, gap: Gap, seeds: &[Seed], speculate: bool) -> Result<Slice, Refusal> {
     let mut lessons = Lessons::default();
+    let asked: Vec<&Part> =
+        seeds.iter().filter_map(|seed| if let Seed::Asked(part) = seed { Some(part) } else { None }).collect();
     loop {
         let known = lessons.count();
-        let mut search = Search { body, gap, seeds, speculate, lessons: &mut lessons, found: Found::default() };
+        let mut search =
+            Search { body, gap, seeds, asked: &asked, speculate, lessons: &mut lessons, found: Found::default() };
         let outcome = search.run().map(|()| search.found.items);
         if lessons.count() == known {
             return Ok(Slice { gap, items: outcome?, chosen: seeds.iter().filter_map(Seed::fetch).collect() });
@@ -65,6 +68,8 @@ struct Search<'a> {
     body: &'a Body<'a>,
     gap: Gap,
     seeds: &'a [Seed],
+    /// The statements among them that the user named.
+    asked: &'a [&'a Part],
     speculate: bool,
     lessons: &'a mut Lessons,
     found: Found,
@@ -153,8 +158,7 @@ impl Search<'_> {
     fn add(&mut self, part: Part, mut action: Action) -> Result<usize, Refusal> {
         let (body, gap) = (self.body, &self.gap);
         let context = Context::new(body, gap, &part)?;
-        let asked =
-            self.seeds.iter().any(|seed| matches!(seed, Seed::Asked(asked) if asked.stmts.contains(&part.first())));
+        let asked = self.asked.iter().any(|asked| asked.stmts.contains(&part.first()));
         legality::check_movable(body, gap, &part, asked)?;
         let conditional =
             !context.obstacles.is_empty() || context.frames.iter().any(|it| matches!(it, Frame::Guard { .. }));
@@ -312,11 +316,10 @@ impl Search<'_> {
     fn conflicts(&self, index: usize, access: &Use) -> Result<Vec<Inst>, Refusal> {
         let (body, item) = (self.body, &self.found.items[index]);
         let way = self.way_to(index, Some(access.slot));
-        let carried = way.cyclic.iter().flat_map(|cyclic| body.uses_of(access.slot, cyclic));
+        let carried = way.cyclic.iter().flat_map(|cyclic| body.writes_of(access.slot, cyclic));
         let own = |inst| item.part.insts.contains(&inst);
-        let changes = |it: &&Use| {
-            it.writes && it.overlaps(access) && !way.straight.contains(&it.inst) && !(access.writes && own(it.inst))
-        };
+        let changes =
+            |it: &&Use| it.overlaps(access) && !way.straight.contains(&it.inst) && !(access.writes && own(it.inst));
         // A declaration that leaves its loop no longer sets its variable afresh for each iteration.
         let is_used_below = || !body.uses_of(access.slot, &(item.part.insts.end..body.all_insts().end)).is_empty();
         let inner = item.part.span.contains(body.function.slots[access.slot].span)
@@ -330,13 +333,13 @@ impl Search<'_> {
         }
         let writes = access.writes && item.action != Action::Copy;
         let mut found = Vec::new();
-        for other in body.uses_of(access.slot, &way.straight).iter().rev() {
-            if other.overlaps(access) && (other.writes || writes) {
-                found.push(other.inst);
-                // That write brings whatever is ahead of it.
-                if other.writes && other.covers(access) {
-                    break;
-                }
+        let others =
+            if writes { body.uses_of(access.slot, &way.straight) } else { body.writes_of(access.slot, &way.straight) };
+        for other in others.iter().rev().filter(|other| other.overlaps(access)) {
+            found.push(other.inst);
+            // That write brings whatever is ahead of it.
+            if other.writes && other.covers(access) {
+                break;
             }
         }
         Ok(found)
