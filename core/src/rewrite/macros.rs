@@ -83,6 +83,17 @@ pub fn may_hide_separator(analysis: &Analysis, text: &[u8]) -> bool {
     behind(analysis, text).iter().any(|it| it.outer_tokens().any(|token| token == b"," || token == b";"))
 }
 
+/// Whether some macro in `text` may leave one of its arguments unevaluated.
+pub fn may_skip(analysis: &Analysis, text: &[u8]) -> bool {
+    let has_choice =
+        |it: &Macro| ["?", "&&", "||", "if"].iter().any(|mark| memmem::find(it.value, mark.as_bytes()).is_some());
+    behind(analysis, text).iter().any(has_choice)
+}
+
+pub fn is_macro(analysis: &Analysis, name: &str) -> bool {
+    all(analysis).any(|it| it.name == name)
+}
+
 /// Whether some macro in `text` quotes its arguments or pastes names together, so that their spelling matters.
 pub fn may_paste(analysis: &Analysis, text: &[u8]) -> bool {
     behind(analysis, text).iter().any(|it| it.value.contains(&b'#'))

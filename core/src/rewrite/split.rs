@@ -23,7 +23,7 @@ use super::occurrences::{self, Occurrence, replace};
 use super::profile::Profile;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::{Counter, Lines};
-use super::{About, Refusal, spell};
+use super::{About, Refusal, macros, spell};
 use crate::ir::*;
 use crate::prose::quoted;
 use crate::source::Span;
@@ -203,7 +203,7 @@ impl Record<'_> {
         let (rank, (_, fields)) = (self.declaration.lengths.len(), fields(self.variable.shape)?);
         match (occurrence.subscripts.get(rank..)?, occurrence.member) {
             _ if occurrence.is_addressed => None,
-            ([], Some(member)) => {
+            ([], Some(member)) if !macros::is_macro(self.body.analysis, member.text) => {
                 Some((fields.iter().find(|it| &*it.name == member.text)?, occurrence.name.to(member.span)))
             }
             ([lane], None) => {

@@ -37,7 +37,16 @@ impl<'a> Indexing<'a> {
         let (body, stmt) = (self.body, self.stmt);
         let is_clause =
             |&parent: &Stmt| body.kind(parent) != StatementKind::Block && !body.arms(parent).contains(&stmt);
-        let own = matches!(body.kind(stmt), StatementKind::Loop | StatementKind::Switch).then_some(stmt);
+        let is_plain_if = || {
+            body.condition(stmt).is_some_and(|test| test.exact)
+                && body.declared_in(&just(stmt)).is_empty()
+                && body.children(stmt).eq(body.arms(stmt))
+        };
+        let own = match body.kind(stmt) {
+            StatementKind::Loop | StatementKind::Switch => Some(stmt),
+            StatementKind::If => Some(stmt).filter(|_| !is_plain_if()),
+            _ => None,
+        };
         own.or(body.statement(stmt).parent.filter(is_clause))
     }
 
@@ -49,7 +58,7 @@ impl<'a> Indexing<'a> {
         let only_reads =
             uses.all(|it| body.variable_read(it.inst).is_some()) && self.found.iter().all(|it| !it.is_addressed);
         if !only_reads || !spell::is_cpp(body) || statement.span.contains(self.array.span) {
-            let reason = "is in the head of a loop or switch, which has no room for selects";
+            let reason = "is in the head of a statement, which has no room for selects";
             return Err(body.refuse(self.found[0].through(1), reason));
         }
         self.check_entry(headed)
@@ -142,17 +151,18 @@ impl<'a> Indexing<'a> {
         let (body, insts) = (self.body, &self.text.insts);
         let inside = tokens(body.sources, index);
         let is_inside = |it: &Use| index.contains(body.span_of(it.inst));
-        // By instructions and not by names, since a reference or a macro may lie between.
-        let shares = body
-            .uses(insts)
-            .iter()
-            .filter(|it| it.writes && !self.is_last(it.inst))
-            .any(|write| body.uses_of(write.slot, insts).iter().any(|other| is_inside(other) != is_inside(write)));
         let names: Vec<&[u8]> = macros::words_behind(body.analysis, body.sources.bytes(index)).collect();
+        // A reference hides a use from the names, and a macro around the index hides its place from the instructions.
+        let shares = body.uses(insts).iter().filter(|it| it.writes && !self.is_last(it.inst)).any(|write| {
+            let uses = body.uses_of(write.slot, insts);
+            let is_in_index = uses.iter().any(is_inside) || names.contains(&body.slot_name(write.slot).as_bytes());
+            is_in_index && !uses.iter().all(is_inside)
+        });
         let mut declared = body.declared_in(&just(self.stmt)).iter();
         let declares = declared.any(|&(_, name)| names.contains(&body.module.symbols[name].as_bytes()));
         let is_sequenced =
-            all.iter().any(|token| ["?", "&&", "||"].contains(&token.text) && !index.contains(token.span));
+            all.iter().any(|token| ["?", "&&", "||"].contains(&token.text) && !index.contains(token.span))
+                || macros::may_skip(body.analysis, body.sources.bytes(self.text.span));
         let has_effects = body.events(insts).iter().any(|it| it.writes && !self.is_last(it.inst))
             || body.insts(insts).any(|(_, inst)| body.nature(inst) >= Nature::Fixed);
         if shares || declares || !self.is_harmless(&inside) && (is_sequenced || has_effects) {

@@ -25,7 +25,7 @@ use super::occurrences::{self, Occurrence, replace};
 use super::profile::Profile;
 use super::survey::{Change, Rewrite, Selection, Survey};
 use super::text::{Around, Counter, Lines};
-use super::tokens::{Token, tokens};
+use super::tokens::{Token, span_of, tokens};
 use super::{About, Refusal, macros};
 use crate::ir::*;
 use crate::limits;
@@ -192,7 +192,7 @@ impl Blender<'_> {
         Ok((outer, around.finish(), edits))
     }
 
-    /// The head of a loop or switch has no room for selects, so it reads through a lambda that is declared above it.
+    /// The head of a loop, a switch or an `if` with a clause has no room for selects, so it reads through a lambda that is declared above it.
     fn rewrite_head(&mut self, indexing: &Indexing, headed: Stmt) -> Result<(Stmt, [Edit; 2], Vec<Edit>), Refusal> {
         let &Indexing { body, array, declaration, found, .. } = indexing;
         indexing.check_head(headed)?;
@@ -243,17 +243,18 @@ impl Blender<'_> {
     fn selects(&mut self, indexing: &Indexing, occurrence: &Occurrence, above: &mut Lines) -> Selects {
         let (body, array) = (self.body, indexing.array.name);
         let (counters, subscripts) = Counter::nest(body, &indexing.declaration.lengths);
-        let is_macro = |name: &str| !macros::behind(body.analysis, name.as_bytes()).is_empty();
         let (mut tests, mut stem) = (Vec::new(), "at");
         for (&index, counter) in occurrence.subscripts.iter().zip(&counters) {
-            let value = match tokens(body.sources, index)[..] {
-                [one] if one.is_name() && !indexing.assigns(one.text) && !is_macro(one.text) => {
+            let spelled = tokens(body.sources, index);
+            let value = match spelled[..] {
+                [one] if one.is_name() && !indexing.assigns(one.text) && !macros::is_macro(body.analysis, one.text) => {
                     stem = one.text;
                     one.text.to_owned()
                 }
                 _ => {
                     let name = self.fresh_name(&format!("{array}_index"));
-                    above.line(format!("const int {name} = {};", body.sources.text(index).trim()));
+                    above
+                        .line(format!("const int {name} = {};", body.sources.text(span_of(&spelled).unwrap_or(index))));
                     name
                 }
             };

@@ -191,8 +191,11 @@ impl<'a> Body<'a> {
         if self.kind(stmt) == StatementKind::Loop {
             return children.split_off(children.len().saturating_sub(1));
         }
-        let condition = self.condition(stmt);
-        children.retain(|&child| condition.is_none_or(|it| self.statement(child).mentions.start >= it.mentions.end));
+        // A test that is a declaration has no mentions of its own, and one that is constant has no instructions.
+        let follows = |child: &Statement, test: &Phrase| {
+            child.mentions.start >= test.mentions.end && child.insts.start >= test.insts.end
+        };
+        children.retain(|&child| self.condition(stmt).is_none_or(|test| follows(self.statement(child), test)));
         children
     }
 
