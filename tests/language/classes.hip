@@ -105,6 +105,50 @@ __global__ void chosen_objects(int* failed) {
     CHECK(a.x == 1 && a.y == 5 && b.x == 6 && b.y == 6);
 }
 
+struct Marked {
+    int copies = 0, assigned = 0;
+    Marked() = default;
+    __device__ Marked(const Marked& other) : copies(other.copies + 1), assigned(0) {}
+    __device__ Marked(Marked&& other) : copies(other.copies + 10), assigned(0) {}
+    __device__ Marked& operator=(const Marked& other) { assigned = other.assigned + 1; return *this; }
+    __device__ ~Marked() {}
+};
+struct Holder { int plain; unsigned bits : 3; Marked one, two[2]; };
+struct Heir : Marked { int own; };
+struct Stated { Marked part; int own; Stated& operator=(const Stated&) = default; };
+__device__ int copies(Holder holder) { return holder.one.copies; }
+
+__global__ void parts_copy_themselves(int* failed) {
+    Holder first;
+    first.plain = 7, first.bits = 5;
+    Holder second = first, moved = static_cast<Holder&&>(first);
+    CHECK(second.plain == 7 && second.bits == 5 && second.one.copies == 1 && second.two[1].copies == 1);
+    CHECK(moved.one.copies == 10 && copies(second) == 2 && Marked().copies == 0);
+    first.plain = 8;
+    second = first;
+    CHECK(second.plain == 8 && second.one.copies == 1 && second.two[0].assigned == 1);
+    Heir heir, other;
+    heir.own = 3;
+    other = heir;
+    Heir third = other;
+    CHECK(other.own == 3 && other.assigned == 1 && third.own == 3 && third.copies == 1);
+    Stated stated, last;
+    stated.own = 4;
+    last = stated;
+    CHECK(last.own == 4 && last.part.assigned == 1);
+}
+
+struct Shape { __device__ virtual int sides() const { return 0; } };
+struct Square final : Shape { __device__ int sides() const override { return 4; } };
+struct Wedge : Shape { __device__ int sides() const final { return 3; } };
+
+__global__ void known_overriders(int* failed) {
+    Shape shape;
+    Square square, &same = square;
+    Wedge wedge, *pointer = &wedge;
+    CHECK(shape.sides() == 0 && same.sides() == 4 && pointer->sides() == 3);
+}
+
 struct Counted {
     int& count;
     __device__ Counted(int& count) : count(count) { count += 1; }

@@ -108,3 +108,29 @@ fn asm_touches_memory_only_if_it_says_so() {
     let effects: Vec<_> = module.opaques.values().map(|asm| (asm.effects.writes, asm.effects.volatile)).collect();
     assert_eq!(effects, [(false, true), (true, false), (true, true)]);
 }
+
+#[test]
+fn code_that_is_not_followed_may_do_anything() {
+    const HEAD: &str = "struct Guard { int* p; __device__ Guard(int* p) : p(p) {} __device__ ~Guard() { *p = 1; }
+            __device__ int get() const { return 1; } };
+        struct Base { __device__ virtual void run() {} }; struct Heir : Base { __device__ void run() {} };
+        __device__ Guard make(int* p) { return Guard(p); }
+        __device__ void take(Guard guard) {} __device__ void see(const Guard& guard) {}";
+    let unknowns = |body: &str| {
+        let Analysis { module, .. } = analysis(format!("{HEAD} __global__ void k(int* p, Heir* heir) {{ {body} }}"));
+        let is_unknown = |op| matches!(op, Op::Opaque(it) if module.opaques[it].kind == ir::OpaqueKind::Unknown);
+        let kernel = &module.kernels[0];
+        let has_unknown = module.functions[kernel.function].insts.values().any(|inst| is_unknown(inst.op));
+        assert!(module.diagnostics.is_empty(), "{body}");
+        [has_unknown, !kernel.assumptions.is_empty()]
+    };
+    let temporaries = ["make(p);", "Guard{p};", "p[1] = make(p).get();", "p = make(p).p;", "make(p), p++;"];
+    let passed = ["see(p);", "see(make(p));", "take(p);", "Guard g(p); take(g);", "Guard g(p); g = make(p);"];
+    let others = ["{ Guard g(p); goto end; } end:;", "heir->run();", "Heir own; static_cast<Base&>(own).run();"];
+    for body in [&temporaries[..], &passed, &others].concat() {
+        assert_eq!(unknowns(body), [true; 2], "{body}");
+    }
+    for body in ["Guard g = make(p); see(g);", "Guard g = Guard(p); *p = g.get();", "Heir own; own.run();"] {
+        assert_eq!(unknowns(body), [false; 2], "{body}");
+    }
+}

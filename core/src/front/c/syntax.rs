@@ -440,6 +440,7 @@ pub struct ClassDecl<'a> {
     /// The `typedef` that stands for an unnamed class in symbols.
     pub alias: Cell<Option<Symbol>>,
     pub is_union: bool,
+    pub is_final: bool,
     /// The most that `#pragma pack` lets its members be aligned to.
     pub packing: Option<u32>,
     pub headers: Headers<'a>,
@@ -496,6 +497,13 @@ pub enum Body {
     Deleted,
     /// A body is parsed when it is first needed, which for host code is never.
     Skipped(Tokens, Region),
+}
+
+impl Body {
+    /// `{}`
+    pub fn is_empty(self) -> bool {
+        matches!(self, Body::Skipped(tokens, _) if tokens.range().len() == 2)
+    }
 }
 
 /// A scope as the parser sees it: which of its names are types and templates.

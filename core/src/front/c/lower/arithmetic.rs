@@ -44,7 +44,11 @@ impl<'a> Lowerer<'a> {
             return self.past_limit.map_or(Ok(None), Err);
         };
         let is_far_fetched = choice.worst() >= Rank::User && self.has_builtin_meaning(operator, operands);
-        Ok((!is_far_fetched).then_some(choice.instance))
+        // A base's assignment is only part of the one that a class gets.
+        let is_implicit = operator == sym::ASSIGN
+            && operands[0].ty.kind == operands[1].ty.kind
+            && choice.instance.function.class != operands[0].ty.class();
+        Ok((!is_far_fetched && !is_implicit).then_some(choice.instance))
     }
 
     /// Whether the language has a meaning for this that needs no constructor: a copy, or arithmetic on numbers.
@@ -390,7 +394,8 @@ impl<'a> Lowerer<'a> {
             _ => {
                 let value = if value.ty.kind == ty.kind { value } else { self.convert(value, ty)? };
                 if ty.single().is_none() {
-                    return self.write(object, value).map(|()| object.into());
+                    self.drop_temporary(&value)?;
+                    return self.assign_implicitly(object, value).map(|()| object.into());
                 }
                 self.read(value)?[0]
             }

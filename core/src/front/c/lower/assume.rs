@@ -208,6 +208,15 @@ impl<'a> Lowerer<'a> {
         Ok(Operand::single(Scalar::Bool, results[0], span))
     }
 
+    /// An operation that may do anything, in the place of code that is not followed for the reason `why`.
+    pub(super) fn assume_anything(&mut self, name: &str, why: &str, values: &[Value], span: Span) {
+        if self.frame.mode == Mode::Code {
+            self.assume(span, format!("{why}; taken as code that may read and write any memory"), Fix::Nothing);
+            let op = self.unknown_op(name);
+            self.effect_at(span, op, values, &[]);
+        }
+    }
+
     /// A call of a function that has no body here.
     pub(super) fn call_undefined(
         &mut self,

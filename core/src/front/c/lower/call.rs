@@ -4,7 +4,6 @@ use super::expression::Passing;
 use super::operand::Overloads;
 use super::overload::Call;
 use super::*;
-use crate::source::Fix;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn call(
@@ -197,19 +196,45 @@ impl<'a> Lowerer<'a> {
             }
             return self.intrinsic(meaning, function.decl.name.last.word, arguments, returns, span);
         }
+        let may_be_overridden = object.as_ref().map_or(Ok(false), |object| self.may_be_overridden(function, object))?;
         let values = self.argument_values(instance, object, arguments, span)?;
         if matches!(self.frame.mode, Mode::Unevaluated | Mode::Host) {
             return self.operation(Op::CallIndirect, &values, returns, span);
         }
-        if function.decl.specifiers.is_virtual {
-            let message =
-                format!("`{}` is virtual; the call is taken to reach this class's own", self.spell_instance(instance));
-            self.assume(span, message, Fix::Nothing);
+        if may_be_overridden {
+            let name = self.spell_instance(instance);
+            self.assume_anything(&name, &format!("`{name}` is virtual, so another class's may run"), &values, span);
         }
         match self.routine(instance, span)? {
             Some(id) => self.operation(Op::Call(id), &values, returns, span),
             None => self.call_undefined(self.spell_instance(instance), &values, returns, span),
         }
+    }
+
+    /// Whether a call of `method` may reach a derived class's. A destructor is only ever run for a known class.
+    fn may_be_overridden(&mut self, method: Id<'a, Function<'a>>, object: &Operand<'a>) -> Fallible<'a, bool> {
+        let (word, span) = (method.decl.name.last.word, object.span);
+        let (Some(class), Some(place)) = (object.ty.class(), object.place()) else { return Ok(false) };
+        let is_final = method.decl.specifiers.has("final") || class.definition.get().is_some_and(|it| it.0.is_final);
+        if is_final || matches!(word, sym::CONSTRUCTOR | sym::DESTRUCTOR) || !self.is_virtual(class, word, span)? {
+            return Ok(false);
+        }
+        let (shape, function) = (self.shape(object.ty, span)?, &self.frame.builder.function);
+        let is_whole = |slot| Rc::ptr_eq(&function.slots[slot].shape, &shape);
+        Ok(!matches!(function.def(place.pointer), Def::Slot(slot) if is_whole(slot)))
+    }
+
+    /// Whether the class or any of its bases declares a virtual function of this name.
+    fn is_virtual(&mut self, class: Id<'a, Class<'a>>, word: Symbol, span: Span) -> Fallible<'a, bool> {
+        let mut pending = vec![class];
+        while let Some(class) = pending.pop() {
+            self.charge(1, span)?;
+            if self.methods(class, word, span)?.iter().any(|method| method.decl.specifiers.is_virtual) {
+                return Ok(true);
+            }
+            pending.extend(class.bases.get().iter().filter_map(|base| base.class()));
+        }
+        Ok(false)
     }
 
     fn argument_values(
@@ -222,6 +247,9 @@ impl<'a> Lowerer<'a> {
         let mut values = Args::new();
         if let Some(class) = instance.function.receiver() {
             let object = object.ok_or_else(|| self.fault(span, "this member needs an object"))?;
+            if !instance.function.decl.is_constructor() {
+                self.drop_temporary(&object)?;
+            }
             let class = Ty::from(Kind::Class(class));
             self.note_binding(&object, self.reference_to(class.with(instance.function.decl.ty.quals), false));
             let this = self.base_part(object, class)?;
@@ -229,7 +257,11 @@ impl<'a> Lowerer<'a> {
         }
         // The arguments of C's `...` go nowhere, since nothing here can read them.
         for (argument, param) in arguments.into_iter().zip(instance.params) {
+            let first = values.len();
             self.pass(argument, param.ty, &mut values)?;
+            if param.ty.class().is_some() && self.needs_destruction(param.ty, span)? {
+                self.skip_destructor(param.ty, &values[first..], span);
+            }
         }
         Ok(values)
     }

@@ -1,7 +1,4 @@
-//! Constructors and destructors.
-//!
-//! A class without a copy constructor of its own is copied bit by bit, whatever its members have,
-//! and only named variables are destroyed.
+//! Constructors.
 
 use super::cost::Rank;
 use super::deduce::Deduction;
@@ -73,34 +70,6 @@ impl<'a> Lowerer<'a> {
                     .is_ok_and(|only| is_copy(only, Kind::Class(class).into()))
         });
         Ok(all)
-    }
-
-    /// Whether no code of the user's runs when an object of this type is copied or destroyed.
-    pub(super) fn is_plain_data(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, bool> {
-        let Some(class) = ty.class() else { return ty.element().map_or(Ok(true), |it| self.is_plain_data(it, span)) };
-        if let Some(&known) = self.known.plain_data.get(&ty.kind) {
-            return Ok(known);
-        }
-        let (layout, copiers) = (self.layout(class, span)?, self.copy_constructors(class, span)?);
-        let mut is_plain = !layout.needs_destruction && copiers.iter().all(|it| it.decl.body == Body::Defaulted);
-        for part in layout.parts {
-            is_plain = is_plain && self.is_plain_data(part.ty, span)?;
-        }
-        self.known.plain_data.insert(ty.kind, is_plain);
-        Ok(is_plain)
-    }
-
-    /// The result of the class's copy constructor, or the object itself where a copy is of its bits.
-    pub(super) fn copied(&mut self, source: Operand<'a>) -> Fallible<'a, Operand<'a>> {
-        let (Some(class), span) = (source.ty.class(), source.span) else { return Ok(source) };
-        let copiers = self.copy_constructors(class, span)?;
-        match self.choose(&copiers, Call::new(std::slice::from_ref(&source), span)) {
-            Ok(choice) => {
-                let copy = self.temporary(source.ty, span)?;
-                self.invoke(choice.instance, Some(copy.into()), vec![source], span).map(|_| copy.into())
-            }
-            _ => Ok(source),
-        }
     }
 
     pub(super) fn construct(&mut self, target: Object<'a>, mut arguments: Vec<Operand<'a>>) -> Fallible<'a, ()> {
@@ -216,30 +185,6 @@ impl<'a> Lowerer<'a> {
         let start = self.nested(whole.span, |this| this.within(scope, |this| this.start(part.init, false)));
         self.frame.this = outer;
         self.initialize(whole.part(part), start?)
-    }
-
-    pub(super) fn destroy(&mut self, object: Object<'a>) -> Fallible<'a, ()> {
-        let span = object.span;
-        if !self.class_layout(object.ty, span)?.is_some_and(|layout| layout.needs_destruction) {
-            return Ok(());
-        }
-        let own = object.ty.class().map_or(Ok(&[][..]), |class| self.methods(class, sym::DESTRUCTOR, span))?;
-        match self.choose(own, Call::new(&[], span)) {
-            Ok(choice) => self.invoke(choice.instance, Some(object.into()), Vec::new(), span).map(drop),
-            Err(_) => self.destroy_parts(object),
-        }
-    }
-
-    pub(super) fn destroy_parts(&mut self, object: Object<'a>) -> Fallible<'a, ()> {
-        match object.ty.class().map(|class| self.layout(class, object.span)).transpose()? {
-            Some(layout) if layout.is_union => Ok(()),
-            Some(layout) => layout
-                .parts
-                .iter()
-                .rev()
-                .try_for_each(|part| self.nested(object.span, |this| this.destroy(object.part(part)))),
-            None => self.each_part(object, 0, Self::destroy),
-        }
     }
 
     /// `Pair p(1, 2.f)`: the instance that a class template's constructors imply, where `ty` names a template.

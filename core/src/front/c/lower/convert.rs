@@ -174,11 +174,12 @@ impl<'a> Lowerer<'a> {
     fn convert_class(&mut self, operand: Operand<'a>, to: Ty<'a>) -> Fallible<'a, Operand<'a>> {
         let (from, span) = (operand.ty, operand.span);
         if let Some(offset) = self.base_offset(from, to, span)? {
-            let source = match from.kind == to.kind {
-                true => operand,
-                false => self.materialize(operand)?.inner(to.with(from.quals), offset).into(),
-            };
-            return if source.is_lvalue() { self.copied(source) } else { Ok(source) };
+            if from.kind == to.kind {
+                return if self.is_new(&operand) { Ok(operand) } else { self.copied(operand) };
+            }
+            self.drop_temporary(&operand)?;
+            let base = self.materialize(operand)?.inner(to.with(from.quals), offset);
+            return self.copied(base.into());
         }
         if to.class().is_some() && self.has_constructor_for(to, &operand) {
             return self.constructed(to, vec![operand], span);
@@ -204,6 +205,7 @@ impl<'a> Lowerer<'a> {
 
     /// A volatile object is read even where its value is not wanted.
     pub(super) fn discard(&mut self, operand: Operand<'a>) -> Fallible<'a, ()> {
+        self.drop_temporary(&operand)?;
         if operand.ty.quals.volatile && operand.ty.single().is_some() {
             self.read(operand)?;
         }
@@ -224,7 +226,10 @@ impl<'a> Lowerer<'a> {
             offset => offset,
         };
         let object = match offset {
-            Some(offset) => self.materialize(operand)?.inner(to, offset),
+            Some(offset) => {
+                self.drop_temporary(&operand)?;
+                return self.materialize(operand).map(|it| self.address(it.inner(to, offset).place, to.address()));
+            }
             None if matches!(to.kind, Kind::Function(_)) => {
                 return self.convert(operand, self.pointer_to(to)).and_then(|address| Ok(self.read(address)?[0]));
             }
@@ -237,6 +242,7 @@ impl<'a> Lowerer<'a> {
                 object
             }
         };
+        self.drop_temporary(&object.into())?;
         Ok(self.address(object.place, to.address()))
     }
 

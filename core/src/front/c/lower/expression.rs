@@ -66,7 +66,8 @@ impl<'a> Lowerer<'a> {
             ExprKind::Call(callee, arguments) => self.call(callee, arguments, span),
             ExprKind::Index([base, index]) => self.index(base, index, span),
             ExprKind::Member(object, name) => {
-                self.object_or_value(object).and_then(|object| self.member(object, name, span))
+                let object = self.object_or_value(object)?;
+                self.drop_temporary(&object).and_then(|()| self.member(object, name, span))
             }
             ExprKind::Cast(ty, operand) => self.cast_expression(ty, operand, false, span),
             ExprKind::Reinterpret(ty, operand) => self.cast_expression(ty, operand, true, span),
@@ -147,7 +148,7 @@ impl<'a> Lowerer<'a> {
     ) -> Fallible<'a, Operand<'a>> {
         let span = left.span.to(right.span);
         match operator {
-            sym::COMMA => self.expr(right),
+            sym::COMMA => self.drop_temporary(&left).and_then(|()| self.expr(right)),
             sym::AND_AND | sym::OR_OR if left.ty.vector().is_none() => {
                 let left = self.scalar_value(left, Scalar::Bool)?;
                 self.logical(operator, left, &self.phrase(source.0, source.1..self.next_inst()), right)

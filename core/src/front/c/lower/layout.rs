@@ -164,9 +164,9 @@ impl<'a> Lowerer<'a> {
         packer: Packer<'a>,
         span: Span,
     ) -> Fallible<'a, &'a Layout<'a>> {
-        let mut provides =
-            |word| Ok(self.methods(class, word, span)?.iter().any(|method| method.decl.body != Body::Defaulted));
-        let (mut needs_construction, mut needs_destruction) = (provides(sym::CONSTRUCTOR)?, provides(sym::DESTRUCTOR)?);
+        let mut bodies = |word| Ok(self.methods(class, word, span)?.iter().map(|method| method.decl.body));
+        let mut needs_construction = bodies(sym::CONSTRUCTOR)?.any(|body| body != Body::Defaulted);
+        let mut needs_destruction = bodies(sym::DESTRUCTOR)?.any(|body| body != Body::Defaulted && !body.is_empty());
         let mut depth = 0;
         for part in &packer.parts {
             let inside = self.class_layout(part.ty, span)?.map_or(0, |inner| inner.depth);

@@ -35,6 +35,7 @@ mod kernel;
 mod lambda;
 mod launch;
 mod layout;
+mod lifetime;
 mod lookup;
 mod loops;
 mod mangle;
@@ -166,7 +167,7 @@ type Applied<'a, T, A> = (Id<'a, T>, &'a [A]);
 struct Known<'a> {
     instances: FxHashMap<Applied<'a, Template<'a>, Entity<'a>>, (Entity<'a>, Basis<'a>)>,
     signatures: FxHashMap<Applied<'a, Function<'a>, Option<Entity<'a>>>, Fallible<'a, Id<'a, Instance<'a>>>>,
-    plain_data: FxHashMap<Kind<'a>, bool>,
+    specials: FxHashMap<(Id<'a, Class<'a>>, lifetime::Special), bool>,
     /// By the candidates and the types of the arguments, for calls where those are all that counts.
     choices: FxHashMap<overload::PlainCall<'a>, Id<'a, Instance<'a>>>,
     bodies: FxHashMap<u32, Definition<'a>>,

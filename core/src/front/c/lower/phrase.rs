@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::function::Frame;
+use super::lifetime::Special;
 use super::*;
 use crate::ir::{ConditionalOperand, Inst, Phrase, Read};
 
@@ -56,9 +57,14 @@ impl<'a> Lowerer<'a> {
     }
 
     fn record_call(&mut self, tokens: Tokens, insts: Range<Inst>, result: &Operand<'a>) {
-        let is_plain = result.ty.class().is_none() || self.is_plain_data(result.ty, result.span).unwrap_or(false);
+        let (ty, span) = (result.ty, result.span);
+        let is_plain = ty.class().is_none()
+            || matches!(
+                (self.needs_destruction(ty, span), self.has_special(ty, Special::Copy, span)),
+                (Ok(false), Ok(false))
+            );
         let number = self.frame.builder.outline.reads.len();
-        self.record_read(tokens, insts, result.ty);
+        self.record_read(tokens, insts, ty);
         self.frame.builder.outline.reads[number].phrase.exact &= is_plain;
         self.frame.call_results.push(number);
     }
@@ -104,10 +110,12 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_copied_as_bits(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, bool> {
-        let Some(class) = ty.class() else { return Ok(ty.vector().is_some()) };
+        if ty.class().is_none() {
+            return Ok(ty.vector().is_some());
+        }
         Ok(self.leaves(ty, span)?.is_some()
-            && self.copy_constructors(class, span)?.is_empty()
-            && self.methods(class, sym::ASSIGN, span)?.is_empty())
+            && !self.has_special(ty, Special::Copy, span)?
+            && !self.has_special(ty, Special::Assign, span)?)
     }
 
     pub(super) fn load_candidate(&mut self, ty: Ty<'a>, place: Place, span: Span) -> Fallible<'a, Args> {

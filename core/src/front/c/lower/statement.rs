@@ -73,6 +73,9 @@ impl<'a> Lowerer<'a> {
                 self.jump(block, block);
             }
             StmtKind::Goto(name) => {
+                for object in self.frame.cleanups.clone() {
+                    self.skip_destructor(object.ty, &[object.place.pointer], span);
+                }
                 self.label(name, Some(span), span).map(|block| self.leave(Exit::Jump(block.into())))?
             }
             StmtKind::Break | StmtKind::Continue => self.leave_loop(matches!(statement.kind, StmtKind::Break), span)?,

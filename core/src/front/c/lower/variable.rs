@@ -84,7 +84,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn destroy_later(&mut self, object: Object<'a>) -> Fallible<'a, ()> {
-        if self.class_layout(object.ty, object.span)?.is_some_and(|layout| layout.needs_destruction) {
+        if self.needs_destruction(object.ty, object.span)? {
             self.frame.cleanups.push(object);
         }
         Ok(())

@@ -13,7 +13,7 @@ impl<'a> Parser<'a> {
             self.skip_decoration();
         }
         let name = if self.at_name() { Some(self.name(true)?) } else { None };
-        self.eat(sym::FINAL);
+        let is_final = self.eat(sym::FINAL);
         let has_body = matches!(self.peek(0), sym::L_BRACE | sym::COLON);
         if let Some(name) = name {
             if !has_body && !self.at(sym::SEMICOLON) {
@@ -32,6 +32,7 @@ impl<'a> Parser<'a> {
         let class = self.alloc(ClassDecl {
             name,
             alias: Cell::new(None),
+            is_final,
             is_union: keyword.text == sym::UNION,
             packing: keyword.packing(),
             headers,

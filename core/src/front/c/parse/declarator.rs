@@ -191,7 +191,8 @@ impl<'a> Parser<'a> {
             match self.peek(0) {
                 _ if self.qualifier(&mut function.quals) => {}
                 _ if self.at_attribute() => self.attributes(attributes)?,
-                sym::AMP | sym::AND_AND | sym::OVERRIDE | sym::FINAL | sym::MUTABLE | sym::CONSTEXPR => _ = self.bump(),
+                _ if self.eat(sym::FINAL) => attributes.push(Attribute { name: "final", arguments: &[] }),
+                sym::AMP | sym::AND_AND | sym::OVERRIDE | sym::MUTABLE | sym::CONSTEXPR => _ = self.bump(),
                 sym::NOEXCEPT | sym::THROW => {
                     self.bump();
                     if self.at(sym::L_PAREN) {
