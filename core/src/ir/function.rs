@@ -331,6 +331,19 @@ impl Function {
         }
     }
 
+    /// The operands of the instruction that gives `value`, if that is an `op`.
+    #[inline]
+    pub fn operands<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
+        self.producer(value).filter(|inst| inst.op == op)?.args[..].try_into().ok()
+    }
+
+    /// `value` as `x OP constant`.
+    #[inline]
+    pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
+        let [x, constant] = self.operands(value, op)?;
+        Some((x, self.as_constant(constant)?))
+    }
+
     /// The functions that it calls by name, once for each call.
     pub fn callees(&self) -> impl Iterator<Item = FuncId> {
         self.insts.values().filter_map(|inst| if let Op::Call(id) = inst.op { Some(id) } else { None })

@@ -46,7 +46,7 @@ impl Function {
         }
     }
 
-    fn operands(&self, values: &[Value]) -> String {
+    fn list(&self, values: &[Value]) -> String {
         values.iter().map(|&value| self.operand(value)).collect::<Vec<_>>().join(", ")
     }
 
@@ -59,7 +59,7 @@ impl Function {
     }
 
     fn edge(&self, edge: &Edge) -> String {
-        format!("{}({})", edge.to, self.operands(&edge.args))
+        format!("{}({})", edge.to, self.list(&edge.args))
     }
 }
 
@@ -71,8 +71,7 @@ impl Display for Function {
             writeln!(out, "{block}({}):", self.definitions(&data.params))?;
             for inst in data.insts.iter().map(|&inst| &self.insts[inst]) {
                 let equals = if inst.results.is_empty() { "" } else { " = " };
-                let text =
-                    format!("{}{equals}{} {}", self.definitions(&inst.results), inst.op, self.operands(&inst.args));
+                let text = format!("{}{equals}{} {}", self.definitions(&inst.results), inst.op, self.list(&inst.args));
                 writeln!(out, "    {}", text.trim_end())?;
             }
             let exit = match &data.exit {
@@ -80,7 +79,7 @@ impl Display for Function {
                 Exit::Branch(on, [yes, no]) => {
                     format!("branch {}, {}, {}", self.operand(*on), self.edge(yes), self.edge(no))
                 }
-                Exit::Return(values) => format!("return {}", self.operands(values)),
+                Exit::Return(values) => format!("return {}", self.list(values)),
                 Exit::Unreachable => "unreachable".to_owned(),
             };
             writeln!(out, "    {}", exit.trim_end())?;

@@ -145,19 +145,6 @@ impl Body {
         value
     }
 
-    /// The operands of the instruction that gives `value`, if that is an `op`.
-    #[inline]
-    pub fn operands<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
-        self.producer(value).filter(|inst| inst.op == op)?.args[..].try_into().ok()
-    }
-
-    /// `value` as `x OP constant`.
-    #[inline]
-    pub fn with_constant(&self, value: Value, op: Op) -> Option<(Value, u64)> {
-        let [x, constant] = self.operands(value, op)?;
-        Some((x, self.as_constant(constant)?))
-    }
-
     /// The bits of memory that has been filled with `byte`, if that is a constant.
     pub fn fill_pattern(&self, byte: Value) -> Option<u64> {
         self.as_constant(byte).map(|byte| u64::from_ne_bytes([byte as u8; 8]))

@@ -31,6 +31,7 @@ pub fn of(body: &Body, inst: &InstData) -> u32 {
     let by_constant = inst.args.get(1).is_some_and(|&arg| body.as_constant(arg).is_some());
     match inst.op {
         Op::Convert(Convert::Bits | Convert::Space | Convert::Truncate) | Op::Pack | Op::Unpack | Op::Arguments => 0,
+        Op::Convert(Convert::ZeroExtend) if body.ty(inst.args[0]) == Type::I32 => 0,
         Op::Unary(Unary::FNeg | Unary::FAbs) => 0,
         Op::Offset if by_constant => 0,
         // The scaling of an index is part of LLVM's getelementptr.

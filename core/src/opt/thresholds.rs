@@ -3,7 +3,7 @@
 //!
 //! LLVM measures a loop after hoisting what is invariant, so that is left out of the size here.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cost;
 use super::counter::{Count, Nest};
@@ -88,7 +88,7 @@ impl Measure {
                 && nest.owns(block)
                 && matches!(changes.of(inst.args[1]), Change::Counted | Change::Varying)
             {
-                self.boost_for_index(nest, module, inst.args[0]);
+                self.add_index(nest, module, changes, inst);
             }
         }
         if data.insts.len() < SMALL as usize {
@@ -115,20 +115,37 @@ impl Measure {
         }
     }
 
-    fn boost_for_index(&mut self, nest: &Nest, module: &Module, pointer: Value) {
+    /// `offset` moves with the loop. Where it goes into LDS or a private array, unrolling is worth more.
+    fn add_index(&mut self, nest: &Nest, module: &Module, changes: &mut Changes, offset: &InstData) {
         /// Deeper loops are left for the sake of those around them.
         const SHARED_DEPTH: u32 = 2;
-        match nest.body.def(nest.body.root(pointer).0) {
-            Def::Slot(slot) if needs_unrolling(&nest.body.slots[slot].shape) => {
-                self.threshold = self.threshold.max(PRIVATE);
+        let body = nest.body;
+        let root = body.root(offset.args[0]).0;
+        let scaling = body.producer(offset.args[1]).filter(|it| matches!(it.op, Op::Binary(Binary::Shl | Binary::Mul)));
+        let index = scaling.map_or(offset.args[1], |it| it.args[0]);
+        let extension = body.producer(index).filter(|it| matches!(it.op, Op::Convert(_)));
+        let is_sum =
+            body.producer(extension.map_or(index, |it| it.args[0])).is_some_and(|it| it.op == Op::Binary(Binary::Add));
+        match body.def(root) {
+            Def::Slot(slot) if needs_unrolling(&body.slots[slot].shape) => self.threshold = self.threshold.max(PRIVATE),
+            Def::Slot(_) => {}
+            Def::Global(global) if module.globals[global].space == Space::Shared => {
+                // LLVM wants the variable itself indexed, and not a pointer that it has worked out before the loop.
+                let GlobalData { dynamic, shape, .. } = &module.globals[global];
+                let is_recast =
+                    scaling.is_some() && matches!(&**shape, Shape::Array { element, .. } if element.bytes() == 1);
+                let is_carved = *dynamic && (root != offset.args[0] || is_recast && is_sum);
+                if !is_carved && nest.loops.all[nest.id].depth <= SHARED_DEPTH {
+                    self.indexes_shared |= self.threshold < SHARED;
+                    self.threshold = self.threshold.max(SHARED);
+                }
             }
-            Def::Global(global)
-                if module.globals[global].space == Space::Shared && nest.loops.all[nest.id].depth <= SHARED_DEPTH =>
-            {
-                self.indexes_shared |= self.threshold < SHARED;
-                self.threshold = self.threshold.max(SHARED);
-            }
-            _ => {}
+            _ => return,
+        }
+        // These addresses have 32 bits, so LLVM does not extend the index.
+        if extension.is_some_and(|it| it.op == Op::Convert(Convert::SignExtend)) && changes.unextended.insert(index) {
+            self.size = self.size.saturating_sub(1);
+            self.folding = self.folding.saturating_sub((changes.of(index) == Change::Counted).into());
         }
     }
 
@@ -183,6 +200,8 @@ fn needs_unrolling(shape: &Shape) -> bool {
 struct Changes<'a> {
     nest: &'a Nest<'a>,
     known: FxHashMap<Value, Change>,
+    /// Extended indices that have been taken out of the size again.
+    unextended: FxHashSet<Value>,
 }
 
 impl<'a> Changes<'a> {
@@ -200,7 +219,7 @@ impl<'a> Changes<'a> {
         let params = body.blocks[nest.header()].params.iter().enumerate();
         let known =
             params.filter(|&(place, &param)| is_counted(place, param)).map(|(_, &param)| (param, Change::Counted));
-        Changes { nest, known: known.collect() }
+        Changes { nest, known: known.collect(), unextended: FxHashSet::default() }
     }
 
     fn of(&self, value: Value) -> Change {

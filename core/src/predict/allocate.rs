@@ -80,7 +80,8 @@ pub fn vgprs(code: &Code, liveness: &Liveness, aligned: bool) -> u32 {
         let end = (web.pieces.iter().map(|piece| piece.end).max().unwrap_or(1) - 1) / 2;
         let is_local =
             block_of[start as usize] == block_of[end as usize] && end - start < LONG_RANGE && web.width < WIDE_TUPLE;
-        (is_local, Reverse(web.width), if is_local { start } else { u32::MAX - (end - start) })
+        // What arrives in registers keeps them.
+        (start > 0, is_local, Reverse(web.width), if is_local { start } else { u32::MAX - (end - start) })
     });
     order.into_iter().map(|web| file.assign(web, aligned && web.width > 1) + web.width).fold(highest, u32::max)
 }

@@ -95,6 +95,10 @@ pub struct InstrData {
     pub early_results: bool,
     /// It reads VCC, and so keeps its order with the others that do.
     pub flagged: bool,
+    /// It runs on the vector unit and writes a carry or a condition, on a target that `fuses_masks`.
+    pub gives_mask: bool,
+    /// The carry that it adds, or the condition by which it selects.
+    pub mask: Option<Reg>,
     pub origin: Origin,
     first_operand: u32,
     writes: u16,
@@ -157,9 +161,18 @@ impl Code {
     pub fn add(&mut self, effect: Effect, latency: u32, writes: &[Reg], reads: &[Reg], origin: Origin) -> Instr {
         let first_operand = self.operands.len() as u32;
         self.operands.extend(writes.iter().chain(reads));
-        let (latency, writes, reads) = (latency as u16, writes.len() as u16, reads.len() as u16);
-        let (early_results, flagged) = (false, false);
-        self.instrs.push(InstrData { effect, latency, early_results, flagged, origin, first_operand, writes, reads })
+        self.instrs.push(InstrData {
+            effect,
+            latency: latency as u16,
+            early_results: false,
+            flagged: false,
+            gives_mask: false,
+            mask: None,
+            origin,
+            first_operand,
+            writes: writes.len() as u16,
+            reads: reads.len() as u16,
+        })
     }
 
     fn operand_range(&self, instr: Instr) -> Range<usize> {
@@ -186,6 +199,14 @@ impl Code {
     /// Whether the wave has to wait for `instr`'s results to come from memory.
     pub fn is_far_load(&self, instr: Instr) -> bool {
         self.access(instr).is_some_and(|access| access.path == Path::Vector) && !self.writes(instr).is_empty()
+    }
+
+    /// Where the loads through the scalar cache come from, sorted.
+    pub fn scalar_loads(&self) -> Vec<Origin> {
+        let is_scalar = |&instr: &Instr| self.access(instr).is_some_and(|access| access.path == Path::Scalar);
+        let mut origins: Vec<Origin> = self.instrs.keys().filter(is_scalar).map(|it| self.instrs[it].origin).collect();
+        origins.sort_unstable();
+        origins
     }
 
     pub fn register(&self, reg: Reg) -> Register {

@@ -26,11 +26,10 @@ mod widening;
 use cranelift_entity::SecondaryMap;
 
 pub use self::budget::Budget;
-use self::code::{Code, Effect, Path, Step};
+use self::code::{Code, Effect, Step};
 pub use self::intel::{Choice, Simd, Width};
 pub use self::peak::Peak;
 use self::prepare::Unit;
-use self::range::Doubts;
 pub use self::spill::{LoopReloads, Spill};
 use self::storage::Storage;
 pub use self::storage::{Home, PrivateArray};
@@ -134,7 +133,6 @@ struct Compiled {
     storage: Storage,
     liveness: Liveness,
     vgprs: u32,
-    doubts: Doubts,
 }
 
 impl Backend<'_> {
@@ -159,7 +157,6 @@ impl Backend<'_> {
         let waves = budget.waves_with_lds(target, storage.lds_bytes);
         let goal = schedule::Goal { target, budget, waves, memory_bound: schedule::is_memory_bound(&unit) };
         let waves = schedule::schedule(&mut code, &aliases, &goal);
-        let doubts = Doubts::new(&unit, &code, if goal.memory_bound { target.registers_for_waves(waves) } else { 0 });
         let widened = Widened::new(&unit, &aliases);
         // What follows takes the most memory, and needs the IR no more.
         drop((unit, bits));
@@ -172,14 +169,14 @@ impl Backend<'_> {
             }
         }
         let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples).max(widened.vgprs(&code, &liveness));
-        Compiled { code, storage, liveness, vgprs, doubts }
+        Compiled { code, storage, liveness, vgprs }
     }
 }
 
 impl Compiled {
     /// Fits the kernel into its budget, and says what comes of that.
     fn account(self, backend: &Backend, callees: Callees) -> Prediction {
-        let Compiled { code, storage, liveness, vgprs, doubts } = &self;
+        let Compiled { code, storage, liveness, vgprs } = &self;
         let Backend { target, budget, .. } = *backend;
         let (steps, most): (Vec<Step>, Demand) = (code.steps().collect(), liveness.peak());
         let calls = code.instrs.values().any(|instr| matches!(instr.effect, Effect::Call(_)));
@@ -188,7 +185,7 @@ impl Compiled {
         let sgprs = wanted_sgprs.min(target.gpu.addressable_sgprs);
         // SGPRs spill into the lanes of a VGPR.
         let lane_vgprs = (wanted_sgprs - sgprs).div_ceil(target.wave);
-        let demand = (vgprs + lane_vgprs).max(if calls { callees.vgprs } else { 1 });
+        let demand = (vgprs + lane_vgprs).max(if calls { callees.vgprs } else { 0 });
 
         let shares_file = target.gpu.agprs == Agprs::Unified;
         let room = budget
@@ -205,16 +202,8 @@ impl Compiled {
         let (vgprs, agprs, vgpr_spills) = (demand.min(room), most.agprs + parked, spilling.dwords());
 
         let peak = Peak::new(code, liveness, &steps, vgprs + agprs);
-        let is_instruction = |(_, step): &(u32, &Step)| step.instr.is_some();
-        let curve: Vec<_> = (0..)
-            .zip(&steps)
-            .filter(is_instruction)
-            .map(|(index, &step)| (code.origin(step), liveness.demand(index)))
-            .collect();
-        let is_scalar = |&instr: &_| code.access(instr).is_some_and(|access| access.path == Path::Scalar);
-        let mut scalar_loads: Vec<Origin> =
-            code.instrs.keys().filter(is_scalar).map(|it| code.instrs[it].origin).collect();
-        scalar_loads.sort_unstable();
+        let instructions = (0..).zip(&steps).filter(|(_, step)| step.instr.is_some());
+        let curve: Vec<_> = instructions.map(|(index, &step)| (code.origin(step), liveness.demand(index))).collect();
         Prediction {
             compiler: match target.gpu.vendor {
                 Vendor::Amd => "LLVM 19 (ROCm 6.3)",
@@ -222,7 +211,7 @@ impl Compiled {
                 Vendor::Intel => "IGC",
             },
             vgprs,
-            vgprs_range: doubts.range(demand, peak.temporaries).map(|end| end.min(room)),
+            vgprs_range: range::around(demand, room),
             agprs,
             sgprs: sgprs + target.extra_sgprs(true, false),
             lds_bytes: storage.lds_bytes,
@@ -237,7 +226,7 @@ impl Compiled {
             spills: spilling.values(code, &backend.optimized.function, &steps),
             reloads: spilling.by_loop(code, &steps),
             arrays: storage.arrays.clone(),
-            scalar_loads,
+            scalar_loads: code.scalar_loads(),
             simd: None,
         }
     }

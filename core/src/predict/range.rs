@@ -1,59 +1,33 @@
-//! How far the compiler's count may lie from the model's.
+//! How far the compiler's count may lie from the model's: a window whose high end is 1.6 times its low one.
 //!
-//! The range is at most a factor of 1.6 wide, unless the kernel has something that the model knows
-//! only in outline. The figures here were fitted; docs/accuracy.md says how often the range holds.
+//! The model misses more of what the compiler holds than it invents, so the window reaches further
+//! up than down. docs/accuracy.md says how often it holds.
 
-use super::code::{Class, Code, CodeBlock};
-use super::prepare::Unit;
-use crate::ir::{InstData, Op};
-
-/// The plain range, in percent of the model's count and of its own low end.
-const LOW_PERCENT: u32 = 80;
+/// The low end in percent of the model's count, and the high end in percent of the low one.
+const LOW_PERCENT: u32 = 84;
 const WIDTH_PERCENT: u32 = 160;
-/// Paired in the worst way, floats cost a further register for so many packed instructions, up to so many percent.
-const INSTRUCTIONS_PER_COPY: u32 = 2;
-const MOST_COPIES_PERCENT: u32 = 70;
-/// Fewer instructions than this leave the scheduler little to choose.
-const ROOM_TO_REORDER: usize = 100;
-/// Fewer temporaries than this at the peak are copies, and not the inside of an expansion.
-const FEWEST_TEMPORARIES: u32 = 3;
 
-#[derive(Clone, Copy)]
-pub struct Doubts {
-    /// Instructions that work on two floats. LLVM may pair others, at the price of more copies.
-    packed: u32,
-    /// The most VGPRs that meet where a branch in a loop joins. LLVM may keep two more copies of each.
-    joined: u32,
-    /// The VGPRs that the scheduler would gladly spend on loads, were it to find more to issue early.
-    appetite: u32,
+/// No count is above `room`, so a window that would pass it is moved down.
+pub fn around(vgprs: u32, room: u32) -> [u32; 2] {
+    let low = ((vgprs * LOW_PERCENT + 50) / 100).min((100 * room).div_ceil(WIDTH_PERCENT));
+    [low, (low * WIDTH_PERCENT / 100).min(room)]
 }
 
-impl Doubts {
-    /// `allowance` is what the scheduler may spend on a kernel that is bound by memory, and else zero.
-    pub fn new(unit: &Unit, code: &Code, allowance: u32) -> Doubts {
-        let is_packed = |inst: &&InstData| matches!(inst.op, Op::Fma | Op::Binary(_)) && inst.results.len() == 2;
-        let vgprs =
-            |block: &CodeBlock| block.params.iter().filter(|&&reg| code.regs[reg].class == Class::Vector).count();
-        let joins =
-            (0..).zip(&code.blocks).filter(|(place, block)| block.header.is_some_and(|header| header != *place));
-        let instructions: usize = code.blocks.iter().map(|block| block.instrs.len()).sum();
-        Doubts {
-            packed: unit.insts().filter(is_packed).count() as u32,
-            joined: joins.map(|(_, block)| vgprs(block)).max().unwrap_or(0) as u32,
-            appetite: if instructions > ROOM_TO_REORDER { allowance } else { 0 },
-        }
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// Around the `vgprs` that the model gives, of which so many are `temporaries` at the peak.
-    pub fn range(self, vgprs: u32, temporaries: u32) -> [u32; 2] {
-        let low = ((vgprs * LOW_PERCENT + 50) / 100).max(1);
-        let unsure = if temporaries >= FEWEST_TEMPORARIES && 2 * temporaries >= vgprs { temporaries } else { 0 };
-        let highs = [
-            low * WIDTH_PERCENT / 100,
-            vgprs + (self.packed / INSTRUCTIONS_PER_COPY).min(vgprs * MOST_COPIES_PERCENT / 100) + 2 * self.joined,
-            vgprs + unsure,
-            self.appetite.min(2 * vgprs),
-        ];
-        [low.min(vgprs.saturating_sub(unsure * 2 / 3)).max(1), highs.into_iter().fold(vgprs, u32::max)]
+    #[test]
+    fn the_range_holds_the_count_and_is_never_wide() {
+        for room in [16, 64, 128, 192, 256] {
+            for vgprs in 0..=room + 100 {
+                let [low, high] = around(vgprs, room);
+                assert!(
+                    (low..=high).contains(&vgprs.min(room)) && high <= room && 5 * high <= 8 * low,
+                    "{vgprs}, {room}"
+                );
+            }
+        }
+        assert_eq!([around(50, 256), around(120, 128)], [[42, 67], [80, 128]]);
     }
 }

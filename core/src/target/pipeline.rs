@@ -30,6 +30,9 @@ pub struct Pipeline {
     pub wide_rotates: bool,
     /// One instruction takes the least of a greatest and a third value, or the other way round.
     pub mixed_extremes: bool,
+    /// Carries and conditions are masks in SGPRs. Writing one takes a second cycle to issue, and the
+    /// scheduler keeps its writer next to its reader.
+    pub fuses_masks: bool,
 }
 
 /// Cycles from an instruction's issue until its result can be read.
@@ -74,6 +77,7 @@ pub const GCN: Pipeline = Pipeline {
     reads_parts: true,
     wide_rotates: false,
     mixed_extremes: false,
+    fuses_masks: true,
 };
 pub const CDNA2: Pipeline = Pipeline {
     latency: Latencies { multiply: 1, wide: 1, double: 1, ..GCN.latency },
@@ -117,5 +121,6 @@ pub const NVIDIA: Pipeline = Pipeline {
     scattered_coordinates: None,
     reads_parts: false,
     wide_rotates: true,
+    fuses_masks: false,
     ..RDNA1
 };

@@ -80,9 +80,9 @@ fn predictions_stay_near_the_compilers_figures() {
         let [predicted, compiled] = case.registers().map(|registers| case.target.waves_for_registers(registers));
         predicted == compiled
     });
-    holds("range", 87, &|case| {
+    holds("range", 85, &|case| {
         let [low, high] = case.predicted.vgprs_range;
-        (low..=high).contains(&case.compiled.vgprs)
+        (low..=high).contains(&case.compiled.vgprs) && 5 * high <= 8 * low
     });
     holds("LDS", 98, &|case| case.predicted.lds_bytes == case.compiled.lds_bytes);
     holds("spills", 96, &|case| (case.predicted.vgpr_spills > 0) == (case.compiled.vgpr_spills > 0));

@@ -206,6 +206,44 @@ fn a_volatile_read_of_lds_is_a_round_trip() {
 }
 
 #[test]
+fn an_empty_kernel_takes_no_vgpr() {
+    let prediction = predict("gfx1100", "__global__ void k() {}");
+    assert_eq!((prediction.vgprs, prediction.vgprs_range), (0, [0, 0]));
+}
+
+#[test]
+fn an_index_into_lds_is_not_extended() {
+    let text = "__global__ void k(int* data, int n) {
+        __shared__ int staged[256];
+        int t = threadIdx.x;
+        staged[t] = data[t];
+        __syncthreads();
+        data[t] = staged[n - t - 1];
+    }";
+    assert_eq!(["gfx90a", "gfx1100"].map(|target| predict(target, text).vgprs), [3, 3]);
+}
+
+#[test]
+fn the_reciprocal_of_a_uniform_divisor_takes_a_vgpr() {
+    let text = "__global__ void k(unsigned* data, unsigned a, unsigned b, unsigned c, unsigned d, int steps) {
+        unsigned x = data[threadIdx.x];
+        for (int t = 0; t < steps; t++) x = (((x % a + t) % b + t) % c + t) % d;
+        data[threadIdx.x] = x;
+    }";
+    assert_eq!(predict("gfx1100", text).vgprs, 11);
+}
+
+#[test]
+fn an_address_comes_from_that_of_a_neighbour() {
+    let text = "__global__ void k(float* p, int n) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        int j = i + n, k = j + n, l = k + n;
+        p[i] = p[i] + p[j] + p[k] + p[l];
+    }";
+    assert_eq!(predict("gfx1100", text).vgprs, 8);
+}
+
+#[test]
 fn a_spilled_loop_variable_counts_once() {
     let prediction = predict_with("gfx1100", Some(32), &carried("", 48, "1"));
     let excess = prediction.demand - 32;

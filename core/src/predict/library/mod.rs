@@ -39,8 +39,6 @@ const fn exact(recipe: &'static [Step]) -> Expansion {
 const DIVISION: [Expansion; 2] = [exact(FLOAT_DIVISION), exact(DOUBLE_DIVISION)];
 /// Taking whole quarter turns off an angle, with a slow path for large ones.
 const REDUCTION: [Expansion; 2] = [branching(100, 14, 2), branching(100, 13, 0)];
-/// An integer division is the divisor's reciprocal, and then a product with two corrections.
-pub const RECIPROCAL: Expansion = straight(8, 2, 0);
 pub const PRINT: Expansion = branching(1000, 32, 0);
 pub const WIDE_CONVERSION: Expansion = straight(6, 2, 0);
 
@@ -49,7 +47,7 @@ pub fn expansion(function: &Function, inst: &InstData, target: Target) -> Option
     use Binary::*;
     let is_nvidia = target.gpu.is_nvidia();
     let shapes = match inst.op {
-        Op::Binary(op @ (SDiv | UDiv | SRem | URem)) => return Some(of_integer_division(function, op, inst)),
+        Op::Binary(SDiv | UDiv | SRem | URem) => return of_integer_division(function, inst),
         Op::Binary(FDiv) if is_nvidia => nvidia::DIVISION,
         Op::Binary(FDiv) => DIVISION,
         Op::Math(Math::Sin | Math::Cos | Math::Tan) if inst.results.len() > 1 => {
@@ -91,15 +89,14 @@ pub fn is_swap_loop(function: &Function, inst: &InstData, target: Target) -> boo
     }
 }
 
-/// The divisor's reciprocal aside.
-fn of_integer_division(function: &Function, op: Binary, inst: &InstData) -> Expansion {
+/// Of 32 bits by a variable there is none: those divisions share their parts with one another.
+fn of_integer_division(function: &Function, inst: &InstData) -> Option<Expansion> {
     match (function.ty(inst.args[0]), function.as_constant(inst.args[1])) {
-        (_, Some(divisor)) if divisor.is_power_of_two() => straight(2, 1, 0),
-        (Type::I64, Some(_)) => straight(10, 3, 0),
-        (Type::I64, None) => branching(110, 6, 0),
-        (_, Some(_)) => straight(3, 1, 0),
-        _ if matches!(op, Binary::SDiv | Binary::SRem) => straight(16, 4, 0),
-        _ => straight(11, 3, 0),
+        (_, Some(divisor)) if divisor.is_power_of_two() => Some(straight(2, 1, 0)),
+        (Type::I64, Some(_)) => Some(straight(10, 3, 0)),
+        (Type::I64, None) => Some(branching(110, 6, 0)),
+        (_, Some(_)) => Some(straight(3, 1, 0)),
+        (_, None) => None,
     }
 }
 

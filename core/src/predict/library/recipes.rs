@@ -10,6 +10,8 @@ pub enum Kind {
     /// Arithmetic that reads its mask from VCC, of which there is one: all such steps keep their order.
     Flagged,
     Transcendental,
+    /// Of integers.
+    Product,
     /// A comparison, which gives a mask.
     Test,
     /// One dword, whatever the type of the result.
@@ -21,10 +23,11 @@ pub type Step = (Kind, &'static [u8]);
 /// The operands, and then the constants that need a VGPR where an instruction cannot hold them.
 pub const X: u8 = 100;
 pub const Y: u8 = 101;
-pub const K0: u8 = 102;
-const K1: u8 = 103;
+const RECIPROCAL: u8 = 102;
+pub const K0: u8 = 103;
+const K1: u8 = 104;
 
-use Kind::{Arithmetic as A, Flagged, Test, Transcendental as T, Word};
+use Kind::{Arithmetic as A, Flagged, Product, Test, Transcendental as T, Word};
 
 #[rustfmt::skip]
 pub const FLOAT_DIVISION: &[Step] = &[
@@ -86,4 +89,24 @@ pub const FLOAT_LOGARITHM: &[Step] = &[
     (A, &[3]), (A, &[3, 4]), (A, &[3, 5]), (A, &[4, 6]),
     // Infinity passes through, and the scaling is taken off.
     (Test, &[3]), (A, &[3, 7, 8]), (A, &[0, K1]), (A, &[9, 10]),
+];
+
+/// Of an unsigned number, scaled by 2^32: a float's estimate, refined once.
+pub const INTEGER_RECIPROCAL: &[Step] =
+    &[(A, &[X]), (T, &[0]), (A, &[1]), (A, &[2]), (Product, &[3, X]), (Product, &[3, 4]), (A, &[3, 5])];
+
+#[rustfmt::skip]
+pub const QUOTIENT: &[Step] = &[
+    // An estimate, and what it leaves over.
+    (Product, &[X, RECIPROCAL]), (Product, &[0, Y]), (A, &[X, 1]),
+    // It may be too low by two.
+    (A, &[0]), (Test, &[2, Y]), (A, &[4, 0, 3]), (A, &[2, Y]), (A, &[4, 2, 6]),
+    (A, &[5]), (Test, &[7, Y]), (A, &[9, 5, 8]),
+];
+
+#[rustfmt::skip]
+pub const REMAINDER: &[Step] = &[
+    (Product, &[X, RECIPROCAL]), (Product, &[0, Y]), (A, &[X, 1]),
+    (A, &[2, Y]), (Test, &[2, Y]), (A, &[4, 2, 3]),
+    (A, &[5, Y]), (Test, &[5, Y]), (A, &[7, 5, 6]),
 ];

@@ -18,8 +18,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn opaque(&mut self, opaque: Opaque, inst: &InstData) {
-        let OpaqueData { kind, effects, spread, .. } = self.unit.module.opaques[opaque];
-        if self.unit.module.opaques[opaque].name == "printf" && self.unit.target.gpu.is_amd() {
+        let OpaqueData { kind, effects, spread, ref name, .. } = self.unit.module.opaques[opaque];
+        if name == "printf" && self.unit.target.gpu.is_amd() {
             return self.print(inst);
         }
         let effect = if effects.is_removable() && !effects.reads { Effect::None } else { Effect::Ordered };
@@ -30,7 +30,7 @@ impl Lowering<'_> {
         let writes = self.define_all(&inst.results);
         self.emit(effect, self.latency.scalar, &writes, &reads);
         // An asm with no text can only hand back the register that it was given.
-        if self.unit.module.opaques[opaque].name.trim().is_empty() {
+        if name.trim().is_empty() {
             let pins = writes.iter().zip(&reads);
             self.code.pins.extend(pins.map(|(&to, &from)| Move { to, from }));
         }

@@ -1,4 +1,4 @@
-//! Lowers division and the maths library, each as a chain of instructions of the shape that `library` gives.
+//! Lowers the division of floats and the maths library, each as a chain of instructions of the shape that `library` gives.
 
 use smallvec::{SmallVec, smallvec};
 
@@ -6,7 +6,7 @@ use super::operands::{Dwords, Operand, Shared};
 use super::{Lowering, Regs};
 use crate::ir::*;
 use crate::predict::code::{Class, Effect, Reg, Role};
-use crate::predict::library::recipes::{K0, Kind, Step, X, Y};
+use crate::predict::library::recipes::{K0, Kind, Step, X};
 use crate::predict::library::{self, Expansion};
 use crate::predict::prepare::Unit;
 
@@ -51,41 +51,13 @@ impl Lowering<'_> {
     }
 
     /// The hardware's own approximation, of the last operand, and a multiply.
-    fn quick(&mut self, inst: &InstData) {
+    pub(super) fn quick(&mut self, inst: &InstData) {
         let sources: Dwords = inst.args.iter().map(|&arg| self.dwords(arg)[0]).collect();
         let (others, last) = sources.split_at(sources.len() - 1);
         let estimate = self.step(Class::Vector, self.latency.transcendental, last);
         let alone = matches!(inst.op, Op::Math(Math::Rcp | Math::Sqrt | Math::Rsqrt | Math::Exp2 | Math::Log2));
         let scaled: Dwords = others.iter().copied().chain([estimate]).collect();
         let result = if alone { estimate } else { self.step(Class::Vector, self.latency.vector, &scaled) };
-        self.adopt(inst.results[0], smallvec![result]);
-    }
-
-    pub(super) fn divide(&mut self, inst: &InstData) {
-        let Some(expansion) = library::expansion(self.function, inst, self.unit.target) else {
-            return self.quick(inst);
-        };
-        let (mut operands, divisor) = (self.registers_of(&inst.args), inst.args[1]);
-        let ty = self.function.ty(divisor);
-        if ty.is_int() && ty != Type::I64 && self.function.as_constant(divisor).is_none() {
-            let (sources, class) = (self.registers_of(&[divisor]), self.banks.class(divisor));
-            let reciprocal = |this: &mut Self| this.chain(library::RECIPROCAL, inst.op, Type::I32, class, &sources);
-            operands.extend(self.share(Shared::Reciprocal(divisor), &sources, reciprocal));
-            return self.divide_integers(expansion, inst, &operands);
-        }
-        self.expand(expansion, inst, &operands);
-    }
-
-    /// A quotient and a remainder of the same numbers are worked out together.
-    fn divide_integers(&mut self, expansion: Expansion, inst: &InstData, operands: &[Reg]) {
-        let class = self.banks.class(inst.results[0]);
-        let divide = |this: &mut Self| this.chain(expansion, inst.op, Type::I32, class, operands);
-        let mut result = Operand::Reg(self.share(Shared::Quotient(inst.args[0], inst.args[1]), operands, divide)[0]);
-        if matches!(inst.op, Op::Binary(Binary::SRem | Binary::URem)) {
-            let [dividend, divisor] = [0, 1].map(|index| self.dwords(inst.args[index])[0]);
-            let product = self.step(class, self.latency.multiply, &[result, divisor]);
-            result = self.step(class, self.latency.vector, &[dividend, product]);
-        }
         self.adopt(inst.results[0], smallvec![result]);
     }
 
@@ -100,10 +72,11 @@ impl Lowering<'_> {
         self.expand(library::WIDE_CONVERSION, inst, &self.registers_of(&inst.args));
     }
 
-    fn expand(&mut self, expansion: Expansion, inst: &InstData, operands: &[Reg]) {
+    pub(super) fn expand(&mut self, expansion: Expansion, inst: &InstData, operands: &[Reg]) {
         let result = inst.results[0];
         if !expansion.recipe.is_empty() {
-            let dwords = self.follow(expansion.recipe, inst);
+            let operands = [0, inst.args.len() - 1].map(|index| self.dwords(inst.args[index]));
+            let dwords = self.follow(expansion.recipe, inst.op, self.function.ty(result), Class::Vector, &operands);
             return self.adopt(result, dwords);
         }
         let regs = self.chain(expansion, family(inst.op), self.function.ty(result), self.banks.class(result), operands);
@@ -115,34 +88,36 @@ impl Lowering<'_> {
         self.adopt(result, dwords);
     }
 
-    fn follow(&mut self, recipe: &[Step], inst: &InstData) -> Dwords {
-        let (ty, latency) = (self.function.ty(inst.results[0]), self.latency);
+    /// Emits the steps of `recipe` for the `unit` that works on registers of that class.
+    pub(super) fn follow(&mut self, recipe: &[Step], op: Op, ty: Type, unit: Class, operands: &[Dwords]) -> Dwords {
+        let latency = self.latency;
         let arithmetic = if ty == Type::F64 { latency.double } else { latency.vector };
         let mut results: SmallVec<[Dwords; 20]> = SmallVec::new();
-        for &(kind, reads) in recipe {
+        for &(kind, steps) in recipe {
             let mut sources: SmallVec<[Dwords; 3]> = SmallVec::new();
-            for &read in reads {
+            for &read in steps {
                 sources.push(match read {
-                    X => self.dwords(inst.args[0]),
-                    Y => self.dwords(inst.args[inst.args.len() - 1]),
-                    K0.. => self.coefficient(inst.op, ty, (read - K0).into()).into_iter().map(Operand::Reg).collect(),
+                    X..K0 => operands[usize::from(read - X)].clone(),
+                    K0.. => self.coefficient(op, ty, (read - K0).into()).into_iter().map(Operand::Reg).collect(),
                     _ => results[usize::from(read)].clone(),
                 });
             }
             let (class, dwords, latency) = match kind {
                 Kind::Test => (Class::Scalar, 1, arithmetic),
-                Kind::Word => (Class::Vector, 1, latency.vector),
-                Kind::Transcendental => (Class::Vector, ty.dwords(), latency.transcendental.max(arithmetic)),
-                Kind::Arithmetic | Kind::Flagged => (Class::Vector, ty.dwords(), arithmetic),
+                Kind::Product => (unit, 1, latency.multiply),
+                Kind::Word => (unit, 1, latency.vector),
+                Kind::Transcendental => (unit, ty.dwords(), latency.transcendental.max(arithmetic)),
+                Kind::Arithmetic | Kind::Flagged => (unit, ty.dwords(), arithmetic),
             };
             let writes: Regs = (0..dwords).map(|_| self.register(class, Role::Temporary)).collect();
             if kind == Kind::Test {
                 self.code.regs[writes[0]].dwords = self.unit.target.lane_mask_sgprs() as u8;
             }
-            let reads = self.vector_sources(&sources.iter().map(|source| &source[..]).collect::<SmallVec<[_; 3]>>());
-            self.tie(&writes);
-            let instr = self.emit(Effect::None, latency, &writes, &reads);
-            self.code.instrs[instr].flagged = kind == Kind::Flagged;
+            let instr = self.operate(latency, &writes, &sources);
+            let is_test = |read: &&u8| recipe.get(usize::from(**read)).is_some_and(|step| step.0 == Kind::Test);
+            let data = &mut self.code.instrs[instr];
+            data.flagged = kind == Kind::Flagged;
+            data.mask = steps.iter().find(is_test).and_then(|&test| results[usize::from(test)][0].reg());
             results.push(writes.into_iter().map(Operand::Reg).collect());
         }
         results.pop().unwrap_or_default()
@@ -150,18 +125,14 @@ impl Lowering<'_> {
 
     /// Each instruction reads the one before it. The first few results are also read again later.
     fn chain(&mut self, expansion: Expansion, family: Op, ty: Type, class: Class, operands: &[Reg]) -> Regs {
-        let (length, held) = (expansion.instructions.min(LONGEST_CHAIN) as usize, expansion.temporaries as usize);
+        let length = expansion.instructions.min(LONGEST_CHAIN) as usize;
         let latency = match (class, ty) {
             (Class::Scalar, _) => self.latency.scalar,
             (_, Type::F64) => self.latency.double,
             _ => self.latency.vector,
         };
-        let held = held
-            + if expansion.branches && latency >= SLOW_CYCLES && self.unit.target.gpu.is_amd() {
-                held * STRANDS_PERCENT / 100
-            } else {
-                0
-            };
+        let overlaps = expansion.branches && latency >= SLOW_CYCLES && self.unit.target.gpu.is_amd();
+        let held = expansion.temporaries as usize * (100 + if overlaps { STRANDS_PERCENT } else { 0 }) / 100;
         let latency = (latency * SERIAL_PERCENT).div_ceil(100);
         let mut links: Vec<SmallVec<[Reg; 2]>> = Vec::with_capacity(length);
         let mut coefficients = 0..expansion.coefficients;

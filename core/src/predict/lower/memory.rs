@@ -167,9 +167,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn load(&mut self, at: ir::Access, inst: &InstData) {
-        let widest = |&result: &Value| self.banks.class(result) == Class::Scalar;
+        let is_scalar = |&result: &Value| self.banks.class(result) == Class::Scalar;
         let is_flag = |&result: &Value| self.function.ty(result) == Type::Bool;
-        let scalar = inst.results.iter().all(widest) && !inst.results.iter().any(is_flag);
+        let scalar = inst.results.iter().all(is_scalar) && !inst.results.iter().any(is_flag);
         let class = if scalar { Class::Scalar } else { Class::Vector };
         let address = self.address(inst, inst.args[0], at, false, scalar);
         let bytes: u32 = inst.results.iter().map(|&result| self.function.ty(result).bytes()).sum();

@@ -6,14 +6,17 @@
 mod arithmetic;
 mod banks;
 mod calls;
+mod demand;
+mod division;
 mod expansions;
 mod images;
 mod memory;
 mod operands;
 mod packed;
+mod wide;
 
-use cranelift_entity::SecondaryMap;
-use rustc_hash::FxHashMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use self::banks::Banks;
@@ -48,6 +51,8 @@ struct Lowering<'a> {
     latency: &'static Latencies,
     banks: Banks,
     uses: SecondaryMap<Value, u32>,
+    /// The 64-bit values whose high half is read.
+    high_halves: EntitySet<Value>,
     code: Code,
     values: SecondaryMap<Value, Dwords>,
     /// The block of each value's instruction.
@@ -62,6 +67,8 @@ struct Lowering<'a> {
     /// The register that points to a kernel's arguments.
     argument_segment: Option<Reg>,
     repeated_families: Vec<Op>,
+    /// The dividends and divisors whose quotient is wanted, and not only their remainder.
+    quotients: FxHashSet<[Value; 2]>,
     block: Block,
     origin: Origin,
 }
@@ -77,6 +84,7 @@ pub fn lower(context: &Context) -> Code {
         latency: &target.gpu.pipeline.latency,
         banks: Banks::new(context, &uniformity),
         uses: context.unit.use_counts(),
+        high_halves: demand::high_halves(context.unit),
         code: Code::with_room(function.insts.len()),
         values: side_table(function.values.len()),
         blocks: side_table(function.values.len()),
@@ -90,6 +98,7 @@ pub fn lower(context: &Context) -> Code {
         } else {
             Vec::new()
         },
+        quotients: division::quotients(context.unit),
         block: Block::ENTRY,
         origin: function.blocks[Block::ENTRY].origin,
     };
@@ -231,6 +240,18 @@ impl Lowering<'_> {
     fn name(&mut self, value: Value, regs: &[Reg]) {
         regs.iter().for_each(|&reg| self.code.regs[reg].value = Some(value));
         self.values[value] = regs.iter().map(|&reg| Operand::Reg(reg)).collect();
+    }
+
+    /// Makes `dwords` the value, and the temporaries among them its own.
+    fn adopt(&mut self, value: Value, dwords: Dwords) {
+        let role = if self.function.ty(value).space().is_some() { Role::Address } else { Role::Data };
+        for reg in dwords.iter().filter_map(|operand| operand.reg()) {
+            let data = &mut self.code.regs[reg];
+            if data.value.is_none() && data.role == Role::Temporary {
+                (data.value, data.role) = (Some(value), role);
+            }
+        }
+        self.values[value] = dwords;
     }
 
     /// The instruction that gives `value`, where it is in this block: selection sees no further.

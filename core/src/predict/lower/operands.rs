@@ -42,8 +42,9 @@ pub enum Shared {
     Tuple(Dwords),
     /// One of the constants of an expansion.
     Coefficient(Op, Type, u32),
-    Reciprocal(Value),
-    Quotient(Value, Value),
+    Reciprocal(Class, Operand),
+    Magnitude(Value),
+    Quotient([Value; 2]),
     Flat(Operand, i32),
     Descriptor(Value, bool),
     Scale(Value, usize),
@@ -99,6 +100,16 @@ impl Lowering<'_> {
         regs
     }
 
+    /// As `share`, for what takes one register.
+    pub(super) fn share_one(
+        &mut self,
+        key: Shared,
+        sources: &[Reg],
+        make: impl FnOnce(&mut Self) -> Operand,
+    ) -> Operand {
+        Operand::Reg(self.share(key, sources, |this| make(this).reg().into_iter().collect())[0])
+    }
+
     fn copy(&mut self, class: Class, operand: Operand) -> Reg {
         let copy = self.register(class, if operand.reg().is_some() { Role::Temporary } else { Role::Constant });
         let latency = if class == Class::Scalar { self.latency.scalar } else { self.latency.vector };
@@ -121,7 +132,14 @@ impl Lowering<'_> {
 
     /// The operands side by side in VGPRs.
     pub(super) fn tuple(&mut self, operands: &[Operand]) -> Regs {
-        self.tuple_in(Class::Vector, operands)
+        match *operands {
+            // The zeros that extend numbers to 64 bits are all one register, which stays live from the first to the last.
+            [low, Operand::ZERO] if self.is_vector(low) && self.unit.target.gpu.is_amd() => {
+                let zero = self.moved_to(Class::Vector, &[Operand::ZERO])[0];
+                self.tuple_in(Class::Vector, &[low, Operand::Reg(zero)])
+            }
+            _ => self.tuple_in(Class::Vector, operands),
+        }
     }
 
     pub(super) fn tuple_in(&mut self, class: Class, operands: &[Operand]) -> Regs {
@@ -185,12 +203,13 @@ impl Lowering<'_> {
     }
 
     /// What a vector instruction reads for `sources`. Only so many of them can be scalars or literals.
-    pub(super) fn vector_sources(&mut self, sources: &[&[Operand]]) -> Regs {
+    pub(super) fn vector_sources(&mut self, sources: &[impl AsRef<[Operand]>]) -> Regs {
+        let sources = sources.iter().map(AsRef::as_ref);
         let mut reads = Regs::new();
         let mut scalars: SmallVec<[&[Operand]; 2]> = SmallVec::new();
-        let is_short = sources.len() <= 2 && sources.iter().all(|source| source.len() == 1);
+        let is_short = sources.len() <= 2 && sources.clone().all(|source| source.len() == 1);
         let mut literal_is_free = is_short || self.pipeline.literals_anywhere;
-        for &source in sources {
+        for source in sources {
             let is_scalar =
                 |operand: &Operand| operand.reg().is_none_or(|reg| self.code.regs[reg].class == Class::Scalar);
             if source.iter().all(|operand| matches!(operand, Operand::Inline(_))) || scalars.contains(&source) {
@@ -210,15 +229,19 @@ impl Lowering<'_> {
     }
 
     /// One instruction of the unit that `writes` belong to.
-    pub(super) fn operate(&mut self, latency: u32, writes: &[Reg], sources: &[&[Operand]]) -> Instr {
-        let on_vector_unit = self.code.regs[writes[0]].class != Class::Scalar
-            || sources.iter().copied().flatten().any(|&operand| self.is_vector(operand));
+    pub(super) fn operate(&mut self, latency: u32, writes: &[Reg], sources: &[impl AsRef<[Operand]>]) -> Instr {
+        let operands = || sources.iter().flat_map(AsRef::as_ref);
+        let on_vector_unit =
+            self.code.regs[writes[0]].class != Class::Scalar || operands().any(|&operand| self.is_vector(operand));
         if on_vector_unit {
             let reads = self.vector_sources(sources);
             self.tie(writes);
-            self.emit(Effect::None, latency, writes, &reads)
+            let instr = self.emit(Effect::None, latency, writes, &reads);
+            self.code.instrs[instr].gives_mask =
+                self.pipeline.fuses_masks && self.code.regs[writes[0]].class == Class::Scalar;
+            instr
         } else {
-            let reads: Regs = sources.iter().copied().flatten().filter_map(|operand| operand.reg()).collect();
+            let reads: Regs = operands().filter_map(|operand| operand.reg()).collect();
             self.emit(Effect::None, self.latency.scalar, writes, &reads)
         }
     }
@@ -226,7 +249,7 @@ impl Lowering<'_> {
     /// An instruction that gives one dword on the way to something else.
     pub(super) fn step(&mut self, class: Class, latency: u32, sources: &[Operand]) -> Operand {
         let result = self.register(class, Role::Temporary);
-        self.operate(latency, &[result], &sources.chunks(1).collect::<SmallVec<[&[Operand]; 3]>>());
+        self.operate(latency, &[result], sources.as_chunks::<1>().0);
         Operand::Reg(result)
     }
 }

@@ -14,11 +14,7 @@ impl Lowering<'_> {
         let operands = self.with_product(inst, operands).unwrap_or_else(|| operands.into());
         let sources: SmallVec<[Dwords; 3]> = operands.into_iter().map(|pair| self.packed_operand(pair)).collect();
         let writes = self.define_all(&inst.results);
-        self.operate(
-            self.latency.vector,
-            &writes,
-            &sources.iter().map(|source| &source[..]).collect::<SmallVec<[_; 3]>>(),
-        );
+        self.operate(self.latency.vector, &writes, &sources);
         self.half_pairs[writes[0]] = self.uses[inst.results[1]] == 0;
     }
 

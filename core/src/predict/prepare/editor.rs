@@ -122,15 +122,19 @@ impl<'a> Editor<'a> {
     }
 
     pub fn value(&mut self, op: Op, args: &[Value], ty: Type) -> Value {
-        if let Some(value) = self.folded(op, args, ty) {
-            return value;
-        }
-        let reaches = |value: &Value| self.structure.dominators.dominates(self.block_of(*value), self.block);
-        if let Some(value) = self.available.get(&expression(op, args, ty)).copied().filter(reaches) {
+        if let Some(value) = self.folded(op, args, ty).or_else(|| self.existing(op, args, ty)) {
             return value;
         }
         let inst = self.add(op, args, &[ty]);
         self.function.insts[inst].results[0]
+    }
+
+    pub fn existing(&self, op: Op, args: &[Value], ty: Type) -> Option<Value> {
+        self.available.get(&expression(op, args, ty)).copied().filter(|&value| self.is_available(value))
+    }
+
+    pub fn is_available(&self, value: Value) -> bool {
+        self.defined_in[value].is_some_and(|block| self.structure.dominators.dominates(block, self.block))
     }
 
     /// Adds an instruction with one operand or two, whether or not there is such a one already.
@@ -145,6 +149,7 @@ impl<'a> Editor<'a> {
         let constants: SmallVec<[Option<u64>; 2]> = args.iter().map(|&arg| self.function.as_constant(arg)).collect();
         match (op, &constants[..]) {
             (Op::Offset | Op::Binary(Binary::Add | Binary::Sub), [_, Some(0)])
+            | (Op::Binary(Binary::Mul), [_, Some(1)])
             | (Op::Binary(Binary::Mul | Binary::Shl), [Some(0), _]) => Some(args[0]),
             (Op::Binary(Binary::Add), [Some(0), _]) | (Op::Binary(Binary::Mul), [Some(1), _] | [_, Some(0)]) => {
                 Some(args[1])

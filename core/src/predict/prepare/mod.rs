@@ -7,6 +7,7 @@ mod bits;
 mod editor;
 mod invariants;
 mod merge;
+mod neighbours;
 mod offsets;
 mod pairs;
 mod sink;
@@ -105,8 +106,12 @@ impl<'a> Unit<'a> {
     pub fn prepare(&mut self) -> (Aliases, Bits) {
         let target = self.target;
         let (mut strides, mut angles) = (strides::Strides::new(self), angles::Angles::default());
+        let mut neighbours = neighbours::Neighbours::default();
         let mut editor = Editor::walk(self, |editor, inst| {
             angles.split(editor, inst, target);
+            if target.gpu.is_amd() {
+                neighbours.derive(editor, inst);
+            }
             strides.visit(editor, inst);
             offsets::legalise(editor, inst, target.gpu.offset_bits);
         });

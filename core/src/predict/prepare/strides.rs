@@ -89,8 +89,7 @@ impl Strides {
         }
         let is_fixed = editor.function.as_constant(stride.step).is_some();
         // A step in a register counts against each value that takes it, so arrays that are indexed alike share one.
-        if let Some([base, bytes]) =
-            editor.function.producer(value).filter(|it| it.op == Op::Offset).map(|it| [it.args[0], it.args[1]])
+        if let Some([base, bytes]) = editor.function.operands(value, Op::Offset)
             && editor.is_invariant(id, base)
             && !is_fixed
             && self.uses[bytes] > 1

@@ -5,6 +5,7 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::fusion;
 use crate::analysis::alias::{Aliases, Root};
 use crate::ir::{Lists, Space};
 use crate::predict::code::{Access, Code, Effect, Instr, Move, Path, Reg};
@@ -14,6 +15,8 @@ use crate::predict::prepare::types_may_alias;
 const CLUSTER_DWORDS: u32 = 8;
 /// Cycles that a mask takes to be copied into VCC.
 const FLAG_CYCLES: u32 = 2;
+/// Edges that are looked back over for one that is the same. A duplicate does no harm.
+const RECENT_EDGES: usize = 4;
 /// With this many stores or loads to tell apart, the next access is ordered after them all.
 const STORES_TRACKED: usize = 128;
 const LOADS_TRACKED: usize = 1000;
@@ -32,8 +35,10 @@ pub struct Node {
     pub height: u32,
     /// Cycles before the region's end at which it should issue, where nothing in the region reads it.
     pub tail: u32,
+    /// The cycles that it takes to issue.
+    pub cycles: u32,
     pub successors: u32,
-    /// The access just before it in its cluster.
+    /// The access just before it in its cluster, or the instruction that it is fused with.
     pub follows: Option<u32>,
 }
 
@@ -66,14 +71,17 @@ impl Builder<'_> {
     ) -> Graph {
         let mut edges = Vec::with_capacity(2 * region.len());
         let mut order = MemoryOrder { aliases: self.aliases, barrier: None, loads: Vec::new(), stores: Vec::new() };
+        let mut nodes: Vec<Node> = Vec::with_capacity(region.len());
         let mut flagged = None;
-        for (to, &instr) in (0..).zip(region) {
+        for (to, &instr) in (0u32..).zip(region) {
             let first = edges.len();
-            for from in code.reads(instr).iter().filter_map(|&reg| self.writers[reg]) {
-                if !edges[first..].iter().rev().take(4).any(|edge: &Edge| edge.from == from) {
-                    edges.push(Edge { from, to, latency: code.instrs[region[from as usize]].latency.into() });
-                }
+            self.operands(code, region, &nodes, &mut edges);
+            let follows =
+                to.checked_sub(1).filter(|&above| cluster && fusion::are_fused(code, region[above as usize], instr));
+            if follows.is_some() {
+                fusion::bind(&mut edges, first, to);
             }
+            nodes.push(Node { cycles: 1 + u32::from(code.instrs[instr].gives_mask), follows, ..Node::default() });
             if code.instrs[instr].flagged {
                 edges.extend(flagged.replace(to).map(|from| Edge { from, to, latency: FLAG_CYCLES }));
             }
@@ -83,7 +91,6 @@ impl Builder<'_> {
         let recurrences = self.overwrites(code, region, carried, &mut edges);
         region.iter().flat_map(|&instr| code.writes(instr)).for_each(|&reg| self.writers[reg] = None);
 
-        let mut nodes = vec![Node::default(); region.len()];
         edges.iter().for_each(|edge| nodes[edge.from as usize].successors += 1);
         for (node, &instr) in nodes.iter_mut().zip(region).filter(|(node, _)| node.successors == 0) {
             node.tail = if code.writes(instr).is_empty() { 0 } else { u32::from(code.instrs[instr].latency) - 1 };
@@ -107,6 +114,23 @@ impl Builder<'_> {
             predecessors,
             critical_path,
             is_latency_bound: is_whole_loop && (1..critical_path).contains(&cyclic_path),
+        }
+    }
+
+    /// The edges from the writers of its operands to the instruction that comes after `nodes`.
+    fn operands(&self, code: &Code, region: &[Instr], nodes: &[Node], edges: &mut Vec<Edge>) {
+        let (first, to) = (edges.len(), nodes.len() as u32);
+        for from in code.reads(region[nodes.len()]).iter().filter_map(|&reg| self.writers[reg]) {
+            if !edges[first..].iter().rev().take(RECENT_EDGES).any(|edge| edge.from == from) {
+                edges.push(Edge { from, to, latency: code.instrs[region[from as usize]].latency.into() });
+            }
+        }
+        // What needs the first of a fused pair waits for the second.
+        for index in first..edges.len() {
+            let second = edges[index].from + 1;
+            if nodes.get(second as usize).is_some_and(|node| node.follows.is_some()) {
+                edges.push(Edge { from: second, to, latency: 0 });
+            }
         }
     }
 

@@ -172,10 +172,12 @@ pub fn order(
         .filter_map(|node| node.follows)
         .for_each(|node| scheduler.followers[node as usize] += 1);
     let mut instrs = region.to_vec();
-    for left in (1..=region.len()).rev() {
-        let node = scheduler.pick(left as u32);
+    let mut left = scheduler.graph.nodes.iter().map(|node| node.cycles).sum();
+    for instr in instrs.iter_mut().rev() {
+        let node = scheduler.pick(left);
         scheduler.place(node);
-        instrs[left - 1] = region[node as usize];
+        left -= scheduler.graph.nodes[node as usize].cycles;
+        *instr = region[node as usize];
     }
     Ordering { instrs, met_limit: scheduler.met_limit }
 }
@@ -260,8 +262,8 @@ impl Scheduler {
         let data = self.graph.nodes[node as usize];
         let issue = self.cycle.max(self.ready_at[node as usize]);
         self.placed_height = self.placed_height.max(data.height);
-        self.unplaced_depth = self.unplaced_depth.max(data.depth).saturating_sub(issue + 1 - self.cycle);
-        self.cycle = issue + 1;
+        self.unplaced_depth = self.unplaced_depth.max(data.depth).saturating_sub(issue + data.cycles - self.cycle);
+        self.cycle = issue + data.cycles;
         self.tracker.place(node);
         if let Some(earlier) = data.follows {
             self.followers[earlier as usize] -= 1;

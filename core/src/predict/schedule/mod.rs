@@ -5,6 +5,7 @@
 //! win one wave back; then with all the registers that the occupancy it has settled for leaves free.
 //! An order that costs a wave is undone, which leaves that of the source.
 
+mod fusion;
 mod graph;
 mod hint;
 mod list;
@@ -175,11 +176,12 @@ impl Scheduling<'_> {
     fn reorder(&mut self, region: &mut Region, stage: Stage) {
         let (code, goal) = (&*self.code, self.goal);
         let block = &code.blocks[region.block];
-        let before = &block.instrs[region.span.clone()];
+        let (present, clusters) = (&block.instrs[region.span.clone()], stage != Stage::Unclustered);
+        let before = &if clusters { fusion::side_by_side(code, present, &mut self.scratch) } else { present.to_vec() };
         let goes_back = |it: &&Move| code.regs[it.to].block as usize <= region.block;
         let carried: Vec<Move> = block.moves.iter().filter(goes_back).copied().collect();
         let is_whole_loop = block.predecessors.contains(&region.block);
-        let graph = self.graphs.build(code, before, &carried, is_whole_loop, stage != Stage::Unclustered);
+        let graph = self.graphs.build(code, before, &carried, is_whole_loop, clusters);
         let limits = goal.limits(self.waves, region, stage);
         let list::Ordering { instrs, met_limit } =
             list::order(code, before, &region.live_out, graph, limits, &mut self.scratch);
