@@ -7,7 +7,7 @@ use super::slice::{Action, loops};
 use crate::analysis::alias::Root;
 use crate::ir::*;
 use crate::rewrite::Refusal;
-use crate::rewrite::body::{Body, Event, Gap, Nature, Part, Use, each, within};
+use crate::rewrite::body::{Body, Event, Gap, Nature, Part, Use, each, just, within};
 
 /// What runs between the anchor and a piece of text.
 pub struct Way {
@@ -98,8 +98,11 @@ pub fn is_harmless(body: &Body, gap: &Gap, part: &Part, context: &Context, trust
     let optional_texture = || !trusting && context.tests.iter().any(|test| body.tests_the_launch(test));
     let runs_safely = |(id, inst): (Inst, &InstData)| {
         let trusted = trusting && matches!(inst.op, Op::Load(_) | Op::Image { .. }) && body.is_fetch(id);
-        body.nature(inst) == Nature::Free
-            && (trusted || body.can_speculate(inst) && !(body.reads_image(inst) && optional_texture()))
+        // The threads that the guard kept away would race with one that writes there.
+        let is_shared = |event: &Event| event.place.space != Space::Private && !body.rivals(event).is_empty();
+        let needs_guard =
+            || if body.reads_image(inst) { optional_texture() } else { body.events(&just(id)).iter().any(is_shared) };
+        body.nature(inst) == Nature::Free && (trusted || body.can_speculate(inst) && !needs_guard())
     };
     body.insts(&part.insts).all(runs_safely)
         && !each(&part.stmts).any(|stmt| matches!(body.kind(stmt), StatementKind::Loop | StatementKind::Label))
