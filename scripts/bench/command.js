@@ -9,6 +9,8 @@ export const WAVEFIT = process.env.WAVEFIT ?? join(root, "target/release/wavefit
 /** Runs of one command stop once they have taken this long together, or are this many. */
 const BUDGET_MILLISECONDS = 400;
 const MOST_RUNS = 30;
+/** A command that takes longer is timed only once. */
+const LONG_MILLISECONDS = 4000;
 const HAS_GNU_TIME = output(["time", "--version"]).includes("GNU");
 
 const folder = mkdtempSync(join(tmpdir(), "wavefit-bench-"));
@@ -49,9 +51,11 @@ export function cost(args) {
   const kilobytes = input("kilobytes", "");
   const meter = HAS_GNU_TIME ? ["time", "--format=%M", `--output=${kilobytes}`] : [];
   const first = hyperfine([...meter, WAVEFIT, ...args], 1);
-  const runs = Math.min(MOST_RUNS, Math.floor(BUDGET_MILLISECONDS / first));
+  // The first run also pays for memory that the machine has not handed out before, so it never counts.
+  const fewest = first < LONG_MILLISECONDS ? 3 : 1;
+  const runs = Math.max(fewest, Math.min(MOST_RUNS, Math.floor(BUDGET_MILLISECONDS / first)));
   return {
-    milliseconds: runs > 0 ? hyperfine([WAVEFIT, ...args], runs) : first,
+    milliseconds: hyperfine([WAVEFIT, ...args], runs),
     megabytes: Number.parseInt(readFileSync(kilobytes, "utf8"), 10) / 1024,
   };
 }

@@ -1,4 +1,4 @@
-//! The vendors' libraries, loaded at run time. All of wavefit's unsafe code is in this module.
+//! The vendors' libraries, loaded at run time. All of the runner's unsafe code is in this module.
 //!
 //! AMD's and NVIDIA's interfaces differ in little but their names, so each entry point is declared
 //! once with both. Handles and device addresses are `u64`, which every 64-bit ABI passes as it does
