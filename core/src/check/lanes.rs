@@ -50,7 +50,7 @@ impl Wave<'_> {
         Ok(())
     }
 
-    /// Results are unset where an operand is, except for the arm that a select passes over.
+    /// Results are unset where an operand is, except for one that a select, an `&&` or an `||` passes over.
     fn spread_unset(&mut self, machine: &mut Machine, inst: &InstData) {
         let (frame, active) = (&self.frame, self.frame.active);
         let any = |values: &[Value]| values.iter().fold(0, |mask, &value| mask | frame.unset(value)) & active;
@@ -66,9 +66,16 @@ impl Wave<'_> {
             if any(address) != 0 {
                 self.misuse(machine, Misuse::UnsetAddress);
             }
-            if let (Op::Select, &[condition, yes, no]) = (inst.op, &inst.args[..]) {
-                let holds = frame.ballot(condition);
-                unset = any(&[condition]) | any(&[yes]) & holds | any(&[no]) & !holds;
+            match (inst.op, &inst.args[..]) {
+                (Op::Select, &[condition, yes, no]) => {
+                    let holds = frame.ballot(condition);
+                    unset = any(&[condition]) | any(&[yes]) & holds | any(&[no]) & !holds;
+                }
+                (Op::Binary(op @ (Binary::And | Binary::Or)), &[first, second]) if self.ty(first) == Type::Bool => {
+                    let undecided = if op == Binary::And { frame.ballot(first) } else { !frame.ballot(first) };
+                    unset = any(&[first]) | any(&[second]) & undecided;
+                }
+                _ => {}
             }
         }
         inst.results.iter().for_each(|&result| self.frame.mark_unset(result, active, unset));

@@ -75,6 +75,9 @@ fn a_pointer_that_is_tested_is_tried_as_null() {
 #[test]
 fn an_unset_value_may_be_copied_but_not_used() {
     says(verdict("out[t] = 0;", "float x; float y = x; out[t] = y;"), "different", "stores a value that was never set");
+    says(verdict("out[t] = 0;", "float x; if (t >= 0 || x > 0) out[t] = 0;"), "same", "");
+    says(verdict("out[t] = 0;", "float x; if (t < 0 && x > 0) return; out[t] = 0;"), "same", "");
+    says(verdict("out[t] = 0;", "float x; if (t > 0 || x < 1) out[t] = 0;"), "different", "branches on a value");
     says(verdict("out[t] = 0;", "int i; out[t + i] = 0;"), "different", "address that was never set");
     says(verdict("out[t] = 0;", "bool skip; if (!skip) out[t] = 0;"), "different", "branches on");
     says(verdict("out[t] = 0;", "float x; float y = x; out[t] = t < 0 ? y : 0;"), "same", "");
