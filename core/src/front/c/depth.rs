@@ -4,7 +4,7 @@ use crate::limits;
 
 /// Counts levels, and also watches the stack itself, since the size of a level depends on the build.
 pub struct Depth {
-    levels: usize,
+    pub levels: usize,
     base: usize,
 }
 

@@ -69,7 +69,7 @@ impl<'a> Lowerer<'a> {
             return known;
         }
         let converting = std::mem::take(&mut self.converting);
-        let instance = self.trial(|this| this.nested(span, |this| this.new_signature(function, bindings, span)));
+        let instance = self.trial(|this| this.nested_by(3, span, |this| this.new_signature(function, bindings, span)));
         self.converting = converting;
         if self.past_limit.is_none() {
             self.known.signatures.insert(key, instance);

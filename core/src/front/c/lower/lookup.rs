@@ -154,7 +154,7 @@ impl<'a> Lowerer<'a> {
             self.extras(scope).imports.retain(|other| !std::ptr::eq(*other, name));
             // Counts as two levels, since it takes the stack of two.
             let follow = |this: &mut Self| this.within(scope, |this| this.lookup_untemplated(name));
-            let imported = self.nested(span, |this| this.nested(span, follow));
+            let imported = self.nested_by(2, span, follow);
             self.extras(scope).imports.push(name);
             found = self.merged(found, imported?);
         }

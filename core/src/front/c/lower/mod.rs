@@ -268,6 +268,19 @@ impl<'a> Lowerer<'a> {
         result
     }
 
+    /// The same for a step that takes as much of the browser's stack as several `levels`.
+    fn nested_by<T>(
+        &mut self,
+        levels: usize,
+        span: Span,
+        work: impl FnOnce(&mut Self) -> Fallible<'a, T>,
+    ) -> Fallible<'a, T> {
+        self.depth.levels += levels - 1;
+        let result = self.nested(span, work);
+        self.depth.levels -= levels - 1;
+        result
+    }
+
     #[cold]
     fn too_deep(&mut self, span: Span) -> &'a Fault<'a> {
         let limit = limits::TEMPLATE_DEPTH;
