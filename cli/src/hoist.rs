@@ -34,7 +34,7 @@ pub struct Args {
     rewrite: rewrite::Args,
 }
 
-/// Which fetches move, here and in `anchors`.
+// Which fetches move, here and in `anchors`. A doc comment would replace the first line of both commands' help.
 #[derive(clap::Args)]
 pub struct Choice {
     /// A texture handle, a pointer or a line; or statement=LINE for all that starts there, stores included

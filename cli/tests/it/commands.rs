@@ -102,6 +102,13 @@ fn help_says_what_each_command_does() {
     let help = wavefit("--help", "").1;
     assert!(help.contains("How many waves fit") && help.contains("Move definitions down"), "{help}");
     assert!(wavefit("analyze --help", "").1.starts_with("What each kernel costs"));
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split_once(' ')).collect();
+    assert!(commands.iter().any(|(name, _)| *name == "hoist"), "{help}");
+    for (name, summary) in commands.into_iter().filter(|(name, _)| !["", "help"].contains(name)) {
+        let own = wavefit(&format!("{name} --help"), "").1;
+        assert!(own.starts_with(summary.trim()), "{own}");
+    }
 }
 
 #[test]
