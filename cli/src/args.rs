@@ -1,7 +1,7 @@
 //! The flags that several commands share.
 
 use clap::{Arg, Args, ValueEnum};
-use wavefit_core::options::{Language, Options, WhatIf};
+use wavefit_core::options::{Language, Options, ShaderStage, WhatIf};
 use wavefit_core::target::Target;
 
 use crate::failure::{Failure, Outcome};
@@ -61,6 +61,9 @@ pub struct SourceArgs {
     /// The language, where the text does not show it
     #[arg(long)]
     pub language: Option<LanguageArg>,
+    /// A shader's stage, where the text does not show it
+    #[arg(long)]
+    pub stage: Option<StageArg>,
     /// As with -ffast-math
     #[arg(long)]
     pub fast_math: bool,
@@ -111,6 +114,7 @@ impl SourceArgs {
             workgroup: self.workgroup,
             dynamic_lds: self.dynamic_lds,
             language: self.language.map(Language::from),
+            stage: self.stage.map(ShaderStage::from),
             defines: self.defines.clone(),
             include_dirs: self.include_dirs.clone(),
             includes: self.includes.clone(),
@@ -125,10 +129,29 @@ impl SourceArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+pub enum StageArg {
+    Compute,
+    Fragment,
+    Vertex,
+}
+
+impl From<StageArg> for ShaderStage {
+    fn from(stage: StageArg) -> ShaderStage {
+        match stage {
+            StageArg::Compute => ShaderStage::Compute,
+            StageArg::Fragment => ShaderStage::Fragment,
+            StageArg::Vertex => ShaderStage::Vertex,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 pub enum LanguageArg {
     Hip,
     Cuda,
     Opencl,
+    Glsl,
+    Hlsl,
     Llvm,
     Ptx,
     Amdgcn,
@@ -140,6 +163,8 @@ impl From<LanguageArg> for Language {
             LanguageArg::Hip => Language::Hip,
             LanguageArg::Cuda => Language::Cuda,
             LanguageArg::Opencl => Language::OpenCl,
+            LanguageArg::Glsl => Language::Glsl,
+            LanguageArg::Hlsl => Language::Hlsl,
             LanguageArg::Llvm => Language::Llvm,
             LanguageArg::Ptx => Language::Ptx,
             LanguageArg::Amdgcn => Language::Amdgcn,

@@ -25,6 +25,9 @@ pub struct Options {
     pub vgpr_budget: Option<u32>,
     /// Recognised from the text when absent.
     pub language: Option<Language>,
+    /// That of a shader. Recognised from the text and the file's name when absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stage: Option<ShaderStage>,
     /// `NAME` or `NAME=VALUE`, as after `-D`.
     pub defines: Vec<String>,
     pub include_dirs: Vec<String>,
@@ -60,7 +63,38 @@ pub enum Language {
     Hip,
     Cuda,
     OpenCl,
+    Glsl,
+    Hlsl,
     Llvm,
     Ptx,
     Amdgcn,
+}
+
+impl Language {
+    pub fn is_shader(self) -> bool {
+        match self {
+            Language::Glsl | Language::Hlsl => true,
+            Language::Hip | Language::Cuda | Language::OpenCl | Language::Llvm | Language::Ptx | Language::Amdgcn => {
+                false
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ShaderStage {
+    Compute,
+    Fragment,
+    Vertex,
+}
+
+impl ShaderStage {
+    pub fn word(self) -> &'static str {
+        match self {
+            ShaderStage::Compute => "compute",
+            ShaderStage::Fragment => "fragment",
+            ShaderStage::Vertex => "vertex",
+        }
+    }
 }

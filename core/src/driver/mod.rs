@@ -94,8 +94,9 @@ impl Analysis {
             language = Err(Diagnostic::error(Span::default(), why));
             None
         });
-        let target = Target::from_options(&options)?;
+        let mut target = Target::from_options(&options)?;
         let mut module = match language {
+            Ok(language) if language.is_shader() => source::read_shader(&mut sources, &options, language, &mut target),
             Ok(language) => front::read(&mut sources, &options, language, target),
             Err(refusal) => Module { diagnostics: vec![refusal], ..Module::default() },
         };

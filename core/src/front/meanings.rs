@@ -70,6 +70,22 @@ pub enum Action {
     Print,
     Nothing,
     Opaque(Effects, Spread),
+    Shader(ShaderAction),
+}
+
+/// What only GLSL and HLSL have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ShaderAction {
+    /// HLSL's `mul`, which of two vectors is their dot product.
+    Product,
+    Transpose,
+    /// Whether any element of the argument is not zero, or all are.
+    Any,
+    All,
+    /// `image, coordinates...`: a reference to a texel.
+    Texel,
+    /// Something that the stage is given in registers.
+    Input,
 }
 
 /// Something about the launch.
@@ -86,6 +102,8 @@ impl Action {
             Action::Each(ops) => ops.operands.into(),
             Action::Matrix | Action::Bytes(_) | Action::Atomic([Atomic::CompareSwap, ..]) => 3,
             Action::Store | Action::Atomic(_) | Action::Ldexp | Action::Lanes(Lane::Read | Lane::Shuffle) => 2,
+            Action::Shader(ShaderAction::Product | ShaderAction::Texel) => 2,
+            Action::Shader(ShaderAction::Transpose | ShaderAction::Any | ShaderAction::All) => 1,
             Action::Frexp(_) | Action::Image(_) | Action::Lanes(_) | Action::Bits | Action::Convert | Action::Load => 1,
             _ => 0,
         }
@@ -211,6 +229,7 @@ fn action(name: &str) -> Option<Action> {
         "image_load" => Action::Image(Image::Load),
         "image_fetch" => Action::Image(Image::Fetch),
         "image_sample" => Action::Image(Image::Sample),
+        "image_sample_in_quad" => Action::Image(Image::SampleInQuad),
         "image_gather" => Action::Image(Image::Gather),
         "image_query" => Action::Image(Image::Query),
         "image_store" => Action::Image(Image::Store),
@@ -228,6 +247,13 @@ fn action(name: &str) -> Option<Action> {
         "reads" => Action::Opaque(Effects::READS, Spread::AsArguments),
         "writes" => Action::Opaque(Effects::WRITES, Spread::AsArguments),
         "prints" => Action::Print,
+        "discard" => acting(Effects { reads: false, ..Effects::ANY }),
+        "product" => Action::Shader(ShaderAction::Product),
+        "transpose" => Action::Shader(ShaderAction::Transpose),
+        "any" => Action::Shader(ShaderAction::Any),
+        "all" => Action::Shader(ShaderAction::All),
+        "texel" => Action::Shader(ShaderAction::Texel),
+        "input" => Action::Shader(ShaderAction::Input),
         "anything" => acting(Effects::ANY),
         _ => match name.strip_prefix("atomic_") {
             Some(operation) => Action::Atomic(atomic(operation)?),

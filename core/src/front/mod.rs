@@ -24,7 +24,7 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
     match language {
         Language::Ptx => return noting_dynamic_lds(ptx::read(sources[FileId::MAIN].code()), options),
         Language::Llvm => return noting_dynamic_lds(llvm::read(sources[FileId::MAIN].code(), target), options),
-        Language::Hip | Language::Cuda | Language::OpenCl | Language::Amdgcn => {}
+        Language::Hip | Language::Cuda | Language::OpenCl | Language::Glsl | Language::Hlsl | Language::Amdgcn => {}
     }
     let mut module = c::read(sources, options, language, target);
     let file = &sources[FileId::MAIN];
@@ -38,7 +38,7 @@ pub fn read(sources: &mut Sources, options: &Options, language: Language, target
         };
     }
     if module.kernels.is_empty() && !has_errors {
-        module.diagnostics.push(Diagnostic::error(Span::default(), input::explain_no_kernel(&file.text)));
+        module.diagnostics.push(Diagnostic::error(Span::default(), input::explain_no_kernel(&file.text, language)));
     }
     if let Some(damage) = file.damage() {
         let message = format!("this text has {damage}; read without them");

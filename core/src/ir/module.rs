@@ -5,7 +5,7 @@ use std::rc::Rc;
 use cranelift_entity::{EntitySet, PrimaryMap, entity_impl};
 
 use super::{Def, Effects, Function, Op, Opaque, OpaqueData, Preprocessing, Shape, SourceLines, Space, Type};
-use crate::options::Language;
+use crate::options::{Language, ShaderStage};
 use crate::source::{Assumption, Diagnostic, Span, Symbols};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -77,6 +77,8 @@ pub struct GlobalData {
     pub dynamic: bool,
     /// Nothing can change it, the host included, so a load from it may be folded.
     pub immutable: bool,
+    /// A shader's uniforms, as against a buffer that it only reads.
+    pub is_uniform_block: bool,
     /// Its initial scalars in order of offset; what they leave out is zero.
     pub initial: Vec<Initial>,
 }
@@ -94,6 +96,8 @@ pub struct Kernel {
     pub function: FuncId,
     /// The name that the compiler gives it: mangled, unless it has C linkage.
     pub symbol: String,
+    /// `None` unless it is a shader's entry point.
+    pub stage: Option<ShaderStage>,
     /// One for each parameter of the function.
     pub params: Vec<KernelParam>,
     pub bounds: Bounds,

@@ -271,6 +271,8 @@ pub enum Image {
     /// The same from a surface or an OpenCL image, where a place outside it is an error.
     Load,
     Sample,
+    /// The same at the level that the coordinates of the lane's quad imply.
+    SampleInQuad,
     /// One channel of four neighbours.
     Gather,
     /// The image's size.
@@ -360,6 +362,8 @@ pub enum OpaqueKind {
     Asm,
     /// About one instruction of the hardware.
     Intrinsic,
+    /// What a shader's stage is given. With no arguments it arrives in registers; with any, it is interpolated or fetched.
+    Input,
     /// `printf`, which reads its strings and always returns.
     Print,
     /// A function with no body here, or code that did not parse.
@@ -382,6 +386,7 @@ impl Op {
             Op::Load(access) => Effects { volatile: access.volatile, ..Effects::READS },
             Op::Store(access) => Effects { volatile: access.volatile, ..Effects::WRITES },
             Op::Fill | Op::Image { kind: Image::Store, .. } => Effects::WRITES,
+            Op::Image { kind: Image::SampleInQuad, .. } => Effects { convergent: true, ..Effects::READS },
             Op::Image { .. } => Effects::READS,
             Op::Copy => Effects { reads: true, ..Effects::WRITES },
             Op::Atomic(_) | Op::Fence => Effects { convergent: false, ..Effects::ANY },

@@ -14,6 +14,8 @@ pub enum Space {
     Shared,
     /// One copy for each thread: registers where possible, else scratch.
     Private,
+    /// An offset into a buffer that a descriptor stands for. Only a back end makes such pointers.
+    Buffer,
 }
 
 /// Integers carry no sign; the operations on them do.
@@ -43,7 +45,11 @@ impl Type {
         match self {
             Type::Bool | Type::I8 => 1,
             Type::I16 | Type::F16 | Type::Bf16 => 2,
-            Type::I32 | Type::F32 | Type::F16x2 | Type::Bf16x2 | Type::Ptr(Space::Shared | Space::Private) => 4,
+            Type::I32
+            | Type::F32
+            | Type::F16x2
+            | Type::Bf16x2
+            | Type::Ptr(Space::Shared | Space::Private | Space::Buffer) => 4,
             Type::I64 | Type::F64 | Type::Ptr(_) => 8,
         }
     }
@@ -114,6 +120,24 @@ impl Shape {
             Shape::Scalar(ty) => ty.bytes(),
             Shape::Array { element, length } => element.bytes().saturating_mul(*length),
             Shape::Record { bytes, .. } => *bytes,
+        }
+    }
+
+    /// Its bytes and its alignment, were each scalar aligned to its own size and no more.
+    pub fn packed(&self) -> (u32, u32) {
+        match self {
+            Shape::Scalar(ty) => (ty.bytes(), ty.bytes()),
+            Shape::Array { element, length } => {
+                let (bytes, align) = element.packed();
+                (bytes.saturating_mul(*length), align)
+            }
+            Shape::Record { fields, .. } => {
+                let parts = fields.iter().map(|field| field.shape.packed());
+                let (end, most) = parts.fold((0u32, 1), |(end, most), (bytes, align)| {
+                    (end.next_multiple_of(align) + bytes, align.max(most))
+                });
+                (end.next_multiple_of(most), most)
+            }
         }
     }
 

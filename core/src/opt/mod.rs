@@ -21,6 +21,7 @@ mod cost;
 mod counter;
 mod dead;
 mod inline;
+mod iterations;
 mod loads;
 mod measure;
 mod merge;
@@ -32,9 +33,11 @@ mod reassociate;
 mod reshape;
 mod rotate;
 mod simplify;
+pub mod sink;
 mod spaces;
 mod speculate;
 mod ssa;
+mod stage;
 mod thresholds;
 mod unroll;
 
@@ -44,8 +47,10 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::ir::{Cfg, FuncId, Function, Inline, Kernel, Module};
 use crate::limits;
+use crate::options::ShaderStage;
 use crate::source::{Assumption, Diagnostic, Fix, Severity, Span};
 use body::Body;
+pub use iterations::Iterations;
 pub use ranges::Ranges;
 pub use thresholds::Unrolling;
 pub use unroll::Verdict;
@@ -158,6 +163,9 @@ impl Optimizer<'_> {
         body.held_copies = kernel.map_or(Vec::new(), |kernel| arguments::copies(&body, kernel));
         promote::run(&mut body, &mut self.unset_reads);
         self.inline(&mut body);
+        if kernel.is_some_and(|it| it.stage.is_some()) {
+            stage::localize_globals(&mut body, self.module);
+        }
         let unrolling = self.unrolling(kernel);
         for round in 0..limits::OPTIMIZER_ROUNDS {
             let found_callee = self.settle(&mut body);
@@ -203,6 +211,9 @@ impl Optimizer<'_> {
             spaces::infer(&mut body, kernel.is_some());
         }
         reshape::give_all_loops_preheaders(&mut body);
+        if kernel.is_some_and(|it| it.stage == Some(ShaderStage::Fragment)) {
+            stage::interpolate_late(&mut body, self.module);
+        }
         copy::compact(&body)
     }
 

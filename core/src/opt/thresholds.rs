@@ -1,6 +1,7 @@
 //! Whether and how far a loop is unrolled: the rules of LLVM's `computeUnrollCount`, under a compiler's preferences.
 
 use super::counter::Count;
+use super::iterations::Iterations;
 use super::measure::{BACK_EDGE, Measure, SMALL_BLOCK};
 use crate::ir::Unroll;
 
@@ -24,6 +25,8 @@ pub struct Unrolling {
     pub branch_bonus: u64,
     /// The sizes of loops are taken at this percentage, to see what comes of a close call going the other way.
     pub size_percent: u64,
+    /// Limits of NIR's kind, which then take the place of all the thresholds.
+    pub iterations: Option<Iterations>,
 }
 
 impl Unrolling {
@@ -47,6 +50,7 @@ impl Unrolling {
         // `amdgpu-unroll-threshold-if`
         branch_bonus: 200,
         size_percent: 100,
+        iterations: None,
     };
 }
 

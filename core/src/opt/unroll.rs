@@ -46,7 +46,10 @@ pub fn fully(body: &mut Body, module: &Module, limits: Unrolling, growth: &mut G
     let changed = run(body, module, limits, growth, |nest, candidate| {
         let count = nest.count()?;
         let bodies = nest.bodies(count);
-        let fullness = candidate.fullness(Count { trips: bodies, ..count });
+        let fullness = match limits.iterations {
+            Some(iterations) => iterations.fullness(nest, count, limits.size_percent),
+            None => candidate.fullness(Count { trips: bodies, ..count }),
+        };
         // The header may end in a branch of the body, but the test is the loop's own.
         let at = nest.body.origins[nest.body.blocks[count.test.block].origin].span;
         verdicts.push(Verdict { at, fullness });
@@ -58,6 +61,9 @@ pub fn fully(body: &mut Body, module: &Module, limits: Unrolling, growth: &mut G
 
 /// Gives rotated loops several copies of their body. Promotion must follow.
 pub fn partly(body: &mut Body, module: &Module, limits: Unrolling, growth: &mut Growth) -> bool {
+    if limits.iterations.is_some() {
+        return false;
+    }
     run(body, module, limits, growth, |nest, candidate| {
         let count = nest.count().filter(|count| count.exact);
         let only_exit = nest.loops.exits(nest.cfg, nest.id).count() == 1;

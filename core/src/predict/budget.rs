@@ -22,7 +22,7 @@ pub struct Budget {
 
 impl Budget {
     pub fn new(module: &Module, kernel: &Kernel, target: Target, options: &Options) -> Budget {
-        let (compiler, bounds) = (Compiler::of(target), kernel.bounds);
+        let (compiler, bounds) = (Compiler::of(module.language, target), kernel.bounds);
         let required = bounds.required_size.map(|size| size.into_iter().fold(1, u32::saturating_mul));
         let stated = required.or(bounds.max_threads).map(|threads| threads.clamp(1, Target::MAX_WORKGROUP));
         let max_threads = stated.unwrap_or_else(|| (compiler.usual_bound)(module.language));

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 
-use crate::analysis::alias::Place;
+use crate::analysis::alias::{Place, Root};
 pub use crate::analysis::liveness::{Class, Reg};
 use crate::analysis::liveness::{Flow, Liveness, Register};
 use crate::ir::{Origin, Type, Value};
@@ -81,6 +81,8 @@ pub struct Access {
     pub ordered: bool,
     /// The type of the data, where it is one that the compiler takes not to alias the others.
     pub ty: Option<Type>,
+    /// The variable that its descriptor stands for, if it goes through one.
+    pub resource: Option<Root>,
     /// The register of the address, and the bytes past it.
     pub base: Option<Reg>,
     pub offset: i32,

@@ -13,6 +13,7 @@ mod compiler;
 mod library;
 mod lower;
 pub mod memory;
+mod motion;
 mod peak;
 mod prepare;
 mod range;
@@ -71,6 +72,8 @@ pub struct Prediction {
     pub budget: Budget,
     /// The VGPRs that the schedule would take if nothing spilled.
     pub demand: u32,
+    /// The same before any scheduling, where the compiler reports that.
+    pub unscheduled: Option<u32>,
     /// One load for each serial round trip to memory.
     pub chain: Vec<Origin>,
     /// What is live at each instruction, in the order of the schedule and before any spill.
@@ -130,7 +133,8 @@ struct Compiled {
     storage: Storage,
     liveness: Liveness,
     vgprs: u32,
-    schedule: Schedule,
+    /// What LLVM's scheduler settled for.
+    schedule: Option<Schedule>,
     is_paired: bool,
 }
 
@@ -188,7 +192,7 @@ impl Backend<'_> {
             }
         }
         let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples).max(widened.vgprs(&code, &liveness));
-        Compiled { code, storage, liveness, vgprs, schedule, is_paired }
+        Compiled { code, storage, liveness, vgprs, schedule: Some(schedule), is_paired }
     }
 }
 
@@ -245,6 +249,7 @@ impl Compiled {
             instructions: curve.len() as u32,
             budget,
             demand,
+            unscheduled: None,
             chain: waits::chain(code, &steps, &spilling.reloads),
             curve,
             peak,
@@ -254,8 +259,8 @@ impl Compiled {
             scalar_loads: code.scalar_loads(),
             simd: None,
         };
-        if compiler.scheduler.is_modelled && !calls {
-            self.schedule.bound_range(&mut prediction, most.vgprs, room);
+        if let Some(schedule) = self.schedule.as_ref().filter(|_| compiler.scheduler.is_modelled && !calls) {
+            schedule.bound_range(&mut prediction, most.vgprs, room);
             if let Some((origin, dwords)) = code.widest_join_in_loop().filter(|&(_, dwords)| dwords >= MANY_JOINED) {
                 prediction.allow_for(Decision::Copies(origin), [vgprs, spread.around(demand + dwords, room)[1]]);
             }

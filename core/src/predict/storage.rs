@@ -62,9 +62,9 @@ impl Storage {
         let lds_limit = if may_use_lds { free_lds_limit(unit, budget, storage.lds_bytes) } else { 0 };
         for slot in slots_by_use(unit, aliases) {
             let SlotData { name, shape, .. } = &unit.function.slots[slot];
-            let (bytes, escapes) = (shape.bytes(), aliases.has_escaped(Root::Slot(slot)));
+            let (bytes, escapes) = (rules.bytes_of(shape), aliases.has_escaped(Root::Slot(slot)));
             let with_copies = storage.lds_bytes.saturating_add(bytes.saturating_mul(budget.max_threads));
-            let home = if !escapes && shape.is_vector_of(rules.indexed_dwords) && bytes.div_ceil(4) <= registers {
+            let home = if !escapes && rules.can_index(shape) && bytes.div_ceil(4) <= registers {
                 registers -= bytes.div_ceil(4);
                 Home::Registers
             } else if !escapes && with_copies <= lds_limit {
@@ -144,6 +144,10 @@ fn lay_out_lds(unit: &Unit, variables: &[Global]) -> u32 {
     let globals = &unit.module.globals;
     let (dynamic, fixed): (Vec<Global>, Vec<Global>) = variables.iter().partition(|&&id| globals[id].dynamic);
     let field = |&id: &Global| {
+        if unit.compiler.arrays.are_packed {
+            let (bytes, align) = globals[id].shape.packed();
+            return (align.into(), bytes.into());
+        }
         let bytes = globals[id].shape.bytes();
         let natural = bytes.min(unit.compiler.arrays.lds_alignment).next_power_of_two();
         (u64::from(globals[id].align.max(natural)), u64::from(bytes))

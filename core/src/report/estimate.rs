@@ -37,9 +37,13 @@ impl Estimate {
 }
 
 impl Analysis {
+    fn compiler(&self) -> &'static Compiler {
+        Compiler::of(self.module.language, self.target)
+    }
+
     fn settings(&self, kernel: &Kernel) -> Settings {
         let Analysis { module, target, options, .. } = self;
-        Compiler::of(*target).settings(Budget::new(module, kernel, *target, options), *target)
+        self.compiler().settings(Budget::new(module, kernel, *target, options), *target)
     }
 
     pub fn optimize(&self, kernel: &Kernel) -> Optimized {
@@ -57,7 +61,7 @@ impl Analysis {
 
     /// The back end's half of an estimate.
     pub fn estimate_from(&self, kernel: &Kernel, optimized: Optimized) -> Estimate {
-        let prediction = self.predict(kernel, &optimized, Compiler::of(self.target), &Printer::default());
+        let prediction = self.predict(kernel, &optimized, self.compiler(), &Printer::default());
         let Prediction { vgprs, agprs, sgprs, lds_bytes, .. } = prediction;
         let (workgroup, dynamic_lds) = self.occupancy_launch(kernel);
         let lds_bytes = lds_bytes.saturating_add(dynamic_lds);
@@ -67,7 +71,7 @@ impl Analysis {
 
     /// With every close call taken both ways.
     pub fn estimate_both_ways(&self, kernel: &Kernel) -> Estimate {
-        let (mut estimate, compiler) = (self.estimate(kernel), Compiler::of(self.target));
+        let (mut estimate, compiler) = (self.estimate(kernel), self.compiler());
         let Estimate { optimized, prediction, .. } = &mut estimate;
         if optimized.function.insts.len() > limits::RECONSIDERED_INSTRUCTIONS {
             return estimate;
@@ -101,7 +105,7 @@ impl Analysis {
         for function in [&optimized.function].into_iter().chain(optimized.callees.iter().map(|(_, callee)| callee)) {
             printer.passes(Stage::Optimized, function);
         }
-        self.predict(kernel, &optimized, Compiler::of(self.target), &printer);
+        self.predict(kernel, &optimized, self.compiler(), &printer);
         printer.text.into_inner()
     }
 }

@@ -14,6 +14,9 @@ pub struct Scheduled {
     /// The registers that the compiler allows itself, and those that the kernel would take without a limit.
     pub budget: u32,
     pub wanted: u32,
+    /// For a shader: the VGPRs that are live before ACO schedules, which RADV reports as "Pre-Sched VGPRs".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unscheduled: Option<u32>,
     pub peak: MakeUp,
     /// The kernel's own line, where the peak lies in a function that was inlined there.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -91,6 +94,7 @@ impl Scheduled {
             instructions: prediction.instructions,
             budget: prediction.budget.registers,
             wanted: prediction.demand,
+            unscheduled: prediction.unscheduled,
             peak: MakeUp { at: at(origin), data, addresses, in_flight, temporaries, gaps },
             peak_called_from: outermost.map(|span| Location::of(sources, span)).filter(|it| *it != at(origin)),
             spills: spills.collect(),

@@ -16,7 +16,7 @@ pub struct Dialect {
 enum Family {
     /// HIP and CUDA.
     Cpp,
-    OpenCl,
+    C,
     Assembly,
 }
 
@@ -24,7 +24,7 @@ impl Dialect {
     pub fn new(language: Language, target: Target) -> Dialect {
         let family = match language {
             Language::Hip | Language::Cuda => Family::Cpp,
-            Language::OpenCl => Family::OpenCl,
+            Language::OpenCl | Language::Glsl | Language::Hlsl => Family::C,
             Language::Llvm | Language::Ptx | Language::Amdgcn => Family::Assembly,
         };
         Dialect { family, target }
@@ -33,7 +33,7 @@ impl Dialect {
     fn either<T>(self, cpp: T, c: T) -> T {
         match self.family {
             Family::Cpp => cpp,
-            Family::OpenCl | Family::Assembly => c,
+            Family::C | Family::Assembly => c,
         }
     }
 
@@ -55,7 +55,7 @@ impl Dialect {
 
     /// Whether a sampled read is defined for any coordinates. An OpenCL sampler need not clamp them.
     pub fn clamps_samples(self) -> bool {
-        self.family != Family::OpenCl
+        self.family != Family::C
     }
 
     /// The type of a variable that takes that of its initialiser.
@@ -76,8 +76,8 @@ impl Dialect {
     pub fn in_lds(self, element: &str) -> String {
         match self.family {
             Family::Cpp => format!("__shared__ {element}"),
-            Family::OpenCl | Family::Assembly if element.ends_with('*') => format!("{element} __local"),
-            Family::OpenCl | Family::Assembly => format!("__local {element}"),
+            Family::C | Family::Assembly if element.ends_with('*') => format!("{element} __local"),
+            Family::C | Family::Assembly => format!("__local {element}"),
         }
     }
 
@@ -100,7 +100,7 @@ impl Dialect {
             _ if self.target.gpu.is_intel() => None,
             _ if self.target.gpu.is_amd() => Some("__builtin_amdgcn_sched_barrier(0);"),
             Family::Cpp => Some(r#"asm volatile("" ::: "memory");"#),
-            Family::OpenCl => Some(r#"__asm__ volatile("" ::: "memory");"#),
+            Family::C => Some(r#"__asm__ volatile("" ::: "memory");"#),
         }
     }
 

@@ -119,6 +119,9 @@ pub fn candidates(analysis: &Analysis, request: &Request) -> Vec<Candidate> {
 
 fn check_is_as_written(analysis: &Analysis) -> Result<(), Refusal> {
     match analysis.module.is_optimized {
+        _ if analysis.module.language.is_shader() => {
+            Err(Refusal::new("shaders are analysed, and not rewritten: no rewrite has been made safe for them"))
+        }
         true => Err(Refusal::new("this is LLVM IR, which is optimised already; rewrites are for its source")),
         false => Ok(()),
     }

@@ -192,6 +192,8 @@ impl<'t> Lexer<'t> {
         loop {
             self.word();
             match (self.rest(), self.text[..self.at].last()) {
+                // A shader's `0.5.xxx` is a number and a swizzle.
+                ([b'.', b'x' | b'r', ..], _) => return Kind::Number,
                 ([b'.', ..], _) | ([b'+' | b'-', ..], Some(b'e' | b'E' | b'p' | b'P')) => self.at += 1,
                 ([b'\'', digit, ..], _) if digit.is_ascii_hexdigit() => self.at += 1,
                 _ => return Kind::Number,

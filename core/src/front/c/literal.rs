@@ -19,6 +19,24 @@ pub fn number(spelling: &str) -> Option<(Scalar, u64)> {
     }
 }
 
+/// The same in a shader, where a plain fraction is a `float`, and GLSL has suffixes of its own.
+pub fn shader_number(spelling: &str) -> Option<(Scalar, u64)> {
+    let plain = spelling.to_ascii_lowercase();
+    if plain.starts_with("0x") {
+        return number(&plain);
+    }
+    let respelled = |from: &str, to: &str| number(&format!("{}{to}", plain.strip_suffix(from)?));
+    let short = |suffix: &str, ty: Scalar| Some((ty, respelled(suffix, "")?.1 & ty.ir().mask()));
+    (respelled("lf", "l").or_else(|| respelled("hf", "h")))
+        .or_else(|| short("us", Scalar::UShort).or_else(|| short("s", Scalar::Short)))
+        .or_else(|| match number(&plain)? {
+            (Scalar::Double, _) if !plain.ends_with('l') => respelled("", "f"),
+            // No literal becomes 64 bits wide by its size alone.
+            (Scalar::Long, bits) if !plain.ends_with('l') && bits <= u32::MAX.into() => Some((Scalar::UInt, bits)),
+            own => Some(own),
+        })
+}
+
 fn integer(spelling: &str, radix: u32) -> Option<(Scalar, u64)> {
     use Scalar::{Int, Long, LongLong, UInt, ULong, ULongLong};
     let digits = spelling.trim_end_matches(['u', 'l']);
@@ -115,6 +133,16 @@ mod tests {
         assert_eq!(number("0x1.8p1f"), Some((Scalar::Float, 3f32.to_bits().into())));
         assert_eq!(number("1e-3"), Some((Scalar::Double, 1e-3f64.to_bits())));
         assert_eq!(number("1.h"), Some((Scalar::Float16, 0x3C00)));
+    }
+
+    #[test]
+    fn a_shader_has_floats_unless_it_asks_for_another_width() {
+        let types = ["1.", "1e3", "1.5LF", "1.5hf", "1.5h", "3us", "3s", "4294967295", "0xFFu"];
+        use Scalar::*;
+        assert_eq!(
+            types.map(|it| shader_number(it).unwrap().0),
+            [Float, Float, Double, Float16, Float16, UShort, Short, UInt, UInt]
+        );
     }
 
     #[test]

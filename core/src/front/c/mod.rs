@@ -1,9 +1,10 @@
-//! HIP, CUDA and OpenCL C: one preprocessor, one parser and one lowering for all three.
+//! HIP, CUDA, OpenCL C, GLSL and HLSL: one preprocessor, one parser and one lowering for all five.
 
 mod arguments;
 mod bare;
 mod builtins;
 mod depth;
+mod dialect;
 mod lexer;
 mod literal;
 mod lower;
@@ -17,18 +18,22 @@ mod token;
 use std::ops::Range;
 
 use self::arguments::Copied;
+use self::dialect::Dialect;
 use crate::ir::Module;
 use crate::options::{Language, Options};
 use crate::source::{FileId, Sources, Symbols};
 use crate::target::Target;
 
 pub fn read(sources: &mut Sources, options: &Options, language: Language, target: Target) -> Module {
-    let mut text = match preprocess::preprocess(sources, options, language, target) {
+    let Some(dialect) = Dialect::of(language) else { return Module { language, ..Module::default() } };
+    let mut text = match preprocess::preprocess(sources, options, (language, dialect), target) {
         Ok(text) => text,
         Err(refusal) => return Module { language, diagnostics: vec![refusal], ..Module::default() },
     };
-    bare::wrap(&mut text);
-    let lower = |copied: &Copied| lower::lower(&text, lower::Setting { sources, options, language, target, copied });
+    if !dialect.is_shader() {
+        bare::wrap(&mut text);
+    }
+    let lower = |copied: &Copied| lower::lower(&text, lower::Setting { sources, options, dialect, target, copied });
     let mut module = lower(&Copied::default());
     if let Some(copied) = Copied::find(&module) {
         module = lower(&copied);

@@ -200,6 +200,19 @@ pub struct Param<'a> {
     pub pack: Option<Tokens>,
     pub span: Span,
     pub written: Written,
+    pub attributes: &'a [Attribute<'a>],
+}
+
+impl Param<'_> {
+    /// Whether a shader's function is given the argument's value.
+    pub fn is_input(&self) -> bool {
+        !self.is_output() || self.attributes.iter().any(|it| matches!(it.name, "in" | "inout"))
+    }
+
+    /// Whether its value is copied back to the argument.
+    pub fn is_output(&self) -> bool {
+        self.attributes.iter().any(|it| matches!(it.name, "out" | "inout"))
+    }
 }
 
 /// The tokens that declare a variable: `const float` and `*b[4]` in `const float a, *b[4] = {}`.
@@ -211,9 +224,14 @@ pub struct Written {
 
 #[derive(Clone, Copy)]
 pub struct Attribute<'a> {
-    /// Without the underscores around it.
+    /// Without the underscores around it. A shader's qualifiers, and each entry of a `layout`, are attributes too.
     pub name: &'a str,
     pub arguments: &'a [Expr<'a>],
+}
+
+impl Attribute<'_> {
+    /// The name of HLSL's `: SV_Target`, which has that word as its argument.
+    pub const SEMANTIC: &'static str = "semantic";
 }
 
 #[derive(Clone, Copy)]

@@ -1,5 +1,6 @@
 //! Tokens, and the spellings that the parser knows by number.
 
+use super::dialect::Dialect;
 use crate::source::{Span, Symbol, Symbols};
 
 #[derive(Clone, Copy, Debug)]
@@ -159,16 +160,16 @@ pub fn is_update(operator: Symbol) -> bool {
     matches!(operator, sym::ASSIGN | sym::INCREMENT | sym::DECREMENT) || compound_operator(operator).is_some()
 }
 
-/// A table that holds the spellings of [`sym`]. OpenCL C leaves some of C++'s keywords free for
+/// A table that holds the spellings of [`sym`]. A dialect of C leaves some of C++'s keywords free for
 /// use as names; those get a spelling there that no text can produce.
-pub fn symbols(opencl: bool) -> Symbols {
+pub fn symbols(dialect: Dialect) -> Symbols {
     const FREE_IN_C: &[&str] =
         &["new", "delete", "this", "public", "protected", "friend", "virtual", "throw", "try", "explicit", "mutable"];
     let mut symbols = Symbols::default();
     // Most inputs and their built-ins bring fewer names than there are here.
     symbols.reserve(2 * sym::SPELLINGS.len());
     for &spelling in sym::SPELLINGS {
-        match opencl && FREE_IN_C.contains(&spelling) {
+        match !dialect.has_classes() && FREE_IN_C.contains(&spelling) {
             true => symbols.intern(&format!("<{spelling}>")),
             false => symbols.intern(spelling),
         };

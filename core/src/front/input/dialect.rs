@@ -1,4 +1,4 @@
-//! HIP, CUDA or OpenCL C: by the words that only one of them has, else by the file's name, else by the target.
+//! Which dialect of C: by the words that only one of them has, else by the file's name, else by the target.
 //!
 //! No rewrite writes any of these words, so its result is read in the language of its input.
 
@@ -10,6 +10,12 @@ const OPENCL: &[&str] = &["__kernel", "kernel void", "get_global_id", "get_local
 const HIP_OR_CUDA: &[&str] = &["__global__", "__device__", "threadIdx"];
 const HIP: &[&str] = &["hip*", "hip_+"];
 const CUDA: &[&str] = &["cuda*", "cuda_+", "cuda.h", "nvcuda", "__nv_+"];
+#[rustfmt::skip]
+const GLSL: &[&str] = &["#version", "#extension", "gl_*", "mainImage", "local_size_x", "uniform sampler+", "uniform vec+"];
+#[rustfmt::skip]
+const HLSL: &[&str] = &[
+    "numthreads", "NumThreads", "SV_+", "cbuffer", "StructuredBuffer", "RWStructuredBuffer", "SamplerState", "groupshared",
+];
 
 pub fn of(code: &[u8], file_name: &str, options: &Options) -> Language {
     let extension = file_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
@@ -22,12 +28,28 @@ pub fn of(code: &[u8], file_name: &str, options: &Options) -> Language {
     if is_opencl {
         return Language::OpenCl;
     }
+    if let Some(shader) = (!has(HIP_OR_CUDA)).then(|| shader_language(&extension, has)).flatten() {
+        return shader;
+    }
     let for_nvidia = Target::from_options(options).is_ok_and(|target| target.gpu.is_nvidia());
     match (has(HIP), has(CUDA), &*extension) {
         (true, false, _) | (false, false, "hip") => Language::Hip,
         (false, true, _) | (false, false, "cu" | "cuh") => Language::Cuda,
         _ if for_nvidia => Language::Cuda,
         _ => Language::Hip,
+    }
+}
+
+/// Projects give files of either language the name of the stage, so that comes last.
+fn shader_language(extension: &str, has: impl Fn(&[&str]) -> bool) -> Option<Language> {
+    match extension {
+        _ if has(&["#version"]) => Some(Language::Glsl),
+        "hlsl" | "hlsli" | "fx" | "fxh" | "compute" | "usf" | "ush" => Some(Language::Hlsl),
+        "glsl" => Some(Language::Glsl),
+        _ if has(HLSL) => Some(Language::Hlsl),
+        _ if has(GLSL) || has(&["void main"]) && has(&["vec2", "vec3", "vec4"]) => Some(Language::Glsl),
+        "comp" | "frag" | "vert" => Some(if has(&["float4"]) { Language::Hlsl } else { Language::Glsl }),
+        _ => None,
     }
 }
 

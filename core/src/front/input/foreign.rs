@@ -3,6 +3,7 @@
 //! Text is only judged here once it has failed to yield a kernel, so a wrong guess costs no report.
 
 use super::{contains, lines, trimmed};
+use crate::options::Language;
 
 /// Bytes at the start of a file that are looked at.
 const SAMPLE: usize = 1 << 16;
@@ -82,16 +83,6 @@ const KINDS: &[Kind] = &[
             `rga -s vk-spv-offline -c gfx1100 --isa kernel.s --comp shader.spv`",
     },
     Kind {
-        marks: &["^#version ", "^layout(", "^layout (", "gl_GlobalInvocationID", "gl_FragCo", "^void mainImage("],
-        message: "this is GLSL; compile it and give the assembly: \
-            `rga -s vk-spv-offline -c gfx1100 --isa kernel.s --comp shader.comp`",
-    },
-    Kind {
-        marks: &["^[numthreads(", ": SV_", "StructuredBuffer<", "^cbuffer "],
-        message: "this is HLSL; compile it and give the assembly: \
-            `rga -s dx12 -c gfx1100 --isa kernel.s --cs shader.hlsl --cs-entry main --cs-model cs_6_0`",
-    },
-    Kind {
         marks: &["^import ", "^def ", "^\"nbformat\":"],
         message: "this is Python; give the kernel's own source, such as the string that goes to `RawKernel`, \
             `SourceModule` or `cl.Program`",
@@ -111,10 +102,14 @@ pub fn is_foreign(text: &[u8]) -> Option<&'static str> {
 }
 
 /// The message for source that is in order, but has no kernel.
-pub fn explain_no_kernel(text: &[u8]) -> &'static str {
+pub fn explain_no_kernel(text: &[u8], language: Language) -> &'static str {
     match () {
         () if trimmed(text).is_empty() => {
-            "the input is empty; give a kernel in HIP, CUDA or OpenCL C, or its LLVM IR, PTX or AMDGCN assembly"
+            "the input is empty; give HIP, CUDA, OpenCL C, GLSL or HLSL, or LLVM IR, PTX or AMDGCN assembly"
+        }
+        () if language == Language::Glsl => "this GLSL has no `main` or `mainImage`; add one that calls its functions",
+        () if language == Language::Hlsl => {
+            "this HLSL has no entry point; give a function `[numthreads]` or semantics, or name it as the kernel"
         }
         () if contains(text, "__global__") || contains(text, "__kernel") => {
             "no kernel is defined here; if one is inside an `#if`, define what that tests, and if it is in a string, \

@@ -57,7 +57,12 @@ pub fn is_source(text: &[u8]) -> bool {
 pub fn may_have_kernels(text: &[u8], name: &str) -> bool {
     let keyword = if name.ends_with(".cl") { "kernel" } else { "__global__" };
     let is_kernels_ir = || llvm::recognises(text) && (contains(text, "_kernel ") || contains(text, "!\"kernel\""));
-    contains(text, keyword) || ptx::recognises(text) || is_kernels_ir() || amdgcn::shows_code(text)
+    let is_shader = || match name.rsplit('.').next() {
+        Some("comp" | "frag" | "vert" | "glsl") => contains(text, "main"),
+        Some("hlsl") => contains(text, "SV_") || contains(text, "numthreads"),
+        _ => false,
+    };
+    contains(text, keyword) || is_shader() || ptx::recognises(text) || is_kernels_ir() || amdgcn::shows_code(text)
 }
 
 /// For text whose lines end in a carriage return alone, which the reader of listings does not split at.

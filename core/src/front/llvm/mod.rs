@@ -92,6 +92,7 @@ pub fn read(text: &[u8], target: Target) -> Module {
         };
         if unit.is_kernel(routine) {
             module.kernels.push(Kernel {
+                stage: None,
                 function: id,
                 symbol: unescaped_text(bare(routine.name)),
                 params: kernel::params(routine, &function),
@@ -119,6 +120,7 @@ fn add_globals(module: &mut Module, outer: &mut Outer) {
         // NVPTX puts a global with no space in global memory.
         let space = types::space(attributes.number("addrspace").filter(|&it| it != 0 && it != 5).unwrap_or(1));
         let id = module.globals.push(GlobalData {
+            is_uniform_block: false,
             name: compiled::plain_name(bare(name)).into(),
             span: *span,
             space,

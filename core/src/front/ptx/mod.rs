@@ -80,6 +80,7 @@ impl Outer<'_> {
 
 fn global(variable: &Variable, space: Space) -> GlobalData {
     GlobalData {
+        is_uniform_block: false,
         name: variable.name.into(),
         span: variable.span,
         space,
@@ -137,6 +138,7 @@ pub fn read(text: &[u8]) -> Module {
         if routine.is_kernel {
             let (symbol, bounds) = (routine.name.to_owned(), routine.bounds);
             module.kernels.push(Kernel {
+                stage: None,
                 function: id,
                 symbol,
                 params,

@@ -23,6 +23,7 @@ pub static LLVM: Compiler = Compiler {
         may_go_to_lds: true,
         // `AMDGPULowerModuleLDS::superAlignLDSGlobals`
         lds_alignment: 16,
+        are_packed: false,
     },
     library: &library::OCML,
     selection: Selection {
@@ -30,6 +31,8 @@ pub static LLVM: Compiler = Compiler {
         // `GCNTTIImpl::getLoadStoreVecRegBitWidth`
         widest_merge: 64,
         shares_zero: true,
+        shares_copies: true,
+        binds_resources: false,
         flat_volatiles: true,
         inlines_printf: true,
         snaps_coordinates: true,
@@ -48,7 +51,7 @@ fn usual_bound(language: Language) -> u32 {
 }
 
 /// After `AMDGPUSubtarget::getEffectiveWavesPerEU`, which ignores a request that it cannot meet.
-fn waves(bounds: Bounds, target: Target, threads: u32) -> [u32; 2] {
+pub(super) fn waves(bounds: Bounds, target: Target, threads: u32) -> [u32; 2] {
     let possible = [target.waves_for_groups(1, threads), target.gpu.max_waves];
     let asked = [bounds.min_waves.unwrap_or(possible[0]), bounds.max_waves.unwrap_or(possible[1])];
     if [possible[0], asked[0], asked[1], possible[1]].is_sorted() { asked } else { possible }

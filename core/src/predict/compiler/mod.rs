@@ -2,6 +2,7 @@
 //!
 //! The stages that they share never ask which one they work for: they read these tables, and the facts of the GPU.
 
+mod aco;
 mod igc;
 mod llvm;
 mod ptxas;
@@ -11,7 +12,7 @@ use super::library::Library;
 use super::prepare::Passes;
 use super::range::Spread;
 use super::{Backend, Budget, Prediction};
-use crate::ir::Bounds;
+use crate::ir::{Bounds, Shape};
 use crate::opt::{Settings, Unrolling};
 use crate::options::Language;
 use crate::target::{Target, Vendor};
@@ -52,9 +53,24 @@ pub(super) struct Arrays {
     pub may_go_to_lds: bool,
     /// An LDS variable is aligned to its size, up to this many bytes.
     pub lds_alignment: u32,
+    /// It lays variables out anew with no padding, and indexes one of any shape in registers.
+    pub are_packed: bool,
 }
 
 impl Arrays {
+    pub fn bytes_of(&self, shape: &Shape) -> u32 {
+        if self.are_packed { shape.packed().0 } else { shape.bytes() }
+    }
+
+    /// Whether it could stay in registers although an index into it is not known.
+    pub fn can_index(&self, shape: &Shape) -> bool {
+        if self.are_packed {
+            self.bytes_of(shape) <= 4 * self.indexed_dwords
+        } else {
+            shape.is_vector_of(self.indexed_dwords)
+        }
+    }
+
     /// The dwords that all the arrays in registers may have.
     pub fn budget(&self, budget: Budget, target: Target) -> u32 {
         budget.registers.min(target.addressable_vgprs()) / self.indexed_share
@@ -70,6 +86,10 @@ pub(super) struct Selection {
     pub widest_merge: i64,
     /// The zeros that extend numbers to 64 bits are all one register, which stays live from the first to the last.
     pub shares_zero: bool,
+    /// A constant or a scalar that is copied to VGPRs serves the rest of its block, and leaves the loops around it.
+    pub shares_copies: bool,
+    /// A texture cannot be written while it is read, and a descriptor that differs among lanes takes a loop.
+    pub binds_resources: bool,
     /// It does not look into which memory a volatile access goes, unless the language has said.
     pub flat_volatiles: bool,
     pub inlines_printf: bool,
@@ -90,9 +110,10 @@ pub(super) struct Scheduler {
 }
 
 impl Compiler {
-    /// The one that builds kernels for `target`.
-    pub fn of(target: Target) -> &'static Compiler {
+    /// The one that builds `language` for `target`.
+    pub fn of(language: Language, target: Target) -> &'static Compiler {
         match target.gpu.vendor {
+            Vendor::Amd if language.is_shader() => &aco::ACO,
             Vendor::Amd => &llvm::LLVM,
             Vendor::Nvidia => &ptxas::PTXAS,
             Vendor::Intel => &igc::IGC,

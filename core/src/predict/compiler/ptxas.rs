@@ -19,12 +19,14 @@ pub static PTXAS: Compiler = Compiler {
     waves,
     passes: Passes { derives_neighbours: false, pairs_floats: false },
     // Fitted on ptxas 12.9, which takes larger ones either way.
-    arrays: Arrays { indexed_dwords: 8, indexed_share: 1, may_go_to_lds: false, lds_alignment: 1 },
+    arrays: Arrays { indexed_dwords: 8, indexed_share: 1, may_go_to_lds: false, lds_alignment: 1, are_packed: false },
     library: &library::LIBDEVICE,
     selection: Selection {
         scalar_loads: false,
         widest_merge: 16,
         shares_zero: false,
+        shares_copies: true,
+        binds_resources: false,
         flat_volatiles: false,
         inlines_printf: false,
         snaps_coordinates: false,

@@ -80,6 +80,7 @@ impl Banks {
         let vector = match inst.op {
             Op::Matrix { .. } if context.accumulators => return Class::Accumulator,
             Op::Load(_) => !is_scalar_load,
+            Op::Image { kind: Image::Query, .. } if context.unit.compiler.selection.binds_resources => reads_vgpr,
             Op::Image { .. } | Op::Lane(Lane::Shuffle) | Op::Math(_) | Op::Binary(Binary::FDiv) => true,
             Op::Lane(_) | Op::Id(..) => false,
             Op::Opaque(opaque) => context.unit.module.opaques[opaque].spread != Spread::Uniform,

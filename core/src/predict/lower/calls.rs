@@ -1,6 +1,7 @@
 //! Operations whose operands must be in particular registers: calls, inline asm, exchanges between
 //! lanes, and matrix products.
 
+use super::operands::Shared;
 use super::{Lowering, Regs};
 use crate::ir::*;
 use crate::predict::code::{Class, Effect, Move, Role};
@@ -22,6 +23,9 @@ impl Lowering<'_> {
         if name == "printf" && self.selection.inlines_printf {
             return self.print(inst);
         }
+        if kind == OpaqueKind::Input && inst.args.is_empty() {
+            return self.arrive(opaque, inst);
+        }
         let effect = if effects.is_removable() && !effects.reads { Effect::None } else { Effect::Ordered };
         if kind != OpaqueKind::Asm || spread == Spread::Uniform {
             return self.plain(effect, self.latency.vector, inst);
@@ -34,6 +38,18 @@ impl Lowering<'_> {
             let pins = writes.iter().zip(&reads);
             self.code.pins.extend(pins.map(|(&to, &from)| Move { to, from }));
         }
+    }
+
+    /// What a shader's stage is given is in VGPRs from the first instruction on.
+    fn arrive(&mut self, input: Opaque, inst: &InstData) {
+        let user = std::mem::replace(&mut self.block, Block::ENTRY);
+        let regs = self.share(Shared::Input(input), &[], |this| {
+            let regs: Regs = inst.results.iter().map(|_| this.register(Class::Vector, Role::Data)).collect();
+            this.code.blocks[0].params.extend(&regs);
+            regs
+        });
+        self.block = user;
+        inst.results.iter().zip(regs).for_each(|(&result, reg)| self.name(result, &[reg]));
     }
 
     pub(super) fn exchange(&mut self, lane: Lane, inst: &InstData) {

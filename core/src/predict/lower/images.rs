@@ -16,9 +16,20 @@ impl Lowering<'_> {
     pub(super) fn image(&mut self, kind: Image, coordinates: usize, inst: &InstData) {
         // Each fetch may have its own cast of one pointer.
         let handle = self.function.operands(inst.args[0], Op::Convert(Convert::Space)).map_or(inst.args[0], |[it]| it);
+        // Lanes that name different images take turns, in a loop.
+        let takes_turns = self.selection.binds_resources && self.dwords(handle).iter().any(|&it| self.is_vector(it));
+        if takes_turns {
+            self.emit(Effect::Boundary, self.latency.scalar, &[], &[]);
+        }
         let mut reads = self.descriptor(handle, false);
-        if matches!(kind, Image::Sample | Image::Gather) {
+        if matches!(kind, Image::Sample | Image::SampleInQuad | Image::Gather) {
             reads.extend(self.descriptor(handle, true));
+        }
+        if kind == Image::Query && self.selection.binds_resources {
+            // The descriptor holds the size.
+            let results = self.define_all(&inst.results);
+            self.emit(Effect::None, self.latency.scalar, &results, &reads);
+            return;
         }
         let (position, channels) = inst.args[1..].split_at(coordinates);
         // A level of zero has an instruction of its own.
@@ -42,19 +53,30 @@ impl Lowering<'_> {
             inst.results.iter().copied().filter(|&it| kind == Image::Gather || self.uses[it] > 0).collect();
         let results = self.define_all(&wanted);
         let (writes, dwords) = (kind == Image::Store, results.len() as u8);
-        let (path, place, base) = (Path::Vector, Place::IMAGES, Some(reads[0]));
-        let access = Access { path, place, reads: !writes, writes, ordered: false, ty: None, base, offset: 0, dwords };
+        let is_fixed = self.selection.binds_resources && !matches!(kind, Image::Load | Image::Store);
+        let place = if is_fixed { Place { space: Space::Constant, ..Place::IMAGES } } else { Place::IMAGES };
+        let (path, base) = (Path::Vector, Some(reads[0]));
+        let resource = self.context.aliases.object(self.unit.module, self.function, handle).root;
+        let access =
+            Access { path, place, reads: !writes, writes, ordered: false, ty: None, resource, base, offset: 0, dwords };
         self.emit_access(access, &results, &reads);
+        if takes_turns {
+            self.emit(Effect::Boundary, self.latency.scalar, &[], &[]);
+        }
     }
 
     fn descriptor(&mut self, handle: Value, sampler: bool) -> Regs {
         let sources = self.registers_of(&[handle]);
         self.share(Shared::Descriptor(handle, sampler), &sources, |this| {
-            let reg = this.register(Class::Scalar, Role::Address);
-            this.code.regs[reg].dwords = if sampler { SAMPLER_DWORDS } else { IMAGE_DESCRIPTOR_DWORDS };
-            this.emit(Effect::None, this.latency.near_memory, &[reg], &sources);
-            Regs::from_elem(reg, 1)
+            this.load_descriptor(if sampler { SAMPLER_DWORDS } else { IMAGE_DESCRIPTOR_DWORDS }, &sources)
         })
+    }
+
+    pub(super) fn load_descriptor(&mut self, dwords: u8, sources: &[Reg]) -> Regs {
+        let reg = self.register(Class::Scalar, Role::Address);
+        self.code.regs[reg].dwords = dwords;
+        self.emit(Effect::None, self.latency.near_memory, &[reg], sources);
+        Regs::from_elem(reg, 1)
     }
 
     /// HIP's `tex2D` moves a coordinate to its texel's corner where the texture is not filtered. That

@@ -18,6 +18,8 @@ use crate::predict::storage::Home;
 /// Dwords in the widest access by the vector unit, and by the scalar one.
 const WIDEST: usize = 4;
 const WIDEST_SCALAR: usize = 16;
+/// Of a buffer's descriptor.
+const BUFFER_DWORDS: u8 = 4;
 /// A copy or fill of more bytes than this is a loop.
 const LONGEST_UNROLLED_TRANSFER: u64 = 1024;
 
@@ -73,6 +75,7 @@ impl Lowering<'_> {
             (_, Space::Shared) if self.stays_flat(inst) => (Path::Vector, self.flat_address(dwords[0], at.offset)),
             (Some((_, Home::Lds)), _) | (_, Space::Shared) => (Path::Lds, self.tuple(&dwords[..1])),
             (_, Space::Private) => (Path::Vector, dwords.iter().filter_map(|operand| operand.reg()).collect()),
+            _ if self.function.ty(pointer) == Type::Ptr(Space::Buffer) => self.buffer_address(pointer, place, scalar),
             _ if scalar => (Path::Scalar, self.moved_to(Class::Scalar, &dwords)),
             _ => (Path::Vector, self.global_address(pointer)),
         };
@@ -84,11 +87,19 @@ impl Lowering<'_> {
             writes,
             ordered: at.volatile,
             ty,
+            resource: place.root,
             base,
             offset: at.offset,
             dwords: 1,
         };
         Address { access, regs }
+    }
+
+    /// An offset, which may be in either file, and the buffer's descriptor.
+    fn buffer_address(&mut self, pointer: Value, place: Place, scalar: bool) -> (Path, Regs) {
+        let descriptor = self.share(Shared::Buffer(place.root), &[], |this| this.load_descriptor(BUFFER_DWORDS, &[]));
+        let path = if scalar { Path::Scalar } else { Path::Vector };
+        (path, self.registers_of(&[pointer]).into_iter().chain(descriptor).collect())
     }
 
     fn stays_flat(&self, inst: &InstData) -> bool {
@@ -138,7 +149,7 @@ impl Lowering<'_> {
             let users = structure.loops.layout.iter().copied().filter(accesses);
             let first = users.fold(self.block, |a, b| structure.common_dominator(a, b));
             let user = std::mem::replace(&mut self.block, structure.hoisted(first, &[]));
-            let dwords = self.function.slots[slot].shape.bytes().div_ceil(4);
+            let dwords = self.unit.compiler.arrays.bytes_of(&self.function.slots[slot].shape).div_ceil(4);
             let regs: Regs = (0..dwords).map(|_| self.register(Class::Vector, Role::Data)).collect();
             self.emit(Effect::None, self.latency.vector, &regs, &[]);
             (self.block, self.arrays[slot]) = (user, regs);

@@ -4,6 +4,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Lowering, Regs};
+use crate::analysis::alias::Root;
 use crate::ir::*;
 use crate::predict::code::{Class, Effect, Instr, Reg, Role};
 
@@ -49,6 +50,8 @@ pub enum Shared {
     Quotient([Value; 2]),
     Flat(Operand, i32),
     Descriptor(Value, bool),
+    Buffer(Option<Root>),
+    Input(Opaque),
     Scale(Value, usize),
     Coordinate(Value, Value),
     Id(Id, u8),
@@ -90,7 +93,10 @@ impl Lowering<'_> {
 
     /// Runs `make` once, at the end of the home of `sources`.
     pub(super) fn share(&mut self, key: Shared, sources: &[Reg], make: impl FnOnce(&mut Self) -> Regs) -> Regs {
-        let home = self.home_of(sources);
+        if !self.selection.shares_copies && matches!(key, Shared::Copy(..) | Shared::Tuple(_)) {
+            return make(self);
+        }
+        let home = if self.selection.shares_copies { self.home_of(sources) } else { self.block };
         let key = (key, home);
         if let Some(regs) = self.shared.get(&key) {
             return regs.clone();

@@ -16,6 +16,15 @@ pub struct Bits {
 }
 
 impl Bits {
+    /// For a function that no pass adds to.
+    pub(super) fn of(unit: &super::Unit) -> Bits {
+        let settings = Settings { max_threads: unit.max_threads, wave: unit.target.wave, ..Settings::default() };
+        let mut bits = Bits::new(settings, unit.function.values.len());
+        let insts = unit.structure.loops.layout.iter().flat_map(|&block| &unit.function.blocks[block].insts);
+        insts.for_each(|&inst| bits.learn(&unit.function, inst));
+        bits
+    }
+
     pub fn new(settings: Settings, values: usize) -> Bits {
         Bits { ranges: Ranges::new(settings, values), zeros: side_table(values) }
     }

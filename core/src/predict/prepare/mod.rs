@@ -10,6 +10,7 @@ mod merge;
 mod neighbours;
 mod offsets;
 mod pairs;
+mod shader;
 mod sink;
 mod strides;
 mod writes;

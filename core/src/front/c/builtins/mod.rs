@@ -26,8 +26,8 @@ use std::borrow::Cow;
 use self::headers::{Dialects, HEADERS, SECTION_START};
 pub use self::portability::{lacking, narrow_mask, narrowed_ballots};
 pub use self::predefined::{header, predefined};
-pub use crate::front::meanings::{Action, ByKind, Fact, Meaning, Precision, meaning};
-use crate::options::Language;
+use super::dialect::Dialect;
+pub use crate::front::meanings::{Action, ByKind, Fact, Meaning, Precision, ShaderAction, meaning};
 
 /// Where a pattern stands, filed under the [key](pattern::key) of some of the names that it matches.
 struct Entry {
@@ -50,12 +50,20 @@ pub fn may_have_sections(name: &str) -> bool {
     filed_with(name).next().is_some()
 }
 
+fn headers_of(dialect: Dialect) -> [Dialects; 3] {
+    match dialect {
+        Dialect::Cpp => [Dialects::All, Dialects::Kernels, Dialects::HipAndCuda],
+        Dialect::OpenCl => [Dialects::All, Dialects::Kernels, Dialects::OpenCl],
+        Dialect::Glsl => [Dialects::All, Dialects::Shaders, Dialects::Glsl],
+        Dialect::Hlsl => [Dialects::All, Dialects::Shaders, Dialects::Hlsl],
+    }
+}
+
 /// The text of each section that declares `name`.
-pub fn sections(name: &str, language: Language) -> Vec<Cow<'static, str>> {
-    let own = if language == Language::OpenCl { Dialects::OpenCl } else { Dialects::HipAndCuda };
+pub fn sections(name: &str, dialect: Dialect) -> Vec<Cow<'static, str>> {
     let section = |entry: &Entry| {
         let (dialects, header) = HEADERS[usize::from(entry.header)];
-        let rest = [Dialects::All, own].contains(&dialects).then(|| &header[entry.offset.into()..])?;
+        let rest = headers_of(dialect).contains(&dialects).then(|| &header[entry.offset.into()..])?;
         let choices = pattern::choices(rest, name)?;
         let text = &rest[rest.find('\n')?..];
         let end = memchr::memmem::find(text.as_bytes(), SECTION_START.as_bytes()).unwrap_or(text.len());

@@ -12,6 +12,9 @@ pub fn predefined(language: Language, target: Target, options: &Options) -> Stri
     let (gpu, mut text) = (target.gpu, String::from("#define __op asm\n"));
     let mut define = |definition: &str| _ = writeln!(text, "#define {definition}");
     define(&format!("__WAVE_SIZE__ {}", target.wave));
+    if language.is_shader() {
+        return text;
+    }
     if gpu.is_amd() {
         define("__AMDGCN__ 1");
         define(&format!("__{}__ 1", gpu.name.replace('-', "_")));

@@ -114,6 +114,9 @@ impl<'a> Lowerer<'a> {
         if operator == sym::THREE_WAY {
             return self.three_way(left, right, span);
         }
+        if let Some(ty) = self.shader_operand_type(operator, &left, &right) {
+            return self.shader_binary(operator, ty, left, right, span);
+        }
         let number = |ty: Ty| ty.scalar().or(ty.is_handle().then_some(Scalar::ULongLong));
         let (Some(first), Some(second)) = (number(left.ty), number(right.ty)) else {
             return match left.ty.vector().or(right.ty.vector()) {
@@ -139,7 +142,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// On two values of type `ty`, or two pairs of them.
-    fn apply(&mut self, operator: Symbol, ty: Scalar, [left, right]: [Value; 2]) -> Option<Value> {
+    pub(super) fn apply(&mut self, operator: Symbol, ty: Scalar, [left, right]: [Value; 2]) -> Option<Value> {
         if let Some((compare, swapped)) = operator::comparison(operator, ty) {
             return Some(self.pure(
                 Op::Compare(compare),
@@ -219,6 +222,9 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
         let Some(own) = mask.ty.vector() else { return self.cannot_convert(mask.ty, yes.ty, span) };
+        if own.is_shaders() {
+            return self.shader_select(mask, yes, no, span);
+        }
         let vector = yes
             .ty
             .vector()

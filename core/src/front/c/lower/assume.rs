@@ -101,6 +101,7 @@ impl<'a> Lowerer<'a> {
         let space = if looks_like_macro(self.word(name.last.word)) { Space::Constant } else { Space::Global };
         let global = *self.unknowns.values.entry(spelling).or_insert_with_key(|spelling| {
             self.module.globals.push(GlobalData {
+                is_uniform_block: false,
                 name: spelling.as_str().into(),
                 span: name.span,
                 space,

@@ -220,6 +220,7 @@ impl<'a> Lowerer<'a> {
                 let space = first.quals.space.filter(|_| first.quals.space == second.quals.space);
                 self.pointer_to(Ty { quals: Quals { space, ..first.quals.union(second.quals) }, ..*first })
             }
+            _ if let Some(ty) = self.shader_common_type(&[one, other]) => ty,
             (Kind::Pointer(_) | Kind::Vector(_), _) => first,
             (_, Kind::Pointer(_) | Kind::Vector(_)) => second,
             _ => match one.promotion().or(first.scalar()).zip(other.promotion().or(second.scalar())) {

@@ -60,6 +60,10 @@ impl<'a> Lowerer<'a> {
                 let object = class.and_then(|class| self.this_for(class, span).ok());
                 self.call_among(functions, name, object, arguments, span)
             }
+            Some(Entity::Template(template)) if self.is_shader() => {
+                let ty = self.instantiate(template, &[], span)?.ty().ok_or(&Fault::ANOTHER_READING)?;
+                self.constructed(ty, arguments, span)
+            }
             Some(Entity::Template(template)) => {
                 self.deduce_class(template, &arguments, span).and_then(|ty| self.constructed(ty, arguments, span))
             }
@@ -89,6 +93,7 @@ impl<'a> Lowerer<'a> {
             return self.materialize(object).and_then(|object| self.destroy(object)).map(|()| Operand::void(span));
         }
         match self.find_in_object(&object, name)? {
+            None if self.is_length_query(&object, name) => self.length_of(object, span),
             Some(Entity::Functions(functions)) => self.call_among(functions, name, Some(object), arguments, span),
             Some(_) => self.member(object, name, span).and_then(|callee| self.call_value(callee, arguments, span)),
             None if object.ty.is_unknown() || object.ty.class().is_some() => {
@@ -197,12 +202,29 @@ impl<'a> Lowerer<'a> {
             }
         }
         let returns = self.returns_of(instance, span)?;
+        let outputs = self.copy_in(instance, &mut arguments)?;
+        let result = self.invoke_as_passed(instance, object, arguments, returns, span)?;
+        outputs.into_iter().try_for_each(|(argument, copy)| self.assign(argument, copy.into()).map(drop))?;
+        Ok(result)
+    }
+
+    fn invoke_as_passed(
+        &mut self,
+        instance: Id<'a, Instance<'a>>,
+        object: Option<Operand<'a>>,
+        mut arguments: Vec<Operand<'a>>,
+        returns: Ty<'a>,
+        span: Span,
+    ) -> Fallible<'a, Operand<'a>> {
+        let function = instance.function;
         if let Some(meaning) = instance.meaning {
             for (argument, param) in arguments.iter_mut().zip(instance.params) {
                 if param.ty.referent().is_none() && !argument.ty.is_same_number(param.ty) {
                     *argument = self.convert(argument.clone(), param.ty)?;
                 }
             }
+            // The method of a shader's resource is an operation on it.
+            arguments.splice(..0, object.filter(|_| self.is_shader()));
             return self.intrinsic(meaning, function.decl.name.last.word, arguments, returns, span);
         }
         let may_be_overridden = object.as_ref().map_or(Ok(false), |object| self.may_be_overridden(function, object))?;

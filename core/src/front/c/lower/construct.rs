@@ -46,6 +46,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
         match (ty.kind, arguments.len()) {
+            _ if self.has_shader_constructor(ty, span)? => self.shader_constructed(ty, arguments, span),
             (Kind::Class(_), _) => {
                 let object = self.temporary(ty, span)?;
                 self.nested(span, |this| this.construct(object, arguments)).map(|()| object.into())
@@ -195,7 +196,9 @@ impl<'a> Lowerer<'a> {
     /// `Pair p(1, 2.f)`: the instance that a class template's constructors imply, where `ty` names a template.
     pub(super) fn deduced_class(&mut self, ty: &TypeExpr<'a>, start: &Start<'a>) -> Fallible<'a, Option<Ty<'a>>> {
         let TypeKind::Named(name @ Name { last: Part { arguments: None, .. }, .. }) = ty.kind else { return Ok(None) };
-        let Some(Entity::Template(template)) = self.lookup(name)? else { return Ok(None) };
+        let Some(Entity::Template(template)) = self.lookup(name)?.filter(|_| !self.is_shader()) else {
+            return Ok(None);
+        };
         let arguments = match start {
             Start::Value(Operand { form: Form::List(items), .. }) => {
                 items.iter().map(|item| item.value.clone()).collect()

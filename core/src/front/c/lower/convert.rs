@@ -49,6 +49,7 @@ impl<'a> Lowerer<'a> {
             (&Form::Functions(set), _) => {
                 self.sole_function(set, span).and_then(|function| self.function_address(function, span))
             }
+            (_, Kind::Array(..)) if self.is_shader() => Ok(operand),
             (_, Kind::Array(..) | Kind::Function(_)) => {
                 self.note_addressed(&operand);
                 let (ty, object) = (self.decayed(operand.ty), self.materialize(operand)?);
@@ -100,13 +101,14 @@ impl<'a> Lowerer<'a> {
         match (&operand.form, operand.ty.kind, to.kind) {
             (Form::Scalars(_) | Form::Place(_), from, _) if from == to.kind && to.class().is_none() => Ok(operand),
             (_, _, Kind::Void) => self.discard(operand).map(|()| Operand::void(span)),
+            _ if self.is_flattened(&operand, to) => self.flattened(operand, to),
             (Form::List(_), ..) => self.nested(span, |this| this.list_value(operand, to)),
             (&Form::Functions(set), ..) => self.function_as(set, to, span),
             (_, Kind::Class(_), _) | (_, _, Kind::Class(_)) => {
                 self.nested(span, |this| this.convert_class(operand, to))
             }
             (_, _, Kind::Vector(vector)) => self.convert_to_vector(operand, vector),
-            (_, Kind::Vector(vector), _) if to.is_unknown() || vector.length == 1 => {
+            (_, Kind::Vector(vector), _) if to.is_unknown() || vector.length == 1 || vector.is_shaders() => {
                 let values = self.read(operand)?;
                 let first = self.unpack_lanes(&values)[0];
                 self.convert(Operand::single(vector.element, first, span), to)
@@ -270,6 +272,7 @@ impl<'a> Lowerer<'a> {
         let keeps_bits =
             is_extended(from) && from.kind != to.kind && (is_extended(to) || to.scalar().is_some()) && !to.is_unknown();
         let result = match self.decay_unless_overloaded(operand)? {
+            operand if self.casts_by_elements(from, to, span)? => self.flattened(operand, to)?,
             operand if keeps_bits => self.bit_cast(operand, to)?,
             operand if reinterprets && operand.ty.pointee().is_some() && to.pointee().is_some() => {
                 let bytes = Ty { kind: Kind::Void, ..to.pointee().unwrap_or(to) };

@@ -59,6 +59,9 @@ const PAST_EVERY_BASE: usize = 100;
 impl<'a> Lowerer<'a> {
     pub(super) fn cost(&mut self, argument: &Operand<'a>, to: Ty<'a>) -> Option<Cost> {
         let Kind::Reference { to: &to, rvalue } = to.kind else { return self.value_cost(argument, to) };
+        if self.is_shader() {
+            return self.value_cost(argument, to);
+        }
         let (from, is_lvalue) = (argument.ty, argument.is_lvalue());
         let takes_temporary = rvalue || to.quals.constant;
         let is_typed = !matches!(argument.form, Form::List(_) | Form::Functions(_));
@@ -90,6 +93,11 @@ impl<'a> Lowerer<'a> {
             _ => {}
         }
         let standard = match (self.decayed(from).kind, to.kind) {
+            _ if self.is_shader()
+                && let Some((rank, steps)) = shader::conversion_rank(from, to) =>
+            {
+                Some(Cost::after(rank, steps))
+            }
             (Kind::Scalar(from) | Kind::Unknown(_, from), Kind::Scalar(to)) => Some(scalar_rank(from, to).into()),
             (Kind::Enum(declared, from), Kind::Scalar(to)) if !declared.decl.scoped => {
                 Some(scalar_rank(from, to).max(Rank::Promotion).into())

@@ -102,6 +102,8 @@ impl<'a> Lowerer<'a> {
                 Decl::Class(class) => class.attributes.iter().find_map(|attribute| match attribute.name {
                     "class_vector" => Some(Style::Class),
                     "extended_vector" => Some(Style::Extended),
+                    "shader_vector" => Some(Style::Shader),
+                    "shader_matrix" => Some(Style::Matrix { minor: 0 }),
                     _ => None,
                 }),
                 _ => None,
@@ -186,8 +188,12 @@ impl<'a> Lowerer<'a> {
         });
         if decl.is_kernel() {
             self.declared.kernels.extend(self.is_own(decl.tokens).then_some(function));
-        } else if decl.has_body() && !function.builtin && !decl.specifiers.has("device") && !self.is_opencl() {
-            self.declared.hosts.push(function);
+        } else if decl.has_body() && !function.builtin && !decl.specifiers.has("device") {
+            match self.setting.dialect {
+                Dialect::Cpp => self.declared.hosts.push(function),
+                Dialect::Glsl | Dialect::Hlsl => self.shader.functions.push(function),
+                Dialect::OpenCl => {}
+            }
         }
         if decl.specifiers.friend {
             return self.extras(scope).friends.push(function);
@@ -201,9 +207,13 @@ impl<'a> Lowerer<'a> {
     }
 
     fn declare_variable(&mut self, decl: &'a VariableDecl<'a>) {
+        let variable = self.new_variable(decl, self.scope);
+        if self.is_shader() {
+            self.shader.globals.push(variable);
+        }
         let Some(word) = decl.word() else { return };
         if !(decl.specifiers.is_extern && matches!(self.own(word), Some(Entity::Variable(_)))) {
-            self.define(word, Entity::Variable(self.new_variable(decl, self.scope)));
+            self.define(word, Entity::Variable(variable));
         }
     }
 
@@ -228,7 +238,10 @@ impl<'a> Lowerer<'a> {
         if !self.is_own(tokens) && !self.scopes[self.scope].builtin {
             return;
         }
-        if is_device || self.is_opencl() || is_member && text.iter().all(|token| token.text != sym::L_PAREN) {
+        if is_device
+            || !self.setting.dialect.has_host_code()
+            || is_member && text.iter().all(|token| token.text != sym::L_PAREN)
+        {
             self.report_fault(fault, Span::default());
         } else {
             self.declared.unread.push((fault, tokens));

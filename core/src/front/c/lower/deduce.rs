@@ -4,6 +4,9 @@
 //! parts of a pattern from which nothing can be deduced are simply passed over.
 
 use super::template::Bindings;
+use std::mem::discriminant;
+
+use super::types::Vector;
 use super::*;
 
 pub struct Deduction<'a> {
@@ -191,9 +194,12 @@ impl<'a> Lowerer<'a> {
 
     /// The arguments with which `actual`, or one of its bases, is an instance of `template`.
     fn arguments_as(&mut self, template: Id<'a, Template<'a>>, actual: Ty<'a>, span: Span) -> Option<&'a [Entity<'a>]> {
-        if let Some(vector) = actual.vector().filter(|vector| Some(vector.style) == template.vector) {
-            let length = Entity::Constant(Scalar::UInt.into(), Def::Const(vector.length.into()));
-            return Some(self.slice(&[Entity::Type(vector.element.into()), length]));
+        let is_alike =
+            |vector: &Vector| template.vector.map(|it| discriminant(&it)) == Some(discriminant(&vector.style));
+        if let Some(vector) = actual.vector().filter(is_alike) {
+            let lengths = vector.matrix().map_or(vec![vector.length], Vec::from);
+            let lengths = lengths.into_iter().map(|it| Entity::Constant(Scalar::UInt.into(), Def::Const(it.into())));
+            return Some(self.slice(&Vec::from_iter([Entity::Type(vector.element.into())].into_iter().chain(lengths))));
         }
         let class = actual.class()?;
         if let Some((_, arguments)) = class.instance_of.filter(|&(own, _)| own == template) {

@@ -61,7 +61,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn float_flags(&self) -> Flags {
         Flags {
             contract: self.frame.contract,
-            approximate: self.setting.options.fast_math,
+            approximate: self.setting.options.fast_math || self.is_shader(),
             within_ulps: self.is_opencl(),
             no_signed_wrap: false,
         }
@@ -170,13 +170,16 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn small_leaves(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, &'a [Leaf]> {
+    pub(super) fn small_leaves(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, &'a [Leaf]> {
         self.leaves(ty, span)?.ok_or_else(|| self.fault(span, "this object is too large to be used as a value here"))
     }
 
     pub(super) fn load(&mut self, ty: Ty<'a>, place: Place, span: Span) -> Fallible<'a, Args> {
         if let Some(content) = place.content {
             return Ok(smallvec::smallvec![content]);
+        }
+        if self.is_texel(place) {
+            return self.load_texel(ty, place, span);
         }
         let Some(single) = ty.single() else { return self.load_aggregate(ty, place, span) };
         match place.portion {
@@ -207,6 +210,7 @@ impl<'a> Lowerer<'a> {
         let Object { ty, place, span } = target;
         let access = |offset: u32| Op::Store(access(ty, place, offset));
         match (place.portion, ty.vector(), values) {
+            _ if self.is_texel(place) => self.store_texel(place, values, span),
             (Portion::Lanes(lanes), Some(vector), _) => {
                 for (lane, value) in swizzled(target, lanes, vector).zip(self.unpack_lanes(values)) {
                     self.store(lane, &[value])?;

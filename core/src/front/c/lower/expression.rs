@@ -30,6 +30,9 @@ impl<'a> Lowerer<'a> {
     #[inline(never)]
     fn compound(&mut self, expr: &Expr<'a>) -> Fallible<'a, Operand<'a>> {
         let (first, mut result) = (self.next_inst(), self.nested(expr.span, |this| this.expr_kind(expr)));
+        if self.is_shader() {
+            result = result.and_then(|operand| self.bound_resource(operand));
+        }
         if let ExprKind::Call(..) | ExprKind::Index(_) | ExprKind::Member(..) | ExprKind::Prefix(sym::STAR, _) =
             expr.kind
             && let Ok(operand) = &mut result

@@ -30,6 +30,8 @@ pub struct Frame<'a> {
     pub this: Option<Object<'a>>,
     /// Where a large result goes.
     pub result: Option<Place>,
+    /// Where a shader's entry point goes in place of returning.
+    pub epilogue: Option<Block>,
     pub body: Tokens,
     /// The body is the user's, so a rewrite may ask how it is written.
     pub is_outlined: bool,
@@ -67,6 +69,7 @@ impl<'a> Frame<'a> {
             in_template: false,
             this: None,
             result: None,
+            epilogue: None,
             body: Tokens::default(),
             is_outlined: false,
             skipped: &[],
@@ -188,9 +191,10 @@ impl<'a> Lowerer<'a> {
         if self.frame.mode == Mode::Code && !self.is_builtin(span) {
             self.begin_outline(instance, decl, tokens);
         }
-        self.receive_parameters(instance, decl)?;
-        if let Some(returns) = instance.returns.get() {
-            self.set_return_type(returns, span)?;
+        let outputs = self.enter_stage(instance, decl)?;
+        if outputs.is_none() {
+            self.receive_parameters(instance, decl)?;
+            instance.returns.get().map(|returns| self.set_return_type(returns, span)).transpose()?;
         }
         self.assume_ignored(decl.tokens);
         if let Some(this) = self.frame.this.filter(|_| decl.is_constructor()) {
@@ -201,6 +205,7 @@ impl<'a> Lowerer<'a> {
         if let Some(this) = self.frame.this.filter(|_| decl.name.last.word == sym::DESTRUCTOR) {
             self.tolerate(span, Tokens::default(), |lowerer| lowerer.destroy_parts(this));
         }
+        outputs.map(|outputs| self.leave_stage(outputs)).transpose()?;
         self.finish_body(instance);
         Ok(())
     }

@@ -48,6 +48,9 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn initialize_from(&mut self, target: Object<'a>, source: Operand<'a>) -> Fallible<'a, ()> {
+        if self.is_flattened(&source, target.ty) {
+            return self.fill_flattened(target, source);
+        }
         match (target.ty.kind, source.form) {
             (Kind::Array(..) | Kind::Class(_), Form::List(items)) => {
                 self.nested(target.span, |this| this.initialize_from_list(target, items.into()))
@@ -127,7 +130,7 @@ impl<'a> Lowerer<'a> {
     fn is_aggregate(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, bool> {
         Ok(match ty.kind {
             Kind::Array(..) => true,
-            Kind::Vector(_) => !self.is_opencl(),
+            Kind::Vector(_) => self.setting.dialect == Dialect::Cpp,
             Kind::Class(class) => self.constructors(class, span)?.is_empty(),
             _ => false,
         })
@@ -254,6 +257,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn with_length_from(&mut self, ty: Ty<'a>, value: &Operand<'a>) -> Fallible<'a, Ty<'a>> {
         let (Kind::Array(&element, None), span) = (ty.kind, value.span) else { return Ok(ty) };
         let length = match (&value.form, value.ty.kind) {
+            (Form::List(_), _) if self.setting.dialect == Dialect::Hlsl => self.flattened_length(element, value)?,
             (Form::List(items), _) => {
                 let per_element = self.leaves(element, span)?.map_or(1, <[_]>::len).max(1);
                 let (mut length, mut next, mut loose) = (0, 0, 0);

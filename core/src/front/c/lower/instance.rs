@@ -166,7 +166,7 @@ impl<'a> Lowerer<'a> {
 
     /// An array is a pointer here, so its length need not be a constant.
     fn parameter_type(&mut self, written: &TypeExpr<'a>, auto: Option<Ty<'a>>) -> Fallible<'a, Ty<'a>> {
-        if let TypeKind::Array(element, _) = written.kind {
+        if let (TypeKind::Array(element, _), false) = (written.kind, self.is_shader()) {
             return self.resolve_with_auto(element, auto).map(|element| self.pointer_to(element));
         }
         let ty = self.resolve_with_auto(written, auto)?;

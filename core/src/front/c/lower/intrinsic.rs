@@ -52,6 +52,7 @@ impl<'a> Lowerer<'a> {
             }
             Action::Image(kind) => self.image(kind, meaning.number, arguments, returns, span),
             Action::Matrix => self.matrix(arguments, span),
+            Action::Shader(action) => self.shader_intrinsic(action, name, arguments, returns, span),
             Action::Print => {
                 let effects = ir::Effects { volatile: true, ..ir::Effects::NONE };
                 let op = self.opaque(self.word(name), OpaqueKind::Print, effects, ir::Spread::Divergent);
@@ -90,7 +91,7 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn values_of(&mut self, arguments: impl IntoIterator<Item = Operand<'a>>) -> Fallible<'a, Args> {
+    pub(super) fn values_of(&mut self, arguments: impl IntoIterator<Item = Operand<'a>>) -> Fallible<'a, Args> {
         let mut values = Args::new();
         arguments.into_iter().try_for_each(|argument| self.pass_untyped(argument, &mut values))?;
         Ok(values)
@@ -112,7 +113,7 @@ impl<'a> Lowerer<'a> {
         Ok(Object { ty: ty.unqualified().with(object.ty.quals), ..object })
     }
 
-    fn lane_of(&self, ty: Ty<'a>, span: Span) -> Fallible<'a, Scalar> {
+    pub(super) fn lane_of(&self, ty: Ty<'a>, span: Span) -> Fallible<'a, Scalar> {
         ty.lane().ok_or_else(|| self.fault(span, &format!("`{}` is not a number or a vector", self.spell_type(ty))))
     }
 
@@ -123,6 +124,9 @@ impl<'a> Lowerer<'a> {
 
     /// That of the first vector; else that of the numbers, which is not promoted if they agree.
     fn shared_type(&self, arguments: &[Operand<'a>], span: Span) -> Fallible<'a, Ty<'a>> {
+        if let Some(ty) = self.shader_common_type(&Vec::from_iter(arguments)) {
+            return Ok(ty);
+        }
         if let Some(vector) = arguments.iter().find(|argument| argument.ty.vector().is_some()) {
             return Ok(vector.ty.unqualified());
         }
@@ -172,7 +176,7 @@ impl<'a> Lowerer<'a> {
         Ok((self.lanes_as(operand, real)?, real))
     }
 
-    fn shaped_like(&mut self, shape: Ty<'a>, element: Scalar, lanes: Args, span: Span) -> Operand<'a> {
+    pub(super) fn shaped_like(&mut self, shape: Ty<'a>, element: Scalar, lanes: Args, span: Span) -> Operand<'a> {
         match Self::with_elements(shape, element).vector() {
             Some(vector) => self.vector_from_lanes(vector, lanes, span),
             None => Operand::single(element, lanes[0], span),
@@ -222,10 +226,13 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Past the third axis, sizes are one and ids are zero.
-    fn fact_along(&mut self, fact: Fact, axis: u64) -> Value {
+    pub(super) fn fact_along(&mut self, fact: Fact, axis: u64) -> Value {
         use ir::Id::*;
         let (count, offset) = match fact {
             Fact::Given(id) if axis > 2 => return self.number(Type::I32, matches!(id, GroupSize | GroupCount).into()),
+            Fact::Given(id) if let Some(fixed) = self.shader.fixed_id(id, axis) => {
+                return self.number(Type::I32, fixed.into());
+            }
             Fact::Given(id) => return self.pure(Op::Id(id, axis as u8), &[], Type::I32),
             Fact::GlobalId => (Group, Some(Thread)),
             Fact::GlobalSize => (GroupCount, None),
@@ -286,7 +293,7 @@ impl<'a> Lowerer<'a> {
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
         arguments.retain(|argument| !matches!(argument.ty.kind, Kind::Enum(..)));
-        if let Some(reference) = arguments.first().filter(|handle| handle.ty.class().is_some()) {
+        if let Some(reference) = arguments.first().filter(|handle| handle.ty.class().is_some() && !self.is_shader()) {
             arguments[0] = self.address_of(reference.clone(), span)?;
         }
         let texel = arguments.pop_if(|_| kind == ir::Image::Store);

@@ -90,9 +90,8 @@ impl<'a> Lowerer<'a> {
     /// The earliest declaration of the same kernel. Templates count as the same if their parameters are as many,
     /// and their constraints as long.
     fn first_declaration(&mut self, kernel: Id<'a, Function<'a>>) -> Option<Id<'a, Function<'a>>> {
-        let Some(Entity::Functions(all)) = self.names.get(kernel.scope, kernel.decl.name.last.word) else {
-            return Some(kernel);
-        };
+        let namesakes = self.names.get(kernel.scope, kernel.decl.name.last.word).filter(|_| !self.is_shader());
+        let Some(Entity::Functions(all)) = namesakes else { return Some(kernel) };
         let outline = |function: &Function<'a>| {
             let constraints: Vec<_> = function.decl.constraints().map(|it| it.tokens.range().len()).collect();
             (function.generic, function.template_params().len(), function.decl.ty.params.len(), constraints)
@@ -213,7 +212,10 @@ impl<'a> Lowerer<'a> {
             for (decl, scope) in [(declared, instance.scope), (decl, scope)] {
                 this.within(scope, |this| this.read_bounds(decl, &mut bounds));
             }
-            Ok((this.kernel_params(instance, decl)?, bounds))
+            match this.shader.entry_point(instance.function) {
+                Some(entry) => Ok((Vec::new(), entry.bounds)),
+                None => Ok((this.kernel_params(instance, decl)?, bounds)),
+            }
         });
         self.rest_on(basis);
         self.confirm_assertions(basis);
@@ -226,6 +228,7 @@ impl<'a> Lowerer<'a> {
         self.module.kernels.push(Kernel {
             function,
             symbol,
+            stage: self.shader.entry_point(instance.function).map(|entry| entry.stage),
             params,
             bounds,
             launch: wanted.launch,

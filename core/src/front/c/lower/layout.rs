@@ -93,10 +93,20 @@ impl Vector {
         }
     }
 
-    fn size_and_align(self) -> (u32, u32) {
+    /// What follows a shader's `vec3` in a struct may lie in its fourth element.
+    fn unpadded_bytes(self) -> Option<u32> {
+        (self.style == Style::Shader).then(|| self.element.ir().bytes() * u32::from(self.length))
+    }
+
+    fn size_and_align(self, dialect: Dialect) -> (u32, u32) {
         let (element, length) = (self.element.ir().bytes(), u32::from(self.length));
         match self.style {
             Style::Class if length == 3 => (3 * element, element),
+            _ if dialect == Dialect::Hlsl => (length * element, element),
+            Style::Matrix { minor } => {
+                let align = element * u32::from(minor).next_power_of_two();
+                (length / u32::from(minor) * align, align)
+            }
             _ => (element * length.next_power_of_two(), element * length.next_power_of_two()),
         }
     }
@@ -109,7 +119,7 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn size_and_align(&mut self, ty: Ty<'a>, span: Span) -> Fallible<'a, (u32, u32)> {
         Ok(match ty.kind {
-            Kind::Vector(vector) => vector.size_and_align(),
+            Kind::Vector(vector) => vector.size_and_align(self.setting.dialect),
             Kind::Class(class) => self.layout(class, span).map(|layout| (layout.size, layout.align))?,
             Kind::Array(element, length) => {
                 let (size, align) = self.nested(span, |this| this.size_and_align(*element, span))?;
@@ -160,6 +170,7 @@ impl<'a> Lowerer<'a> {
         for field in members.iter().filter_map(as_field) {
             let ty = self.resolve(&field.ty)?;
             let (size, align) = self.size_and_align(ty, field.span())?;
+            let size = ty.vector().and_then(Vector::unpadded_bytes).unwrap_or(size);
             let align = if is_packed || field.specifiers.has("packed") { 1 } else { align };
             let align = align.max(self.stated_alignment(field.specifiers.attributes)?).min(loosest);
             let width = field.bits.filter(|_| ty.scalar().is_some_and(|ty| !ty.is_float()));
@@ -265,7 +276,10 @@ impl<'a> Lowerer<'a> {
                     Ok(ir::Field {
                         name,
                         offset: part.offset,
-                        shape: self.nested(span, |this| this.shape(part.unit(), span))?,
+                        shape: match part.ty.vector().and_then(|it| Some(vector_shape(it, it.unpadded_bytes()?))) {
+                            Some(unpadded) => unpadded.into(),
+                            None => self.nested(span, |this| this.shape(part.unit(), span))?,
+                        },
                         is_open: part.is_open() && !is_union,
                     })
                 };
@@ -308,6 +322,12 @@ fn vector_shape(vector: Vector, bytes: u32) -> Shape {
         shape: element.clone(),
         is_open: true,
     };
+    if let Some([major, minor]) = vector.matrix().filter(|_| count == u32::from(vector.length)) {
+        let each =
+            vector_shape(Vector { length: minor, style: Style::Shader, ..vector }, register.bytes() * u32::from(minor));
+        let shape = Shape::Array { element: each.into(), length: major.into() }.into();
+        return Shape::Record { bytes, fields: vec![ir::Field { name: "".into(), offset: 0, shape, is_open: false }] };
+    }
     match count {
         1 if vector.length == 2 => Shape::Scalar(register),
         ..=4 if count == u32::from(vector.length) => {

@@ -76,6 +76,11 @@ impl<'a> Lowerer<'a> {
         let word = name.last.word;
         match (object.ty.kind, self.find_in_object(&object, name)?) {
             (Kind::Vector(vector), _) => self.vector_member(object, vector, word, span),
+            (Kind::Scalar(element), _) if self.is_shader() => self.scalar_swizzle(object, element, word, span),
+            // A buffer reference.
+            (Kind::Pointer(_), _) if self.is_shader() => {
+                self.dereference(object, span).and_then(|block| self.member(block, name, span))
+            }
             (_, Some(Entity::Field(class, index))) => self.field(object, class, index, name, span),
             (_, Some(entity)) => self.entity_operand(entity, name),
             (Kind::Class(class), None)
@@ -146,6 +151,7 @@ impl<'a> Lowerer<'a> {
         let index = self.scalar_value(index, Scalar::Long)?;
         self.note_subscript(array, subscript, first);
         let first = match (base.ty.vector(), self.bits_of(index)) {
+            (Some(matrix), _) if matrix.matrix().is_some() => return self.matrix_part(base, matrix, index, span),
             (Some(vector), Some(lane)) if lane < vector.length.into() => {
                 return self.select_lanes(base, vector, &[lane as u16], span);
             }

@@ -55,6 +55,7 @@ mod probe;
 mod query;
 mod resolve;
 mod selector;
+mod shader;
 mod spelling;
 mod statement;
 mod subsumption;
@@ -79,6 +80,7 @@ use self::operand::{Form, Operand, Place};
 use self::types::{Kind, Ty};
 use super::arguments::Copied;
 use super::depth::Depth;
+use super::dialect::Dialect;
 use super::parse::Parser;
 use super::preprocess::{Preprocessed, Skipped};
 use super::scalar::Scalar;
@@ -86,7 +88,7 @@ use super::syntax::*;
 use super::token::{Token, Tokens, sym};
 use crate::ir::{self, Args, Def, FuncId, Module, Op, Shape, Space, Type, Value};
 use crate::limits;
-use crate::options::{Language, Options};
+use crate::options::Options;
 use crate::source::{Diagnostic, Sources, Span, Symbol, Symbols};
 use crate::target::Target;
 
@@ -95,7 +97,7 @@ use crate::target::Target;
 pub struct Setting<'a> {
     pub sources: &'a Sources,
     pub options: &'a Options,
-    pub language: Language,
+    pub dialect: Dialect,
     pub target: Target,
     pub copied: &'a Copied,
 }
@@ -109,6 +111,7 @@ pub fn lower(text: &Preprocessed, setting: Setting) -> Module {
         let declarations = lowerer.parser.unit(start);
         lowerer.declare_all(declarations);
     }
+    lowerer.find_entry_points();
     lowerer.read_kernels(text);
     lowerer.finish()
 }
@@ -127,6 +130,7 @@ struct Lowerer<'a> {
     known: Known<'a>,
     unknowns: Unknowns,
     leniency: leniency::Leniency,
+    shader: shader::Shader<'a>,
     findings: Findings,
     /// All but its functions, which are among the routines until the end.
     module: Module,
@@ -205,7 +209,7 @@ impl<'a> Lowerer<'a> {
             tokens: &text.tokens,
             skipped: &text.skipped,
             setting,
-            parser: Parser::new(arena, &text.symbols, &text.tokens),
+            parser: Parser::new(arena, &text.symbols, &text.tokens, setting.dialect),
             scopes,
             scope: builtin,
             names: names::Names::default(),
@@ -213,6 +217,7 @@ impl<'a> Lowerer<'a> {
             known: Known::default(),
             unknowns: Unknowns::default(),
             leniency: Default::default(),
+            shader: Default::default(),
             findings: Findings::default(),
             module: Module::default(),
             routines: PrimaryMap::new(),
@@ -240,7 +245,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn is_opencl(&self) -> bool {
-        self.setting.language == Language::OpenCl
+        self.setting.dialect == Dialect::OpenCl
+    }
+
+    fn is_shader(&self) -> bool {
+        self.setting.dialect.is_shader()
     }
 
     fn word(&self, symbol: Symbol) -> &'a str {

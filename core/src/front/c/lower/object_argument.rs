@@ -61,6 +61,7 @@ impl<'a> Lowerer<'a> {
         let own =
             from.iter().map(|it| Initial { offset: it.offset - offset, ..*it }).take_while(|it| it.offset < bytes);
         let global = self.module.globals.push(GlobalData {
+            is_uniform_block: false,
             name: self.spell_object(ty, parts).into(),
             span,
             space: Space::Constant,

@@ -77,6 +77,11 @@ impl<'a> Lowerer<'a> {
     }
 
     fn expect_type(&mut self, entity: Entity<'a>, name: &Name<'a>) -> Fallible<'a, Ty<'a>> {
+        let entity = match entity {
+            // HLSL's `Texture2D` is `Texture2D<>`.
+            Entity::Template(template) if self.is_shader() => self.instantiate(template, &[], name.span)?,
+            _ => entity,
+        };
         let ty = self.as_type(entity, name.span)?;
         ty.ok_or_else(|| self.fault(name.span, &format!("`{}` is not a type", self.spell_name(name))))
     }

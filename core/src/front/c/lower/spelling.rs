@@ -164,7 +164,10 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn spell_vector(&self, Vector { element, length, style }: Vector) -> String {
+    fn spell_vector(&self, vector @ Vector { element, length, style }: Vector) -> String {
+        if vector.is_shaders() {
+            return self.spell_shader_vector(vector);
+        }
         let name = element.spellings().0.replace("unsigned", "u").replace("signed", "").replace(' ', "");
         match (style, &*name) {
             (Style::Extended, _) if !self.is_opencl() => format!("{} x {length}", element.spellings().0),

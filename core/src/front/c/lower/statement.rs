@@ -186,7 +186,7 @@ impl<'a> Lowerer<'a> {
             None => self.pass(operand, returns, &mut values)?,
         }
         self.run_cleanups(0);
-        self.leave(Exit::Return(values));
+        self.leave(self.frame.epilogue.map_or(Exit::Return(values), |block| Exit::Jump(block.into())));
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use super::constraint::Constraint;
 use super::deduce::{Deduction, specificity};
+use super::types::Style;
 use super::*;
 use crate::front::c::token::looks_like_macro;
 
@@ -249,6 +250,9 @@ impl<'a> Lowerer<'a> {
             (template.vector, arguments)
         {
             return self.vector_of(element, length, style, span).map(Entity::Type);
+        }
+        if let Some(Style::Matrix { .. }) = template.vector {
+            return self.matrix_of(arguments, span).map(Entity::Type);
         }
         if let Some(&(known, basis)) = self.known.instances.get(&(template, arguments)) {
             self.rest_on(basis);

@@ -42,6 +42,24 @@ pub enum Style {
     Class,
     /// Clang's `ext_vector_type`, and OpenCL's vectors.
     Extended,
+    /// GLSL's and HLSL's vectors.
+    Shader,
+    /// Their matrices, as so many elements in each of the vectors that `[]` gives: GLSL's columns, and HLSL's rows.
+    Matrix { minor: u16 },
+}
+
+impl Vector {
+    pub fn is_shaders(self) -> bool {
+        match self.style {
+            Style::Class | Style::Extended => false,
+            Style::Shader | Style::Matrix { .. } => true,
+        }
+    }
+
+    /// Of a matrix: the number of its vectors, and their length.
+    pub fn matrix(self) -> Option<[u16; 2]> {
+        if let Style::Matrix { minor } = self.style { Some([self.length / minor, minor]) } else { None }
+    }
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -170,7 +188,7 @@ impl<'a> Lowerer<'a> {
     /// The type of a value that is read from an object of type `ty`.
     pub(super) fn decayed(&self, ty: Ty<'a>) -> Ty<'a> {
         match (ty.element(), ty.kind) {
-            (Some(element), _) => self.pointer_to(element),
+            (Some(element), _) if !self.is_shader() => self.pointer_to(element),
             (_, Kind::Function(_)) => self.pointer_to(ty),
             _ => ty.unqualified(),
         }

@@ -42,8 +42,9 @@ impl<'a> Lowerer<'a> {
 
     fn variable_declaration(&mut self, decl: &'a VariableDecl<'a>) -> Fallible<'a, ()> {
         let specifiers = decl.specifiers;
-        let is_static =
-            specifiers.is_static || specifiers.is_extern || specifiers.constexpr || specifiers.has("shared");
+        // A shader's `static const` need not be a constant.
+        let is_kept = specifiers.is_static && !(self.is_shader() && decl.ty.core().quals.constant);
+        let is_static = is_kept || specifiers.is_extern || specifiers.constexpr || specifiers.has("shared");
         let has_space = match decl.ty.core().kind {
             TypeKind::Auto(_) | TypeKind::AutoExactly(_) => false,
             _ if !self.is_opencl() => false,
@@ -96,7 +97,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Its type, with what the declaration leaves to the initialiser.
-    fn variable_type(&mut self, decl: &'a VariableDecl<'a>, start: &Start<'a>) -> Fallible<'a, Ty<'a>> {
+    pub(super) fn variable_type(&mut self, decl: &'a VariableDecl<'a>, start: &Start<'a>) -> Fallible<'a, Ty<'a>> {
         let ty = match (start.only_value(), decl.init) {
             (Some(value), Init::Value(expr)) if matches!(decl.ty.kind, TypeKind::AutoExactly(_)) => {
                 self.constrained(&decl.ty, Some(self.exact_type(value, &expr)))?
@@ -261,6 +262,11 @@ impl<'a> Lowerer<'a> {
         {
             return Ok((self.resolve(&decl.ty)?, Storage::Computed(meaning)));
         }
+        if self.is_shader()
+            && let Some(storage) = self.shader_storage(variable)?
+        {
+            return Ok(storage);
+        }
         let (ty, initial) = self.initial_value(decl)?;
         let stated = match (decl.specifiers.has("shared"), decl.specifiers.has("constant")) {
             (true, _) => Some(Space::Shared),
@@ -274,8 +280,10 @@ impl<'a> Lowerer<'a> {
         if immutable && ty.single().is_some() {
             return Ok((ty, Storage::Constant(initial.first().map_or(Def::Const(0), |only| only.value))));
         }
-        let space = stated.unwrap_or(if immutable { Space::Constant } else { Space::Global });
+        let mutable = if self.is_shader() { Space::Private } else { Space::Global };
+        let space = stated.unwrap_or(if immutable { Space::Constant } else { mutable });
         let global = GlobalData {
+            is_uniform_block: false,
             name: decl.word().map_or_else(|| "".into(), |name| self.symbols.share(name)),
             span,
             space,
@@ -289,7 +297,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// `None` where the text does not say what it holds.
-    fn initial_value(&mut self, decl: &'a VariableDecl<'a>) -> Fallible<'a, (Ty<'a>, Option<Vec<Initial>>)> {
+    pub(super) fn initial_value(&mut self, decl: &'a VariableDecl<'a>) -> Fallible<'a, (Ty<'a>, Option<Vec<Initial>>)> {
         if matches!(decl.init, Init::None) && !decl.specifiers.constexpr {
             return Ok((self.resolve(&decl.ty)?, None));
         }
@@ -313,6 +321,7 @@ impl<'a> Lowerer<'a> {
         let byte = |(offset, &byte): (u32, &u8)| Initial { offset, ty: Type::I8, value: Def::Const(byte.into()) };
         let global = *self.known.strings.entry(bytes).or_insert_with(|| {
             self.module.globals.push(GlobalData {
+                is_uniform_block: false,
                 name: "a string".into(),
                 span,
                 space: Space::Constant,

@@ -49,6 +49,9 @@ impl<'a> Lowerer<'a> {
         let (ty, span) = (Kind::Vector(vector).into(), operand.span);
         match operand.ty.vector() {
             _ if operand.ty.is_unknown() => self.spread_unknown(operand, ty),
+            Some(from) if vector.is_shaders() && (from.length, from.style) != (vector.length, vector.style) => {
+                self.resized(operand, from, vector)
+            }
             Some(from) if from.length != vector.length => self.cannot_convert(operand.ty, ty, span),
             Some(from) if from.element.ir() == vector.element.ir() => Ok(Operand::of(ty, self.read(operand)?, span)),
             _ => {
@@ -97,7 +100,8 @@ impl<'a> Lowerer<'a> {
                 ..object
             });
         }
-        match swizzle(name, vector.length) {
+        let lanes = if vector.is_shaders() { shader::swizzle(name, vector) } else { swizzle(name, vector.length) };
+        match lanes {
             Some(lanes) => self.select_lanes(object, vector, &lanes, span),
             None => self.fail(span, format!("`{}` has no member `{name}`", self.spell_type(object.ty))),
         }
@@ -110,7 +114,8 @@ impl<'a> Lowerer<'a> {
         lanes: &[u16],
         span: Span,
     ) -> Fallible<'a, Operand<'a>> {
-        let selected = Vector { length: lanes.len() as u16, ..vector };
+        let style = if vector.is_shaders() { Style::Shader } else { vector.style };
+        let selected = Vector { length: lanes.len() as u16, style, ..vector };
         let ty = Ty {
             kind: if let [_] = lanes { Kind::Scalar(vector.element) } else { Kind::Vector(selected) },
             ..object.ty

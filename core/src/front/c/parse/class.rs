@@ -67,7 +67,7 @@ impl<'a> Parser<'a> {
         Ok(if self.eat(sym::ELLIPSIS) { Argument::Expansion(self.alloc(base), tokens) } else { base })
     }
 
-    fn class_body(&mut self, keyword: Symbol, name: Option<Symbol>) -> Fallible<'a, &'a [Decl<'a>]> {
+    pub(super) fn class_body(&mut self, keyword: Symbol, name: Option<Symbol>) -> Fallible<'a, &'a [Decl<'a>]> {
         self.expect(sym::L_BRACE)?;
         let (region, mut members) = (self.new_region(false), Vec::new());
         let outer =

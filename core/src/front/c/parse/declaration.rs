@@ -59,7 +59,8 @@ impl<'a> Parser<'a> {
             (sym::TEMPLATE, sym::LT) => self.template(context, headers, start, output)?,
             (sym::TEMPLATE, _) | (sym::EXTERN, sym::TEMPLATE) => self.instantiation(output)?,
             (sym::EXTERN, _) if self.token(1).kind == Kind::String => self.linkage(context, output)?,
-            _ if context != Context::Block && self.at_stray_macro(context) => {
+            _ if self.dialect.is_shader() && self.shader_declaration(output)? => {}
+            _ if context != Context::Block && !self.at_shader_qualifier() && self.at_stray_macro(context) => {
                 self.skip_decoration();
                 if self.at(sym::L_BRACE) {
                     self.skip_brackets();
@@ -263,6 +264,13 @@ impl<'a> Parser<'a> {
             is_public: self.is_public,
             ..VariableDecl::common(base, specifiers, self.tokens_since(first))
         };
+        let base = match self.dialect {
+            Dialect::Glsl if context == Context::Namespace => match self.interface(&prefix, nameless, output)? {
+                Some(ty) => ty,
+                None => return Ok(()),
+            },
+            _ => base,
+        };
         if prefix.ty.is_some() && self.eat(sym::SEMICOLON) {
             if matches!(base.kind, TypeKind::Class(ClassDecl { name: None, .. })) && context != Context::Namespace {
                 output.push(Decl::Variable(self.alloc(nameless)));
@@ -335,6 +343,10 @@ impl<'a> Parser<'a> {
         if is_bit_field {
             let bits = self.binary(1)?;
             variable.bits = Some(self.alloc(bits));
+        }
+        if self.dialect == Dialect::Hlsl && self.at(sym::L_BRACE) {
+            // The state of a sampler in an effect file.
+            self.skip_closed_brackets()?;
         }
         variable.init = match self.eat(sym::ASSIGN) {
             true => Init::Value(self.initializer()?),

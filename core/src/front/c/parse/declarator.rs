@@ -64,6 +64,9 @@ impl<'a> Parser<'a> {
         let takes_parameters = self.at(sym::L_PAREN) && self.at_parameters(context, name.is_some());
         ty = self.suffixes(ty, takes_parameters, &mut attributes)?;
         self.attributes(&mut attributes)?;
+        if self.dialect == Dialect::Hlsl && name.is_some() {
+            self.semantics(&mut attributes)?;
+        }
         let ty = self.attributed(ty, self.slice(&attributes[own..]));
         Ok(Declarator { name, ty, pack, attributes, tokens: self.tokens_since(start) })
     }
@@ -141,7 +144,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn suffixes(
+    pub(super) fn suffixes(
         &mut self,
         base: TypeExpr<'a>,
         takes_parameters: bool,
@@ -222,9 +225,11 @@ impl<'a> Parser<'a> {
 
     pub(super) fn parameter(&mut self) -> Fallible<'a, Param<'a>> {
         let start = self.at;
-        let Some(base) = self.prefix(Context::Parameter, &[])?.ty else { return self.expected("a parameter's type") };
+        let prefix = self.prefix(Context::Parameter, &[])?;
+        let Some(base) = prefix.ty else { return self.expected("a parameter's type") };
         let type_tokens = self.tokens_since(start);
-        let Declarator { name, ty, pack, tokens, .. } = self.declarator(base, Context::Parameter)?;
+        let Declarator { name, ty, pack, tokens, attributes } = self.declarator(base, Context::Parameter)?;
+        let attributes = self.slice(&[prefix.specifiers.attributes, &attributes].concat());
         let written = Written { specifiers: type_tokens, declarator: tokens };
         let span = name.map_or(self.span_since(start), |name| name.span);
         let name = name.map(|name| name.last.word);
@@ -232,6 +237,10 @@ impl<'a> Parser<'a> {
             self.declare(name, Role::VALUE);
         }
         let default = if self.eat(sym::ASSIGN) { Some(self.initializer()?) } else { None };
-        Ok(Param { name, ty, default, pack: pack.then_some(type_tokens), span, written })
+        let mut param = Param { name, ty, default, pack: pack.then_some(type_tokens), span, written, attributes };
+        if param.is_output() {
+            param.ty = TypeExpr::new(TypeKind::Reference { to: self.alloc(ty), rvalue: false }, ty.span);
+        }
+        Ok(param)
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Parser<'a> {
         match self.unary() {
             Ok(first) if self.binary_operator(weakest).is_some() => self.chain(first, |parser| {
                 let Some((operator, strength)) = parser.binary_operator(weakest) else { return Ok(None) };
-                parser.at += if operator == sym::SHR { 2 } else { 1 };
+                parser.at += if operator == sym::SHR || parser.at_logical_xor() { 2 } else { 1 };
                 Ok(Some((operator, parser.binary(strength + 1)?)))
             }),
             alone => alone,
@@ -86,6 +86,9 @@ impl<'a> Parser<'a> {
         let operator = match self.peek(0) {
             sym::GT if self.in_arguments => return None,
             sym::GT if self.token(0).has(Token::HALF_SHIFT) => sym::SHR,
+            sym::CARET if self.at_logical_xor() => {
+                return precedence(sym::OR_OR).filter(|&it| it >= weakest).map(|it| (sym::NE, it));
+            }
             operator => operator,
         };
         let strength = precedence(operator).filter(|&strength| strength >= weakest)?;

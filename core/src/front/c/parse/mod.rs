@@ -14,6 +14,7 @@ mod expression;
 mod name;
 mod primary;
 mod recovery;
+mod shader;
 mod specifier;
 mod statement;
 
@@ -23,6 +24,7 @@ use rustc_hash::FxHashMap;
 
 use self::name::{RegionData, Role};
 use super::depth::Depth;
+use super::dialect::Dialect;
 use super::syntax::*;
 use super::token::{Kind, Token, Tokens, sym};
 use crate::limits;
@@ -32,6 +34,7 @@ pub struct Parser<'a> {
     arena: &'a Bump,
     symbols: &'a Symbols,
     tokens: &'a [Token],
+    dialect: Dialect,
     at: usize,
     /// Tokens from here on read as the end of the text.
     end: usize,
@@ -54,12 +57,13 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(arena: &'a Bump, symbols: &'a Symbols, tokens: &'a [Token]) -> Parser<'a> {
+    pub fn new(arena: &'a Bump, symbols: &'a Symbols, tokens: &'a [Token], dialect: Dialect) -> Parser<'a> {
         let mut regions = PrimaryMap::new();
         Parser {
             arena,
             symbols,
             tokens,
+            dialect,
             at: 0,
             end: 0,
             region: regions.push(RegionData::default()),

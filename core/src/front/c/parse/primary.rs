@@ -7,6 +7,9 @@ use crate::front::c::scalar::Scalar;
 
 impl<'a> Parser<'a> {
     pub(super) fn primary(&mut self) -> Fallible<'a, Expr<'a>> {
+        if self.at_array_type() {
+            return self.array_constructor();
+        }
         let token = self.token(0);
         let is_lone_name = token.is_name()
             && !matches!(token.text, sym::QUERY | sym::REQUIRES)
@@ -23,8 +26,9 @@ impl<'a> Parser<'a> {
     fn literal_or_compound(&mut self) -> Fallible<'a, Expr<'a>> {
         let (start, token) = (self.at, self.token(0));
         let spelling = &self.symbols[token.text];
+        let number = if self.dialect.is_shader() { literal::shader_number } else { literal::number };
         let kind = match (token.kind, token.text) {
-            (Kind::Number, _) => match literal::number(spelling) {
+            (Kind::Number, _) => match number(spelling) {
                 Some((ty, bits)) => ExprKind::Literal(ty, bits),
                 None => return self.fault(token.span, &format!("`{spelling}` is not a number")),
             },

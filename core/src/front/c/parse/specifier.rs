@@ -51,6 +51,8 @@ impl<'a> Parser<'a> {
             } else if self.qualifier(&mut quals) || self.storage(&mut prefix.specifiers)? {
             } else if self.at_attribute() {
                 self.attributes(&mut attributes)?;
+            } else if !typed && self.at_shader_qualifier() {
+                self.shader_qualifier(&mut quals, &mut attributes)?;
             } else if !typed && self.at_constrained_auto() {
                 let constraint = self.type_constraint()?;
                 kind = Some(self.placeholder(Some(constraint))?);
@@ -69,6 +71,9 @@ impl<'a> Parser<'a> {
         prefix.specifiers.attributes = self.slice(&attributes);
         let ty = kind.map(|kind| TypeExpr { kind, quals, span: self.span_since(start) });
         prefix.ty = ty.map(|ty| self.attributed(ty, prefix.specifiers.attributes));
+        if let Some(element) = prefix.ty.filter(|_| self.dialect == Dialect::Glsl) {
+            prefix.ty = Some(self.suffixes(element, false, &mut Vec::new())?);
+        }
         Ok(prefix)
     }
 

@@ -21,7 +21,9 @@ impl<'a> Parser<'a> {
     }
 
     fn statement_kind(&mut self, mut unroll: Option<&'a [Expr<'a>]>) -> Fallible<'a, StmtKind<'a>> {
-        if self.at_attribute() && self.at_statement_attributes() {
+        if self.dialect.is_shader() && self.at(sym::L_BRACKET) {
+            unroll = self.control_flow_hints()?.or(unroll);
+        } else if self.at_attribute() && self.at_statement_attributes() {
             let mut attributes = Vec::new();
             self.attributes(&mut attributes)?;
             if attributes.iter().any(|attribute| attribute.name == "fallthrough") {
@@ -168,7 +170,8 @@ impl<'a> Parser<'a> {
                 }
             };
         }
-        !matches!(second.text, sym::ASSIGN | sym::L_BRACKET | sym::DOT) && self.at_named_declaration()
+        self.at_array_type()
+            || !matches!(second.text, sym::ASSIGN | sym::L_BRACKET | sym::DOT) && self.at_named_declaration()
     }
 
     fn at_named_declaration(&mut self) -> bool {

@@ -70,7 +70,7 @@ impl Preprocessor<'_> {
             "defined" => name.is_some_and(|name| self.is_defined(name)),
             "__has_include" => self.has_include(&operand),
             "__has_builtin" => {
-                name.is_some_and(|name| !builtins::sections(&self.result.symbols[name], self.language).is_empty())
+                name.is_some_and(|name| !builtins::sections(&self.result.symbols[name], self.dialect).is_empty())
             }
             "true" | "__has_attribute" | "__has_cpp_attribute" => true,
             _ => false,

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Preprocessor;
 use super::expand::Macro;
+use crate::front::c::dialect::Dialect;
 use crate::front::c::literal;
 use crate::front::c::token::{Kind, Token, sym};
 use crate::ir::{Directive, DirectiveKind};
@@ -47,6 +48,7 @@ impl Preprocessor<'_> {
             "error" => self.error_directive(self.spell(rest), span),
             "warning" => self.result.diagnostics.push(Diagnostic::note(span, format!("#warning {}", self.spell(rest)))),
             "line" | "ident" => {}
+            "version" | "extension" if self.dialect == Dialect::Glsl => {}
             _ if verb.starts_with(|c: char| c.is_ascii_digit()) => {}
             _ => self.error(span, format!("`#{verb}` is not a directive")),
         }

@@ -20,6 +20,7 @@ use self::expand::Macro;
 pub use self::variants::{Omission, Skipped};
 use super::builtins;
 use super::depth::Depth;
+use super::dialect::Dialect;
 use super::lexer::{self, Reader};
 use super::token::{self, Kind, Token, sym};
 use crate::ir::Preprocessing;
@@ -60,14 +61,14 @@ pub struct Preprocessed {
 pub fn preprocess(
     sources: &mut Sources,
     options: &Options,
-    language: Language,
+    (language, dialect): (Language, Dialect),
     target: Target,
 ) -> Result<Preprocessed, Diagnostic> {
     let mut preprocessor = Preprocessor {
         sources,
         options,
-        language,
-        result: Preprocessed { symbols: token::symbols(language == Language::OpenCl), ..Preprocessed::default() },
+        dialect,
+        result: Preprocessed { symbols: token::symbols(dialect), ..Preprocessed::default() },
         names: SecondaryMap::new(),
         macros: FxHashMap::default(),
         alternatives: FxHashMap::default(),
@@ -93,7 +94,7 @@ pub fn preprocess(
 struct Preprocessor<'s> {
     sources: &'s mut Sources,
     options: &'s Options,
-    language: Language,
+    dialect: Dialect,
     result: Preprocessed,
     names: SecondaryMap<Symbol, Status>,
     macros: FxHashMap<Symbol, Definitions>,
@@ -306,7 +307,7 @@ impl Preprocessor<'_> {
             return user.clone();
         }
         if !std::mem::replace(&mut self.names[name].is_declared, true) {
-            for section in builtins::sections(&self.result.symbols[name], self.language) {
+            for section in builtins::sections(&self.result.symbols[name], self.dialect) {
                 self.read_section(section);
             }
         }

@@ -35,7 +35,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn symbol(&mut self, instance: Id<'a, Instance<'a>>, c_linkage: bool) -> String {
         let (function, decl) = (instance.function, instance.function.decl);
         let word = self.word(decl.name.last.word);
-        if c_linkage || self.is_opencl() {
+        if c_linkage || self.setting.dialect != Dialect::Cpp {
             return word.to_owned();
         }
         let mut namer = Namer { lowerer: self, instance, nodes: 0, autos: 0 };
