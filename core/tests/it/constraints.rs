@@ -196,6 +196,17 @@ fn an_assertion_that_a_compiler_may_pass_is_no_error() {
         "struct E {}; struct S { [[no_unique_address]] E e; int x; }; static_assert(sizeof(S) == 4);",
         "struct B { int a; }; struct S : virtual B { int c; }; static_assert(sizeof(S) == 16);",
         "static_assert(__cplusplus >= 202002L);",
+        "template <class T> struct S { constexpr S(T) {} T x = 0; }; S(int) -> S<double>; static_assert(sizeof(S(1)) == 8);",
+        "typedef int I __attribute__((aligned(16))); struct S { char c; I x; }; static_assert(sizeof(S) == 32);",
+        "static_assert(sizeof(L\"ab\") == 12);",
+        "constexpr bool now() { return __builtin_is_constant_evaluated(); } static_assert(now());",
+        "struct S { S() = default; S(const S&) {} }; static_assert(!__is_trivially_copyable(S));",
+        "enum E : short { e }; static_assert(sizeof(__underlying_type(E)) == 2);",
+        "struct A { struct P { static constexpr int f(); }; }; struct B { struct P { static constexpr int f(); }; };
+        constexpr int A::P::f() { return 1; } constexpr int B::P::f() { return 2; } static_assert(B::P::f() == 2);",
+        "namespace a { namespace d { constexpr int f(); } constexpr int d::f() { return 1; } }
+        namespace b { namespace d { constexpr int f(); } constexpr int d::f() { return 2; } } static_assert(b::d::f() == 2);",
+        "namespace a::inline b { constexpr int x = 3; } static_assert(a::x == 3);",
     ] {
         let found = diagnostics(&format!("{text} __global__ void k() {{}}"));
         assert!(found.iter().all(|it| it.starts_with("Warning")), "{text}: {found:?}");

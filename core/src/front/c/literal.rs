@@ -85,6 +85,11 @@ pub fn character(spelling: &str) -> (Scalar, u64) {
     }
 }
 
+/// Whether each character of a string has more than a byte.
+pub fn is_wide(spelling: &str) -> bool {
+    spelling.starts_with(['L', 'u', 'U']) && !spelling.starts_with("u8")
+}
+
 /// The bytes between the quotes of a string or character, with its escapes undone.
 pub fn unquote(spelling: &str) -> Vec<u8> {
     let open = spelling.find(['"', '\'']).unwrap_or(0);

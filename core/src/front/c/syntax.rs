@@ -525,6 +525,7 @@ pub struct Assertion<'a> {
 pub struct AliasDecl<'a> {
     pub name: Symbol,
     pub ty: TypeExpr<'a>,
+    pub attributes: &'a [Attribute<'a>],
     pub headers: Headers<'a>,
     pub text: Span,
 }

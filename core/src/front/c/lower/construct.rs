@@ -221,6 +221,10 @@ impl<'a> Lowerer<'a> {
         {
             return Ok(only.ty.unqualified());
         }
+        // Outside a class, only a deduction guide looks like a constructor.
+        if self.names.get(template.scope, sym::CONSTRUCTOR).is_some() {
+            self.note_simplified(span, "deduction guides are passed over");
+        }
         let mut deduced = Vec::new();
         for pattern in template.patterns.get().iter().filter(|pattern| pattern.arguments.is_none()) {
             let Decl::Class(ClassDecl { members: Some(members), .. }) = pattern.decl else { continue };

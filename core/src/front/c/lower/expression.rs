@@ -2,6 +2,7 @@
 
 use super::operand::{Item, Overloads};
 use super::*;
+use crate::front::c::literal;
 
 /// What the declarations of a callee say of one argument, before an overload is chosen. The later of two holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +62,12 @@ impl<'a> Lowerer<'a> {
         let span = expr.span;
         match expr.kind {
             ExprKind::Literal(ty, bits) => Ok(self.literal(ty, bits, span)),
-            ExprKind::String(bytes) => Ok(self.string(bytes, span)),
+            ExprKind::String(bytes) => {
+                if literal::is_wide(&self.spell_tokens(expr.tokens)) {
+                    self.note_simplified(span, "a wide string is read as bytes");
+                }
+                Ok(self.string(bytes, span))
+            }
             ExprKind::Null => Ok(self.constant_operand(Kind::Null.into(), Def::Const(0), span)),
             ExprKind::This => self.this_pointer(span),
             ExprKind::Word(word) => self.name_operand(&Name::plain(word, span)),

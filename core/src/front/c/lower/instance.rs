@@ -256,10 +256,24 @@ impl<'a> Lowerer<'a> {
         let own = function.decl.has_body().then_some((function.decl, instance.scope));
         let mut candidates = self.declared.definitions.get(&function.decl.name.last.word).cloned().unwrap_or_default();
         candidates.retain(|(decl, _)| own.is_none() || decl.is_specialisation());
-        candidates.sort_by_key(|(decl, _)| !decl.is_specialisation());
+        candidates
+            .sort_by_key(|&(decl, home)| (!decl.is_specialisation(), !self.spells_path(decl, home, function.scope)));
         let defines =
             |(decl, scope)| Some((decl, self.trial(|this| this.match_definition(instance, decl, scope)).ok()?));
         candidates.into_iter().find_map(defines).or(own)
+    }
+
+    /// Whether the qualifiers of a definition lead all the way from its `home` to `scope`. They need not, where an
+    /// alias or a `using` is among them.
+    fn spells_path(&self, decl: &FunctionDecl<'a>, home: Scope, scope: Scope) -> bool {
+        let named = |scope| match self.scopes[scope].kind {
+            ScopeKind::Namespace(name) => Some((scope, name)),
+            ScopeKind::Class(class) => Some((scope, class.name)),
+            ScopeKind::Block | ScopeKind::PackMember => None,
+        };
+        let mut path = self.outward(scope).filter_map(named);
+        decl.name.qualifiers.iter().rev().all(|part| path.next().is_some_and(|(_, name)| name == Some(part.word)))
+            && path.next() == self.outward(home).find_map(named)
     }
 
     fn match_definition(

@@ -1,8 +1,9 @@
 //! Where this reading of C++ may part from a compiler's with no sign of it.
 //!
 //! Lowering takes more expressions than C++ allows, so that half-typed code gets a report. That is harmless until a
-//! program asks whether an expression is valid. A few classes are also laid out more simply than the ABI has it. The
-//! figures go by this reading. No rewrite does, and an assertion that it fails is only a warning.
+//! program asks whether an expression is valid. A few classes are also laid out more simply than the ABI has it, and a
+//! few rare features are passed over. The figures go by this reading. No rewrite does, and an assertion that it fails
+//! is only a warning.
 //!
 //! Results are kept and used again in many places, so the first such spot counts for all that is read after it.
 
@@ -23,6 +24,11 @@ impl<'a> Lowerer<'a> {
             let (message, span) = (message(self), if self.is_builtin(span) { Span::default() } else { span });
             self.leniency.first = Some(Assumption { span, message, fix: Fix::Nothing });
         }
+    }
+
+    /// For a feature that is read as `message` says, which is not always as C++ has it.
+    pub(super) fn note_simplified(&mut self, span: Span, message: &str) {
+        self.note_leniency(span, |_| message.to_owned());
     }
 
     /// For what a requires-expression asks about.

@@ -121,7 +121,15 @@ impl<'a> Lowerer<'a> {
             ("is_function", [ty]) => matches!(ty.kind, Kind::Function(_)),
             ("is_empty", [ty]) => ty.class().is_some() && self.leaves(*ty, span)?.is_some_and(<[_]>::is_empty),
             ("is_trivially_copyable", [ty]) => {
-                self.class_layout(*ty, span)?.is_none_or(|layout| !layout.needs_destruction)
+                let layout = self.class_layout(*ty, span)?;
+                if layout.is_some_and(|layout| layout.needs_construction && !layout.needs_destruction) {
+                    self.note_simplified(span, "a class with no destructor is taken to be trivially copyable");
+                }
+                layout.is_none_or(|layout| !layout.needs_destruction)
+            }
+            ("is_constant_evaluated", _) => {
+                self.note_simplified(span, "`is_constant_evaluated` is taken to be false");
+                false
             }
             ("is_trivial" | "is_pod", [ty]) => self
                 .class_layout(*ty, span)?

@@ -69,8 +69,16 @@ impl<'a> Lowerer<'a> {
         self.fail(span, format!("this type nests deeper than the limit of {}", limits::NESTING))
     }
 
+    /// Where a type is wanted. A shader may give a variable the name of its struct, which then hides nothing.
+    pub(super) fn lookup_type(&mut self, name: &Name<'a>) -> Fallible<'a, Option<Entity<'a>>> {
+        let found = self.lookup(name)?;
+        let is_hidden =
+            self.is_shader() && matches!(found, Some(Entity::Variable(_) | Entity::Local(_) | Entity::Field(..)));
+        Ok(name.word().filter(|_| is_hidden).and_then(|word| self.find_tag(word)).or(found))
+    }
+
     fn named_type(&mut self, name: &Name<'a>) -> Fallible<'a, Ty<'a>> {
-        match self.lookup(name)? {
+        match self.lookup_type(name)? {
             Some(entity) => self.expect_type(entity, name),
             None => self.unknown_type(name),
         }
@@ -99,6 +107,11 @@ impl<'a> Lowerer<'a> {
 
     pub(super) fn aliased(&mut self, alias: &'a AliasDecl<'a>) -> Fallible<'a, Ty<'a>> {
         let ty = self.resolve(&alias.ty)?;
+        if alias.attributes.iter().any(|attribute| attribute.name == "aligned")
+            && self.stated_alignment(alias.attributes)? != self.size_and_align(ty, alias.text)?.1
+        {
+            self.note_simplified(alias.text, "the alignment of a typedef is passed over");
+        }
         self.note_type(alias.text, ty.scalar().is_some());
         Ok(ty)
     }

@@ -100,8 +100,9 @@ impl<'a> Parser<'a> {
     }
 
     fn namespace(&mut self) -> Fallible<'a, Decl<'a>> {
-        let inline = self.eat(sym::INLINE);
-        self.bump();
+        // `inline namespace b`, or the `::inline b` of `namespace a::inline b`.
+        let is_inline = self.eat(sym::INLINE);
+        let inline = self.bump().text == sym::SCOPE && self.eat(sym::INLINE) || is_inline;
         self.attributes(&mut Vec::new())?;
         let name = self.eat_word();
         if let Some(alias) = name.filter(|_| self.eat(sym::ASSIGN)) {
@@ -152,9 +153,10 @@ impl<'a> Parser<'a> {
             self.attributes(&mut attributes)?;
             self.expect(sym::ASSIGN)?;
             let ty = self.aliased_type()?;
-            let ty = self.attributed(ty, self.slice(&attributes));
+            let attributes = self.slice(&attributes);
+            let ty = self.attributed(ty, attributes);
             self.declare_under(headers, name, Role::TYPE);
-            Decl::Alias(self.alloc(AliasDecl { name, ty, headers, text: self.span_since(start) }))
+            Decl::Alias(self.alloc(AliasDecl { name, ty, attributes, headers, text: self.span_since(start) }))
         } else {
             let is_type = self.eat(sym::TYPENAME);
             let name = self.name(true)?;
@@ -280,7 +282,10 @@ impl<'a> Parser<'a> {
         loop {
             let declarator = self.declarator(base, context)?;
             let declaration = match (declarator.name, declarator.ty.kind) {
-                (Some(name), _) if specifiers.typedef => self.typedef(name.last.word, declarator.ty, first),
+                (Some(name), _) if specifiers.typedef => {
+                    let attributes = self.slice(&[specifiers.attributes, &declarator.attributes].concat());
+                    self.typedef(name.last.word, declarator.ty, attributes, first)
+                }
                 (Some(_), TypeKind::Function(_)) => self.function(&prefix, declarator, headers, start)?,
                 _ if prefix.ty.is_none() => return self.expected("a declaration"),
                 _ => Decl::Variable(self.variable(declarator, nameless, context)?),
@@ -295,12 +300,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn typedef(&mut self, name: Symbol, ty: TypeExpr<'a>, start: usize) -> Decl<'a> {
+    fn typedef(&mut self, name: Symbol, ty: TypeExpr<'a>, attributes: &'a [Attribute<'a>], start: usize) -> Decl<'a> {
         if let TypeKind::Class(ClassDecl { alias, .. }) | TypeKind::Enum(EnumDecl { alias, .. }) = ty.kind {
             alias.set(alias.get().or(Some(name)));
         }
         self.declare(name, Role::TYPE);
-        Decl::Alias(self.alloc(AliasDecl { name, ty, headers: &[], text: self.span_since(start) }))
+        Decl::Alias(self.alloc(AliasDecl { name, ty, attributes, headers: &[], text: self.span_since(start) }))
     }
 
     /// `specifiers` with what a declarator adds to them.

@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
         let arguments = self.slice(&[self.integer_literal(GLOBAL_ADDRESS_SPACE)]);
         let in_memory = self.attributed(block, self.slice(&[Attribute { name: "address_space", arguments }]));
         let ty = TypeExpr::new(TypeKind::Pointer(self.alloc(in_memory)), block.span);
-        Decl::Alias(self.alloc(AliasDecl { name, ty, headers: &[], text: block.span }))
+        Decl::Alias(self.alloc(AliasDecl { name, ty, attributes: &[], headers: &[], text: block.span }))
     }
 
     /// A member of a block that has no name is a global, with the block's qualifiers.

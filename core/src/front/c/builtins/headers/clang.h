@@ -10,8 +10,12 @@
 #define __builtin_shufflevector(...) __query(shuffle, __VA_ARGS__)
 //: __builtin_vectorelements
 #define $0(...) __query(length, __VA_ARGS__)
-//: __is_{same,base_of,convertible,enum,class,empty,trivial,final}
+//: __is_{same,base_of,convertible,enum,class,empty,trivial,trivially_copyable,pod,final}
 #define $0(...) __query(is_$1, __VA_ARGS__)
+//: __underlying_type
+#define $0(...) __element<__VA_ARGS__>
+//: __builtin_is_constant_evaluated
+#define $0() __query(is_constant_evaluated, void)
 
 //: __builtin_assume __assume __builtin_unreachable
 #define $0(...) ((void)0)
@@ -19,7 +23,7 @@
 #define $0(value, ...) (value)
 //: __builtin_assume_aligned
 #define $0(pointer, ...) ((void*)(pointer))
-//: __builtin_constant_p __builtin_is_constant_evaluated
+//: __builtin_constant_p
 #define $0(...) false
 //: __builtin_addressof
 #define $0(...) (&(__VA_ARGS__))
