@@ -108,3 +108,20 @@ test("a refused step is not offered as a rewritten kernel", async ({ app }) => {
   await expect(app.panel).toContainText("is not applied, so it is in nothing that is compiled or timed");
   await expect(app.section("Timing")).toContainText("only the original to time");
 });
+
+test("a step is planned again after every key, also where the plan stays the same", async ({ app }) => {
+  await app.hoist("colour", DEPTH);
+  await app.goToLine(DEPTH);
+  await app.page.keyboard.press("ControlOrMeta+Shift+K");
+  await app.tab("Output");
+  await app.editSource();
+  await app.page.keyboard.press("ControlOrMeta+End");
+  const browser = await app.page.context().newCDPSession(app.page);
+  await browser.send("Emulation.setCPUThrottlingRate", { rate: 4 });
+  for (const delay of [0, 20, 40, 60, 80, 120, 160]) {
+    await app.page.keyboard.type("// a", { delay });
+    await expect(app.panel).toContainText("its statement is no longer in the text");
+    await app.settle();
+    await expect(app.panel).not.toContainText("Planning to");
+  }
+});

@@ -40,7 +40,8 @@ pub fn use_planning() {
     let page = use_page();
     let is_settled = |state: &State| state.workspace.steps.iter().all(Step::is_settled);
     let planned = use_query_of(move |state| (!is_settled(state)).then_some(PlanSteps(state.awaits_result)));
-    use_effect_with(planned.fresh().cloned(), move |planned| {
+    // An edit may leave the plan as it was, and it must be taken in all the same.
+    use_effect_with((page.counts.revision, planned.fresh().cloned()), move |(_, planned)| {
         let is_current = page.latest().counts.revision == page.counts.revision;
         let Some(planned) = planned.as_ref().filter(|_| is_current) else { return };
         page.adopt(|state| state.workspace_mut().steps.clone_from(&planned.steps));
