@@ -60,6 +60,8 @@ const LANGUAGES: &[Example] = &[
         target: Some("dg2"),
         ..kernel(source!("bilateral.cl"), "OpenCL C", "occupancy", "A bilateral filter at each of Intel’s SIMD widths")
     },
+    kernel(source!("light_tiles.comp"), "GLSL", "liveness", "A compute shader that lights a tile of the screen"),
+    kernel(source!("triplanar.hlsl"), "HLSL", "liveness", "A pixel shader that blends three projections"),
     kernel(source!("reproject.ptx"), "PTX", "latency", "A reprojection, in NVIDIA’s virtual assembly"),
     kernel(source!("spmv.s"), "AMDGCN", "assembly", "A sparse matrix times a vector, counted exactly"),
 ];

@@ -119,9 +119,9 @@ impl Overview {
         self.has_code() && self.basis().is_none_or(|basis| basis == Basis::Predicted)
     }
 
-    /// False for LLVM IR too, which is neither rewritten nor compiled.
+    /// False for LLVM IR and shaders too, which are neither rewritten nor compiled.
     pub fn is_as_written(&self) -> bool {
-        self.is_source() && self.language != Language::Llvm
+        self.is_source() && self.language != Language::Llvm && !self.language.is_shader()
     }
 
     /// False for PTX too, which only a hoist can change.

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use wavefit_core::analysis::liveness::{Class, Demand};
 use wavefit_core::driver::Analysis;
+use wavefit_core::options::Language;
 use wavefit_core::predict::Simd;
 use wavefit_core::prose::{self, count};
 use wavefit_core::report::ranking::{self, UNKNOWN};
@@ -57,7 +58,11 @@ fn write_figures(out: &mut dyn Write, entry: Entry, label: &str) -> io::Result<(
     let fit = report.map(|report| &report.occupancy).or(kernel.occupancy.as_ref());
     fit.iter().try_for_each(|fit| occupancy::write(out, target, fit, kernel.agprs))?;
     let Some(report) = report else { return Ok(()) };
-    let judge = if entry.analysis.module.is_optimized { "llc's listing" } else { "`wavefit compile`" };
+    let judge = match entry.analysis.module.language {
+        Language::Llvm => "llc's listing",
+        Language::Glsl | Language::Hlsl => "the driver's listing",
+        Language::Hip | Language::Cuda | Language::OpenCl | Language::Ptx | Language::Amdgcn => "`wavefit compile`",
+    };
     let doubt = report.doubt(target).map(|doubt| format!("{doubt}; {judge} would tell"));
     let others = report.open_decisions.iter().skip(doubt.iter().len()).cloned();
     doubt.into_iter().chain(others).try_for_each(|text| row(out, "unsure", plain(&text)))

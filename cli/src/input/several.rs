@@ -19,7 +19,7 @@ use crate::failure::{Failure, Outcome};
 use crate::output;
 
 /// The text files that are looked into, in a folder with no binary. A header is read where it is included.
-const TEXT_EXTENSIONS: [&str; 16] = [
+const TEXT_EXTENSIONS: [&str; 21] = [
     "hip",
     "cu",
     "cl",
@@ -31,6 +31,11 @@ const TEXT_EXTENSIONS: [&str; 16] = [
     "asm",
     "amdgcn",
     "ptx",
+    "glsl",
+    "hlsl",
+    "comp",
+    "frag",
+    "vert",
     "ll",
     "log",
     "txt",

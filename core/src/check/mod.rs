@@ -83,6 +83,9 @@ pub fn kernels(before: &Analysis, after: &Analysis, settings: Settings) -> Vec<K
         let partner = partner.or(others().next().filter(|_| before.module.kernels.len() == 1 && others().len() == 1));
         match (first_error(before, "first").or_else(|| first_error(after, "second")), partner) {
             (Some(reason), _) => Verdict::Unchecked { reason },
+            (_, partner) if kernel.stage.or(partner.and_then(|it| it.stage)).is_some() => {
+                Verdict::Unchecked { reason: "shaders are analysed but not run".to_owned() }
+            }
             (_, Some(partner)) => search::run([(before, kernel), (after, partner)], settings),
             (_, None) => Verdict::Unchecked { reason: "the second version has no kernel of this name".to_owned() },
         }

@@ -3,6 +3,7 @@
 //! It finds out what kind of input it has, and gives it to the reader of that kind.
 
 mod build;
+mod shader;
 mod source;
 
 use std::cell::OnceCell;
@@ -94,11 +95,11 @@ impl Analysis {
             language = Err(Diagnostic::error(Span::default(), why));
             None
         });
-        let mut target = Target::from_options(&options)?;
-        let mut module = match language {
-            Ok(language) if language.is_shader() => source::read_shader(&mut sources, &options, language, &mut target),
-            Ok(language) => front::read(&mut sources, &options, language, target),
-            Err(refusal) => Module { diagnostics: vec![refusal], ..Module::default() },
+        let target = Target::from_options(&options)?;
+        let (mut module, target) = match language {
+            Ok(language) if language.is_shader() => shader::read(&mut sources, &options, language, target)?,
+            Ok(language) => (front::read(&mut sources, &options, language, target), target),
+            Err(refusal) => (Module { diagnostics: vec![refusal], ..Module::default() }, target),
         };
         let note = note.filter(|_| !module.kernels.is_empty());
         module.diagnostics.extend(note.map(|note| Diagnostic::note(Span::default(), note)));

@@ -3,12 +3,9 @@
 use std::cell::OnceCell;
 
 use super::{Analysis, Entry};
-use crate::front;
-use crate::ir::{Bounds, Kernel, Module};
-use crate::options::{Language, Options};
+use crate::ir::{Kernel, Module};
 use crate::report::{KernelAnalysis, Location, pick, pick_as_spelled, tell_overloads_apart};
-use crate::source::{FileId, Sources};
-use crate::target::Target;
+use crate::source::FileId;
 
 pub struct Picked {
     /// Among the module's kernels.
@@ -22,26 +19,6 @@ impl Picked {
         let Kernel { symbol, function, .. } = &module.kernels[self.index];
         Entry { symbol, source_name: &self.name, at: Location::of(sources, module.functions[*function].span) }
     }
-}
-
-/// RADV runs a shader in waves of 64, unless it asks for another size or its workgroup fills no more than 32 lanes.
-/// `target` gets the size of the first entry point that the options pick.
-pub(super) fn read_shader(sources: &mut Sources, options: &Options, language: Language, target: &mut Target) -> Module {
-    let is_open = options.wave.is_none() && target.gpu.has_modes;
-    if is_open {
-        target.wave = 64;
-    }
-    let module = front::read(sources, options, language, *target);
-    let first = pick_kernels(&module, options.kernel.as_deref()).0.first().map(|it| module.kernels[it.index].bounds);
-    if !is_open || !first.is_some_and(is_narrow) {
-        return module;
-    }
-    target.wave = 32;
-    front::read(sources, options, language, *target)
-}
-
-pub(crate) fn is_narrow(bounds: Bounds) -> bool {
-    bounds.wave.map_or(bounds.required_size.is_some() && bounds.max_threads <= Some(32), |lanes| lanes == 32)
 }
 
 /// Also gives the source's name of every kernel.

@@ -273,7 +273,7 @@ pub enum Image {
     Sample,
     /// The same at the level that the coordinates of the lane's quad imply.
     SampleInQuad,
-    /// One channel of four neighbours.
+    /// One channel of four neighbours. Its number is the last of the coordinates.
     Gather,
     /// The image's size.
     Query,

@@ -2,6 +2,8 @@
 //!
 //! It unrolls a loop fully or not at all, and only one with no other inside it.
 
+use rustc_hash::FxHashSet;
+
 use super::counter::{Count, Nest};
 use crate::ir::*;
 
@@ -21,7 +23,10 @@ impl Iterations {
         let (body, trips) = (nest.body, nest.bodies(count));
         let insts = || body.insts_in(nest.blocks());
         let has_inner_loop = nest.blocks().iter().any(|&block| !nest.owns(block));
-        let is_straight = nest.blocks().iter().filter(|&&block| body.blocks[block].exit.edges().len() > 1).count() == 1;
+        let folded = folded_values(nest);
+        let is_folded = |value: Value| body.as_constant(value).is_some() || folded.contains(&value);
+        let is_straight =
+            nest.blocks().iter().all(|&block| body.blocks[block].exit.operands().iter().all(|&it| is_folded(it)));
         let overlaps_loads = count.exact && is_straight && insts().any(|inst| is_far_load(nest, inst));
         let most = if overlaps_loads { self.most_with_loads } else { self.most };
         match body.blocks[nest.header()].unroll {
@@ -32,11 +37,33 @@ impl Iterations {
             Unroll::Unstated if trips > most => u64::MAX,
             Unroll::Unstated if insts().any(|inst| sweeps_array(nest, inst, trips)) => 0,
             Unroll::Unstated => {
-                let size: u64 = insts().map(|inst| size(body, inst)).sum();
+                let size: u64 = insts()
+                    .filter(|inst| !inst.results.first().is_some_and(|&it| is_folded(it)))
+                    .map(|inst| size(body, inst))
+                    .sum();
                 size * u64::from(trips) * size_percent / (u64::from(most) * INSTRUCTIONS_AN_ITERATION + 1)
             }
         }
     }
+}
+
+/// Those that are constants in each copy of the body: its counters, and arithmetic on them.
+fn folded_values(nest: &Nest) -> FxHashSet<Value> {
+    let (body, mut folded) = (nest.body, FxHashSet::default());
+    let is_constant = |value: Value| body.as_constant(value).is_some();
+    for (place, &param) in body.blocks[nest.header()].params.iter().enumerate() {
+        let step = nest.incoming(place, true).and_then(|next| body.producer(next));
+        let is_stepped = step.is_some_and(|it| {
+            matches!(it.op, Op::Binary(_)) && it.args.iter().all(|&arg| arg == param || is_constant(arg))
+        });
+        folded.extend((is_stepped && nest.incoming(place, false).is_some_and(is_constant)).then_some(param));
+    }
+    for inst in body.insts_in(nest.blocks()).filter(|inst| inst.op.effects(|_| Effects::ANY) == Effects::NONE) {
+        if !inst.args.is_empty() && inst.args.iter().all(|&arg| is_constant(arg) || folded.contains(&arg)) {
+            folded.extend(inst.results.iter().copied());
+        }
+    }
+    folded
 }
 
 /// `is_indirect_load`
@@ -65,8 +92,11 @@ fn sweeps_array(nest: &Nest, inst: &InstData, trips: u32) -> bool {
 
 /// `instr_cost`, which counts no arithmetic on addresses of variables.
 fn size(body: &Function, inst: &InstData) -> u64 {
+    let is_product = |&arg: &Value| body.producer(arg).is_some_and(|it| it.op == Op::Binary(Binary::FMul));
     match inst.op {
-        Op::Convert(Convert::Bits | Convert::Space) | Op::Pack | Op::Unpack => 0,
+        Op::Convert(Convert::Bits | Convert::Space) | Op::Pack | Op::Unpack | Op::Unary(Unary::FNeg | Unary::FAbs) => 0,
+        // It is fused with the product.
+        Op::Binary(Binary::FAdd | Binary::FSub) if inst.args.iter().any(is_product) => 0,
         Op::Convert(_) | Op::Binary(_) if body.ty(inst.results[0]) == Type::I64 => 0,
         Op::Binary(Binary::FDiv) | Op::Math(Math::Exp | Math::Log | Math::Sin | Math::Cos) => 2,
         Op::Math(Math::Pow | Math::Tan | Math::Fmod) => 3,

@@ -26,6 +26,7 @@ mod loads;
 mod measure;
 mod merge;
 mod offsets;
+mod originals;
 mod params;
 mod promote;
 mod ranges;
@@ -47,6 +48,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::ir::{Cfg, FuncId, Function, Inline, Kernel, Module};
 use crate::limits;
+use crate::options::Language;
 use crate::options::ShaderStage;
 use crate::source::{Assumption, Diagnostic, Fix, Severity, Span};
 use body::Body;
@@ -184,7 +186,8 @@ impl Optimizer<'_> {
 
     /// What is done only to a function that stays one.
     fn finish(&mut self, mut body: Body, kernel: Option<&Kernel>) -> Function {
-        if arguments::release(&mut body, self.module) {
+        let is_hlsl = self.module.language == Language::Hlsl;
+        if arguments::release(&mut body, self.module) || is_hlsl && originals::run(&mut body) {
             self.settle(&mut body);
         }
         spaces::infer(&mut body, kernel.is_some());

@@ -32,7 +32,9 @@ impl Simplifier<'_> {
             (Some((base, first)), Some(second)) => (base, None, first.wrapping_add(second)),
             (Some((base, first)), None) => (base, Some(bytes), first),
             (None, None) if self.stage == Stage::Late => {
-                let (variable, constant) = self.separate(bytes, Overflow::Harmless, ty.bits(), DEPTH)?;
+                // A shader's indices have 32 bits, and wrap as its offsets do.
+                let bits = if self.module.language.is_shader() { u32::BITS } else { ty.bits() };
+                let (variable, constant) = self.separate(bytes, Overflow::Harmless, bits, DEPTH)?;
                 (pointer, Some(variable), constant)
             }
             (None, _) => return None,

@@ -1,4 +1,4 @@
-//! The order in which ACO issues the instructions. After its `schedule_VMEM` and `schedule_LDS`.
+//! The order in which ACO issues the instructions. After its `schedule_VMEM`, `schedule_SMEM` and `schedule_LDS`.
 //!
 //! It takes the loads of a block in turn. It moves what stands above a load to below it, and then what stands below the
 //! load's first reader to above that, for as long as the registers allow. No move changes which instruction is the
@@ -78,6 +78,12 @@ pub fn schedule(code: &mut Code, liveness: &Liveness, aliases: &Aliases, limits:
         moves: 256usize.saturating_sub(16 * waves),
         grab: 2 * waves,
     };
+    let scalar = Reach {
+        path: Path::Scalar,
+        window: 256usize.saturating_sub(16 * waves),
+        moves: 128usize.saturating_sub(8 * waves),
+        grab: 0,
+    };
     let near = Reach { path: Path::Lds, window: 64, moves: 32, grab: 0 };
     let mut scheduler = Scheduler {
         code,
@@ -108,7 +114,8 @@ pub fn schedule(code: &mut Code, liveness: &Liveness, aliases: &Aliases, limits:
         }
         scheduler.order.clone_from(&block.instrs);
         for at in 0..block.instrs.len() {
-            let reach = [far, near].into_iter().find(|reach| scheduler.is_load(scheduler.order[at], reach.path));
+            let reach =
+                [far, scalar, near].into_iter().find(|reach| scheduler.is_load(scheduler.order[at], reach.path));
             reach.inspect(|&reach| scheduler.issue_early(at, reach));
         }
         orders.push(std::mem::take(&mut scheduler.order));
@@ -130,6 +137,11 @@ impl Scheduler<'_> {
     fn ends_search(&self, instr: Instr, reach: Reach) -> bool {
         matches!(self.code.instrs[instr].effect, Effect::Ordered | Effect::Boundary | Effect::Call(_))
             || reach.path == Path::Lds && matches!(self.path(instr), Some(Path::Vector | Path::Scalar))
+    }
+
+    /// No wait for a scalar load is hidden at the cost of a longer one.
+    fn holds_up_memory(&self, instr: Instr, reach: Reach) -> bool {
+        reach.path == Path::Scalar && self.path(instr) == Some(Path::Vector)
     }
 
     /// `should_form_clause`: both are loads through one descriptor.
@@ -219,18 +231,20 @@ impl Scheduler<'_> {
                 }
                 break;
             }
-            if self.ends_search(candidate, reach) {
+            if self.ends_search(candidate, reach) || self.holds_up_memory(candidate, reach) {
                 break;
             }
             let change = sum([0; 2], self.changes[candidate], -1);
-            let is_own_kind =
-                self.is_load(candidate, reach.path) || reach.path == Path::Lds && self.path(candidate).is_some();
+            let is_own_kind = match reach.path {
+                Path::Vector => self.is_load(candidate, Path::Vector),
+                _ => self.path(candidate) == Some(Path::Lds),
+            };
             let is_free = !is_own_kind && self.may_go_down(candidate);
             is_full |= is_free && !self.fits(self.crossed.peak, change);
             if is_free && !is_full {
                 self.crossed.peak = sum(self.crossed.peak, change, 1);
                 moved.push(candidate);
-            } else if reach.path == Path::Lds && !is_own_kind {
+            } else if reach.path == Path::Lds && !is_own_kind || reach.path == Path::Scalar && is_full {
                 break;
             } else {
                 self.cross(start - 1);
@@ -268,6 +282,9 @@ impl Scheduler<'_> {
                 break;
             }
             if !self.may_go_up(candidate) {
+                if self.holds_up_memory(candidate, reach) {
+                    break;
+                }
                 first_reader.get_or_insert(place);
                 self.cross(place);
                 staying.push(candidate);
@@ -282,10 +299,10 @@ impl Scheduler<'_> {
                 moved.push(candidate);
             }
             // What reads another load is not to be moved up either.
-            if self.is_load(candidate, Path::Vector) {
+            if reach.path == Path::Vector && self.is_load(candidate, Path::Vector) {
                 self.code.writes(candidate).iter().for_each(|&reg| self.written[reg] = stamp);
             }
-            count += usize::from(first_reader.is_some() || reach.path == Path::Vector);
+            count += usize::from(first_reader.is_some() || reach.path != Path::Lds);
         }
         if let Some(start) = first_reader {
             self.rewrite(start, moved.into_iter().chain(staying));

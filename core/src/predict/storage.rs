@@ -139,13 +139,47 @@ fn lds_in_use<'a>(unit: &Unit, aliases: &Aliases, callees: impl Iterator<Item = 
         .collect()
 }
 
+/// An array without the elements past the last that is read, where constants choose all that are read.
+/// After `nir_shrink_vec_array_vars`.
+fn shortened(unit: &Unit, id: Global) -> Shape {
+    let (function, shape) = (&unit.function, &*unit.module.globals[id].shape);
+    let Shape::Array { element, length } = shape else { return shape.clone() };
+    let stride = i64::from(element.bytes().max(1));
+    // A plain index, scaled to the elements of an inner array.
+    let stays_in_element = |bytes: Value| {
+        let [index, shift] = function.operands(bytes, Op::Binary(Binary::Shl))?;
+        let index =
+            function.producer(index).filter(|it| matches!(it.op, Op::Convert(_))).map_or(index, |it| it.args[0]);
+        let is_sum = function.producer(index).is_some_and(|it| matches!(it.op, Op::Binary(Binary::Add | Binary::Or)));
+        Some(function.as_constant(shift)? < stride.ilog2().into() && !is_sum)
+    };
+    let mut last = 0;
+    for inst in unit.insts().filter(|inst| matches!(inst.op, Op::Load(_) | Op::Atomic(_) | Op::Copy)) {
+        let (mut pointer, mut is_known) = (inst.args[usize::from(inst.op == Op::Copy)], inst.op != Op::Copy);
+        let mut offset = if let Op::Load(access) = inst.op { access.offset.into() } else { 0 };
+        offset += inst.results.iter().map(|&it| i64::from(function.ty(it).bytes())).sum::<i64>() - 1;
+        while let Some([base, bytes]) = function.operands(pointer, Op::Offset) {
+            offset = offset.saturating_add(function.as_constant(bytes).unwrap_or(0) as i64);
+            is_known &= function.as_constant(bytes).is_some() || stays_in_element(bytes) == Some(true);
+            pointer = base;
+        }
+        match function.def(pointer) {
+            Def::Global(global) if global == id && is_known => last = last.max(offset / stride),
+            Def::Global(global) if global != id => {}
+            _ if function.ty(pointer) == Type::Ptr(Space::Shared) => return shape.clone(),
+            _ => {}
+        }
+    }
+    Shape::Array { element: element.clone(), length: u32::try_from(last + 1).map_or(*length, |it| it.min(*length)) }
+}
+
 /// The bytes up to where the variables that are sized at launch begin.
 fn lay_out_lds(unit: &Unit, variables: &[Global]) -> u32 {
     let globals = &unit.module.globals;
     let (dynamic, fixed): (Vec<Global>, Vec<Global>) = variables.iter().partition(|&&id| globals[id].dynamic);
     let field = |&id: &Global| {
         if unit.compiler.arrays.are_packed {
-            let (bytes, align) = globals[id].shape.packed();
+            let (bytes, align) = shortened(unit, id).packed();
             return (align.into(), bytes.into());
         }
         let bytes = globals[id].shape.bytes();

@@ -120,6 +120,9 @@ impl Note<'_> {
             (Form::Broadcast | Form::Contiguous, ..) => self.coalesced(),
             (Form::Scalar, ..) => "one load for the whole wave, into SGPRs".to_owned(),
             (Form::Texture, ..) => "through the texture unit".to_owned(),
+            (Form::Register, ..) if !self.access.uniform => {
+                "a private array in registers, where each lane's element is chosen by comparisons".to_owned()
+            }
             (Form::Register, ..) => "a private array in registers, with one index for the wave".to_owned(),
             (Form::Scratch, ..) => "a private array in scratch memory, which is not a spill".to_owned(),
             (Form::Blend | Form::PerLane, ..) => {

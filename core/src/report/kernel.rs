@@ -71,7 +71,7 @@ impl Analysis {
             target: target.gpu.name.to_owned(),
             wave: target.wave,
             basis: Basis::Predicted,
-            missing: Vec::new(),
+            missing: self.unpredicted(),
             compiler: Some(prediction.compiler.to_owned()),
             vgprs: prediction.vgprs,
             vgprs_range: prediction.vgprs_range,

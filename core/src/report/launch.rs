@@ -2,6 +2,7 @@
 
 use crate::driver::Analysis;
 use crate::ir::Kernel;
+use crate::options::ShaderStage;
 use crate::predict::Prediction;
 use crate::target::{Target, Usage};
 
@@ -48,7 +49,9 @@ impl Analysis {
     }
 
     fn stated_threads(&self, kernel: &Kernel) -> Option<u32> {
-        self.options.workgroup.or(stated_shape(kernel).map(threads_in)).or(kernel.bounds.max_threads)
+        // Only a compute shader has workgroups.
+        let asked = self.options.workgroup.filter(|_| kernel.stage.is_none_or(|stage| stage == ShaderStage::Compute));
+        asked.or(stated_shape(kernel).map(threads_in)).or(kernel.bounds.max_threads)
     }
 
     /// What was taken for the launch, and what that costs.
@@ -59,7 +62,7 @@ impl Analysis {
         prediction: &Prediction,
         usage: Usage,
     ) -> Vec<String> {
-        let (budget, mut defaults) = (prediction.budget, Vec::new());
+        let (budget, mut defaults) = (prediction.budget, self.shader_defaults(kernel));
         if !budget.stated && self.options.vgpr_budget.is_none() && target.gpu.is_amd() {
             let cost = match prediction.demand.checked_sub(budget.registers) {
                 Some(excess @ 1..) => format!("; this kernel wants {excess} more"),

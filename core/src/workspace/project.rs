@@ -8,9 +8,11 @@ use super::File;
 use crate::front::{Unexpanded, amdgcn, is_source};
 use crate::source::by_name;
 
-const HEADERS: [&str; 11] = ["h", "hh", "hpp", "hxx", "cuh", "clh", "inc", "inl", "def", "tcc", "tpp"];
+const HEADERS: [&str; 13] =
+    ["hlsli", "glsli", "h", "hh", "hpp", "hxx", "cuh", "clh", "inc", "inl", "def", "tcc", "tpp"];
 const DEVICE_SOURCES: [&str; 4] = ["hip", "cu", "cl", "ocl"];
-const OTHER_SOURCES: [&str; 9] = ["c", "cc", "cpp", "cxx", "ll", "ptx", "s", "isa", "amdgcn"];
+const OTHER_SOURCES: [&str; 14] =
+    ["glsl", "hlsl", "comp", "frag", "vert", "c", "cc", "cpp", "cxx", "ll", "ptx", "s", "isa", "amdgcn"];
 const KERNEL_WORDS: [&str; 4] = ["__global__", "__kernel", "kernel", "global"];
 
 fn has_extension(name: &str, extensions: &[&str]) -> bool {
@@ -49,13 +51,16 @@ impl Scanned {
     }
 }
 
-/// The functions whose body follows a head that has `void` and a word for a kernel.
+/// The functions whose body follows a head that has `void` and a word for a kernel, or is a shader's entry point.
 fn count_kernels(tokens: &[&str]) -> usize {
     let starts_kernel = |head: &&[&str]| {
         let is_kernel = |(at, token): (usize, &&str)| KERNEL_WORDS.contains(token) && head.get(at + 1) != Some(&"(");
         let name_end = head.iter().rposition(|&token| token == "(").unwrap_or(0);
         let words = &head[..name_end];
-        head.last() == Some(&"{") && words.contains(&"void") && words.iter().enumerate().any(is_kernel)
+        let is_shader =
+            words.ends_with(&["void", "main"]) || head.iter().any(|it| it.starts_with("SV_") || *it == "mainImage");
+        let is_marked = words.contains(&"void") && words.iter().enumerate().any(is_kernel);
+        head.last() == Some(&"{") && (is_marked || is_shader)
     };
     tokens.split_inclusive(|&token| matches!(token, ";" | "{" | "}")).filter(starts_kernel).count()
 }

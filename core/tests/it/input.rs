@@ -92,12 +92,10 @@ fn a_bare_body_is_read_as_a_kernel() {
 #[test]
 fn the_wrong_kind_of_input_is_told_what_to_give() {
     let oversized = vec![b' '; limits::FILE_BYTES + 1];
-    let inputs: [(&[u8], &str); 17] = [
+    let inputs: [(&[u8], &str); 15] = [
         (b"import triton\n@triton.jit\ndef add(x):\n    if (x): pass;\n", "asm[\"amdgcn\"]"),
         (b"from numba import cuda\n@cuda.jit\ndef f(a):\n    a[cuda.threadIdx.x] = 1\n", "compile_ptx"),
         (b"import numpy as np\nx = np.zeros(3)\n", "Python"),
-        (b"#version 450\nlayout(local_size_x = 64) in;\nvoid main() {}\n", "GLSL"),
-        (b"[numthreads(8, 8, 1)]\nvoid main(uint3 id : SV_DispatchThreadID) {}\n", "HLSL"),
         (b"@compute @workgroup_size(64)\nfn main() {}\n", "naga"),
         (b"kernel void add(device float* a [[buffer(0)]], uint i [[thread_position_in_grid]]) { a[i] = 1; }", "Metal"),
         (b"Here it is:\ndefine amdgpu_kernel void @k(ptr %p) {\n  ret void\n}\n", "give the IR alone"),

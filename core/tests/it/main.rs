@@ -31,6 +31,7 @@ mod ptx;
 mod random_kernel;
 mod random_steps;
 mod ranges;
+mod shaders;
 mod support;
 mod sweep;
 mod tolerance;

@@ -95,6 +95,9 @@ fn choose<'a>(build: Build<'a>) -> Result<Box<dyn Compiler + 'a>, Failure> {
         Language::Llvm => Err(Failure::invalid(
             "This is LLVM IR, which wavefit only analyses. Give its source, or the listing from `llc -O3 kernel.ll`.",
         )),
+        Language::Glsl | Language::Hlsl => Err(Failure::invalid(
+            "This is a shader, which wavefit only analyses. For its real figures, give the driver's listing.",
+        )),
         _ if build.target.gpu.is_intel() => {
             Err(Failure::invalid("The runner compiles for AMD and NVIDIA only. For Intel there is the prediction."))
         }

@@ -14,8 +14,8 @@ use crate::tabs::{self, compare::BaselineRow};
 use crate::widgets::*;
 use crate::words::{gpu_name, in_page_terms};
 
-const NO_KERNEL_YET: &str = "There is no kernel here yet. Paste one in HIP, CUDA or OpenCL C, or its LLVM IR, PTX or \
-                             AMDGCN assembly, drop a built library, or open one of the Examples.";
+const NO_KERNEL_YET: &str = "There is no kernel here yet. Paste one in HIP, CUDA, OpenCL C, GLSL or HLSL, or its LLVM IR, \
+                             PTX or AMDGCN assembly, drop a built library, or open one of the Examples.";
 const NO_KERNEL_TO_SHOW: &str = "There is no kernel to show. The error below says why.";
 /// Kernels that are offered in place of one that has gone. The toolbar's menu has them all.
 const OFFERED: usize = 4;
@@ -143,7 +143,11 @@ fn note(text: impl AsRef<str>) -> Html {
 }
 
 fn small_print(subject: &Subject, kernel: &KernelReport) -> Html {
-    let href = if subject.target().gpu.is_amd() { "docs/accuracy.html" } else { "docs/vendors.html" };
+    let href = match subject.target().gpu.is_amd() {
+        true if subject.overview.as_ref().is_some_and(|it| it.language.is_shader()) => "docs/shaders.html",
+        true => "docs/accuracy.html",
+        false => "docs/vendors.html",
+    };
     let is_predicted = subject.explained.is_none();
     let model = kernel.compiler.as_ref().filter(|_| is_predicted).map(|compiler| {
         let text = match subject.lead {

@@ -54,6 +54,9 @@ impl Query for EveryGpu {
             let options = Options { target: Some(gpu.name.into()), wave, kernel, ..options.clone() };
             let subject = Shown::new(analyse(&files, &options)?.into(), &choice)?;
             let (report, target) = (&subject.kernel().report, subject.kernel().report.target(subject.analysis.target));
+            if let Some(missing) = report.missing.first() {
+                return Err(missing.message.split(';').next().unwrap_or_default().to_owned());
+            }
             Ok(Fit {
                 wave: target.wave,
                 vgprs: report.vgprs + report.agprs,

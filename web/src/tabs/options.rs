@@ -1,7 +1,7 @@
 //! What the compiler and the launch would be told.
 
 use wavefit_component::component;
-use wavefit_core::options::{Language, Options};
+use wavefit_core::options::{Language, Options, ShaderStage};
 use wavefit_core::target::Target;
 use wavefit_core::workspace::{Taken, read_compile_line};
 use yew::prelude::*;
@@ -24,14 +24,23 @@ pub const TAB: Tab = Tab {
     queries: &[],
 };
 
-const LANGUAGES: [(Option<Language>, &str); 7] = [
+const LANGUAGES: [(Option<Language>, &str); 9] = [
     (None, "Recognise from the text"),
     (Some(Language::Hip), "HIP"),
     (Some(Language::Cuda), "CUDA"),
     (Some(Language::OpenCl), "OpenCL C"),
+    (Some(Language::Glsl), "GLSL"),
+    (Some(Language::Hlsl), "HLSL"),
     (Some(Language::Llvm), "LLVM IR"),
     (Some(Language::Ptx), "PTX"),
     (Some(Language::Amdgcn), "AMDGCN assembly"),
+];
+
+const STAGES: [(Option<ShaderStage>, &str); 4] = [
+    (None, "Recognise from the text"),
+    (Some(ShaderStage::Compute), "Compute"),
+    (Some(ShaderStage::Fragment), "Fragment"),
+    (Some(ShaderStage::Vertex), "Vertex"),
 ];
 
 #[component]
@@ -42,9 +51,10 @@ fn OptionsTab() -> Html {
     if subject.overview.as_ref().is_some_and(|overview| !overview.has_code()) {
         return launch;
     }
+    let is_shader = subject.overview.as_ref().is_some_and(|overview| overview.language.is_shader());
     join(vec![
         html!(<CompileLine />),
-        section("Source", "How the text is read.", source(&page, misnamed)),
+        section("Source", "How the text is read.", source(&page, misnamed, is_shader)),
         launch,
         section("Arithmetic", "These change the instructions that the compiler may use.", arithmetic(&page)),
     ])
@@ -80,7 +90,7 @@ fn check_define(define: &str) -> Result<(), String> {
     }
 }
 
-fn source(page: &Page, misnamed: Option<&str>) -> Html {
+fn source(page: &Page, misnamed: Option<&str>, is_shader: bool) -> Html {
     let options = &page.workspace.options;
     let chosen = LANGUAGES.iter().position(|(language, _)| *language == options.language).unwrap_or(0);
     let on_language = setter(page, |it| &mut it.language).reform(|index: usize| LANGUAGES[index].0);
@@ -89,7 +99,7 @@ fn source(page: &Page, misnamed: Option<&str>) -> Html {
         setter(page, |it| &mut it.kernel).reform(|name: String| Some(name).filter(|it| !it.trim().is_empty()));
     let (value, fault) = (options.kernel.clone().unwrap_or_default(), misnamed.map(sentence));
     let kernel = html! { <Field {value} {fault} placeholder="gemm<float, 8>" accept={accept_any(on_kernel)} /> };
-    let fields = vec![
+    let mut fields = vec![
         labelled(
             "Defines",
             "As after `-D`, with spaces between",
@@ -104,6 +114,15 @@ fn source(page: &Page, misnamed: Option<&str>) -> Html {
         ),
         labelled("Read first", "As after `-include`", list_field(page, "config.h", |it| &mut it.includes, |_| Ok(()))),
     ];
+    if is_shader {
+        let chosen = STAGES.iter().position(|(stage, _)| *stage == options.stage).unwrap_or(0);
+        let on_stage = setter(page, |it| &mut it.stage).reform(|index: usize| STAGES[index].0);
+        fields.push(labelled(
+            "Stage",
+            "",
+            menu("Stage", chosen, STAGES.map(|(_, name)| name.to_owned()).to_vec(), on_stage),
+        ));
+    }
     field_grid(false, fields)
 }
 

@@ -161,6 +161,8 @@ fn name_for(name: &str, language: Language) -> String {
         Language::Hip => "hip",
         Language::Cuda => "cu",
         Language::OpenCl => "cl",
+        Language::Glsl => "glsl",
+        Language::Hlsl => "hlsl",
         Language::Llvm => "ll",
         Language::Ptx => "ptx",
         Language::Amdgcn => "s",

@@ -13,13 +13,14 @@ const CUDA: &[&str] = &["cuda*", "cuda_+", "cuda.h", "nvcuda", "__nv_+"];
 #[rustfmt::skip]
 const GLSL: &[&str] = &["#version", "#extension", "gl_*", "mainImage", "local_size_x", "uniform sampler+", "uniform vec+"];
 #[rustfmt::skip]
-const HLSL: &[&str] = &[
-    "numthreads", "NumThreads", "SV_+", "cbuffer", "StructuredBuffer", "RWStructuredBuffer", "SamplerState", "groupshared",
-];
+const HLSL: &[&str] = &["SV_+", "cbuffer", "StructuredBuffer", "RWStructuredBuffer", "SamplerState", "groupshared"];
 
 pub fn of(code: &[u8], file_name: &str, options: &Options) -> Language {
     let extension = file_name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| has_word(code, word));
+    if let Some(shader) = declared_shader(&extension, has) {
+        return shader;
+    }
     let is_opencl = match &*extension {
         "cl" | "ocl" => !has(HIP_OR_CUDA) || has(OPENCL),
         // Metal has `kernel void` too, with attributes that OpenCL C does not.
@@ -28,7 +29,7 @@ pub fn of(code: &[u8], file_name: &str, options: &Options) -> Language {
     if is_opencl {
         return Language::OpenCl;
     }
-    if let Some(shader) = (!has(HIP_OR_CUDA)).then(|| shader_language(&extension, has)).flatten() {
+    if let Some(shader) = (!has(HIP_OR_CUDA)).then(|| likely_shader(&extension, has)).flatten() {
         return shader;
     }
     let for_nvidia = Target::from_options(options).is_ok_and(|target| target.gpu.is_nvidia());
@@ -40,12 +41,21 @@ pub fn of(code: &[u8], file_name: &str, options: &Options) -> Language {
     }
 }
 
-/// Projects give files of either language the name of the stage, so that comes last.
-fn shader_language(extension: &str, has: impl Fn(&[&str]) -> bool) -> Option<Language> {
+/// By what no variable's name can be mistaken for. A shader is free to call one `threadIdx`.
+fn declared_shader(extension: &str, has: impl Fn(&[&str]) -> bool) -> Option<Language> {
     match extension {
+        _ if has(&["__global__", "__kernel"]) => None,
         _ if has(&["#version"]) => Some(Language::Glsl),
+        _ if has(&["[numthreads", "[NumThreads"]) => Some(Language::Hlsl),
         "hlsl" | "hlsli" | "fx" | "fxh" | "compute" | "usf" | "ush" => Some(Language::Hlsl),
         "glsl" => Some(Language::Glsl),
+        _ => None,
+    }
+}
+
+/// Projects give files of either language the name of the stage, so that comes last.
+fn likely_shader(extension: &str, has: impl Fn(&[&str]) -> bool) -> Option<Language> {
+    match extension {
         _ if has(HLSL) => Some(Language::Hlsl),
         _ if has(GLSL) || has(&["void main"]) && has(&["vec2", "vec3", "vec4"]) => Some(Language::Glsl),
         "comp" | "frag" | "vert" => Some(if has(&["float4"]) { Language::Hlsl } else { Language::Glsl }),

@@ -27,6 +27,9 @@ impl Lowering<'_> {
             return self.arrive(opaque, inst);
         }
         let effect = if effects.is_removable() && !effects.reads { Effect::None } else { Effect::Ordered };
+        if self.selection.binds_resources && effects.convergent && spread == Spread::Uniform && !inst.args.is_empty() {
+            return self.reduce(inst);
+        }
         if kind != OpaqueKind::Asm || spread == Spread::Uniform {
             return self.plain(effect, self.latency.vector, inst);
         }
@@ -38,6 +41,15 @@ impl Lowering<'_> {
             let pins = writes.iter().zip(&reads);
             self.code.pins.extend(pins.map(|(&to, &from)| Move { to, from }));
         }
+    }
+
+    /// A reduction over the wave works in VGPRs of its own, which hold a value in the inactive lanes too.
+    fn reduce(&mut self, inst: &InstData) {
+        let reads = self.registers_of(&inst.args);
+        let spare = [(); 2].map(|()| self.register(Class::Vector, Role::Temporary));
+        self.emit(Effect::None, self.latency.vector, &spare, &[]);
+        let writes = self.define_all(&inst.results);
+        self.emit(Effect::None, self.latency.vector, &writes, &[&reads, &spare[..]].concat());
     }
 
     /// What a shader's stage is given is in VGPRs from the first instruction on.

@@ -32,8 +32,12 @@ impl Lowering<'_> {
             return;
         }
         let (position, channels) = inst.args[1..].split_at(coordinates);
-        // A level of zero has an instruction of its own.
-        let is_base_level = |level: &Value| coordinates > 2 && self.function.as_constant(*level) == Some(0);
+        // A level of zero has an instruction of its own, and the channel of a gather is a part of one.
+        let is_base_level = |level: &Value| match kind {
+            Image::Gather if self.selection.binds_resources => true,
+            Image::SampleInQuad => false,
+            _ => coordinates > 2 && self.function.as_constant(*level) == Some(0),
+        };
         let position = position.split_last().filter(|(last, _)| is_base_level(last)).map_or(position, |(_, rest)| rest);
         let mut operands = self.packed(position);
         let snaps = self.selection.snaps_coordinates && self.unit.module.language != Language::OpenCl;

@@ -132,6 +132,8 @@ struct Facts {
     /// It goes through the scalar cache.
     scalar: bool,
     provably_private: bool,
+    /// NIR picks an element by comparing the index, which may then differ between lanes.
+    selects_elements: bool,
     what_if: WhatIf,
 }
 
@@ -158,6 +160,7 @@ type Rule = (fn(&Facts) -> bool, Form);
 
 /// The first that applies wins.
 const RULES: &[Rule] = &[
+    (|it| it.memory == Memory::Registers && it.selects_elements, Form::Register),
     // A descriptor, a jump target and a register's number must each be in SGPRs.
     (|it| matches!(it.memory, Memory::Image | Memory::Code | Memory::Registers) && !it.uniform, Form::PerLane),
     (|it| it.memory == Memory::Image, Form::Texture),
@@ -234,6 +237,7 @@ pub fn lower(request: &Request, cfg: &Cfg, loops: &Loops, uniformity: &Uniformit
                 && (access.space == Space::Constant
                     || request.prediction.scalar_loads.binary_search(&inst.origin).is_ok()),
             provably_private: access.provably_private,
+            selects_elements: module.language.is_shader(),
             what_if: request.what_if,
         };
         let form = RULES.iter().find(|(applies, _)| applies(&facts)).map_or(Form::Gather, |&(_, form)| form);

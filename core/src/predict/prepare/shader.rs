@@ -1,6 +1,7 @@
 //! NIR's last passes before ACO, as `radv_postprocess_nir` runs them.
+//!
+//! Nothing is hoisted out of loops: `nir_opt_licm` takes so little that leaving it out fits the driver's figures best.
 
-use super::editor::Editor;
 use super::{Bits, Unit, merge};
 use crate::analysis::alias::{Aliases, Root};
 use crate::ir::*;
@@ -9,7 +10,7 @@ use crate::opt::sink::{self, Sinks};
 impl Unit<'_> {
     /// As [`Unit::prepare`].
     pub fn prepare_shader(&mut self) -> (Aliases, Bits) {
-        let bits = if std::env::var("LICM").is_ok() { Editor::walk(self, |_, _| {}).bits } else { Bits::of(self) };
+        let bits = Bits::of(self);
         let aliases = Aliases::new(self.module, &self.function, self.kernel);
         merge::neighbours(self, &aliases, &bits);
         let (module, structure) = (self.module, &self.structure);

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ir::{OpaqueKind, verify};
-use crate::options::Options;
+use crate::options::{Language, Options};
 use crate::source::{Severity, Sources};
 use crate::target::Target;
 
@@ -58,7 +58,10 @@ fn unusable(dialects: Dialects, language: Language) -> Vec<String> {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/builtins");
     let cases = folder.read_dir().unwrap().map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
     let lines_of = |dialects| HEADERS.iter().filter(move |it| it.0 == dialects).flat_map(|it| it.1.lines());
-    let bodies = lines_of(Dialects::All).chain(lines_of(dialects)).filter(|line| !line.starts_with("//"));
+    let bodies = lines_of(Dialects::All)
+        .chain(lines_of(Dialects::Kernels))
+        .chain(lines_of(dialects))
+        .filter(|line| !line.starts_with("//"));
     let cases: String = cases.collect();
     let words = |text: &'_ str| -> Vec<String> {
         text.split(|it: char| !it.is_alphanumeric() && it != '_').map(str::to_owned).collect()
@@ -70,7 +73,10 @@ fn unusable(dialects: Dialects, language: Language) -> Vec<String> {
     let lines = lines_of(dialects).filter_map(|line| line.strip_prefix("//: "));
     for mut names in lines.flat_map(str::split_whitespace).map(pattern::names) {
         names.retain(|name| !name.contains('*'));
-        assert!(names.iter().all(|name| !sections(name, language).is_empty()), "{names:?} are not in the index");
+        assert!(
+            names.iter().all(|name| !sections(name, Dialect::of(language).unwrap()).is_empty()),
+            "{names:?} are not in the index"
+        );
         // Where no form fits, one name that is in use stands for the rest of its pattern.
         let is_shown = names.iter().any(|name| used.contains(name));
         let mut rest = &names[..];
@@ -88,7 +94,7 @@ fn unusable(dialects: Dialects, language: Language) -> Vec<String> {
 
 #[test]
 fn every_common_name_lowers() {
-    assert_eq!(unusable(Dialects::All, Language::Hip), [""; 0]);
+    assert_eq!(unusable(Dialects::Kernels, Language::Hip), [""; 0]);
 }
 
 #[test]

@@ -50,7 +50,7 @@ impl<'a> Lowerer<'a> {
             Some(param) => matches!(param.kind, TemplateParamKind::Value(_)),
             None => looks_like_macro(self.word(name.last.word)),
         };
-        match self.nested(name.span, |this| this.lookup(&name))? {
+        match self.nested(name.span, |this| if wants_value { this.lookup(&name) } else { this.lookup_type(&name) })? {
             None if wants_value => self.value_as_argument(name.span, |this| this.unknown_value(&name)),
             None => self.unknown_type(&name).map(Entity::Type),
             Some(template @ Entity::Template(_)) => Ok(template),

@@ -70,7 +70,8 @@ impl<'a> Lowerer<'a> {
             }
         }
         let by_reference = matches!(decl.ty.kind, TypeKind::Reference { .. });
-        if !self.mentions_itself(decl) {
+        // In a shader, the name still means what it did before.
+        if self.is_shader() || !self.mentions_itself(decl) {
             let first = self.next_inst();
             return self.start(decl.init, by_reference).and_then(|start| self.local_variable(decl, start, first));
         }

@@ -107,6 +107,8 @@ template <class T> auto mix(auto from, auto to, T part) {
 }
 //: {min,max}3
 auto $0(auto a, auto b, auto c) { return $1($1(a, b), c); }
+//: mid3
+auto $0(auto a, auto b, auto c) { return max(min(a, b), min(max(a, b), c)); }
 //: lessThan
 auto $0(auto a, auto b) { return a < b; }
 //: lessThanEqual

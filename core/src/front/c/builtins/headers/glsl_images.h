@@ -41,20 +41,19 @@ auto $0(auto from, vec2 at, auto... more) { return texture$1$2(from, at.x / at.y
 auto $0(auto from, vec3 at, auto... more) { return texture$1$2(from, at.xy / at.z, more...); }
 auto $0(auto from, vec4 at, auto... more) { return texture$1$2(from, at.xyz / at.w, more...); }
 //: __gathered
-// The channel is a part of the instruction.
 template <class S> auto __gathered(S from, auto at, auto... more) {
     return __image_gather<__vector<__element<typename S::texel>, 4>>(from.descriptor, at, more...);
 }
 //: textureGather
-auto $0(auto from, auto at, int channel = 0) { return __gathered(from, at); }
-auto $0(auto from, auto at, float depth) { return __gathered(from, at, depth); }
+auto $0(auto from, auto at, int channel = 0) { return __gathered(from, at, channel); }
+auto $0(auto from, auto at, float depth) { return __gathered(from, at, depth, 0); }
 //: textureGatherOffset
-auto $0(auto from, auto at, ivec2 offset, int channel = 0) { return __gathered(from, at, __operand(offset)); }
-auto $0(auto from, auto at, float depth, ivec2 offset) { return __gathered(from, at, depth, __operand(offset)); }
+auto $0(auto from, auto at, ivec2 offset, int channel = 0) { return __gathered(from, at, __operand(offset), channel); }
+auto $0(auto from, auto at, float depth, ivec2 offset) { return __gathered(from, at, depth, __operand(offset), 0); }
 //: textureGatherOffsets
 auto $0(auto from, auto at, ivec2 offsets[4], int channel = 0) {
-    auto all = __gathered(from, at, __operand(offsets[0]));
-    [[unroll]] for (int i = 1; i < 4; i++) all[i] = __gathered(from, at, __operand(offsets[i])).w;
+    auto all = __gathered(from, at, __operand(offsets[0]), channel);
+    [[unroll]] for (int i = 1; i < 4; i++) all[i] = __gathered(from, at, __operand(offsets[i]), channel).w;
     return all;
 }
 //: texelFetch

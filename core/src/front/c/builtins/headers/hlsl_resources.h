@@ -5,6 +5,21 @@ enum $0 {};
 //: ConstantBuffer TextureBuffer
 template <class T> using $0 = const T;
 
+//: __heap
+// What it holds has the type of the variable that takes it.
+struct __heap_entry {
+    const __constant char* descriptor;
+    template <class Resource> operator Resource() { return *(Resource*)&descriptor; }
+};
+struct __heap {
+    const __constant char* descriptors;
+    __heap_entry operator[](uint at) { __heap_entry entry; entry.descriptor = descriptors + 32 * at; return entry; }
+};
+//: {Resource,Sampler}DescriptorHeap
+__heap $0;
+//: RayDesc
+struct $0 { float3 Origin; float TMin; float3 Direction; float TMax; };
+
 //: __image
 template <class T, int Axes> struct __image {
     const __constant char* descriptor;
@@ -21,12 +36,12 @@ template <class T, int Axes> struct __image {
     }
 };
 //: __texture
-#define __GATHER(name) \
+#define __GATHER(name, channel) \
     __vector<__element<T>, 4> Gather##name(SamplerState, Place at, auto... offset) { \
-        return __image_gather<__vector<__element<T>, 4>>(this->descriptor, at, __operand(int2(offset))...); \
+        return __image_gather<__vector<__element<T>, 4>>(this->descriptor, at, __operand(int2(offset))..., channel); \
     } \
     float4 GatherCmp##name(SamplerComparisonState, Place at, float depth, auto... offset) { \
-        return __image_gather<float4>(this->descriptor, at, depth, __operand(int2(offset))...); \
+        return __image_gather<float4>(this->descriptor, at, depth, __operand(int2(offset))..., channel); \
     }
 template <class T, int Axes> struct __texture : __image<T, Axes> {
     typedef __vector<float, Axes> Place;
@@ -54,7 +69,7 @@ template <class T, int Axes> struct __texture : __image<T, Axes> {
     }
     float CalculateLevelOfDetail(SamplerState, auto at) { return __image_sample_in_quad<float>(this->descriptor, at); }
     float CalculateLevelOfDetailUnclamped(SamplerState with, auto at) { return CalculateLevelOfDetail(with, at); }
-    __GATHER() __GATHER(Red) __GATHER(Green) __GATHER(Blue) __GATHER(Alpha)
+    __GATHER(, 0) __GATHER(Red, 0) __GATHER(Green, 1) __GATHER(Blue, 2) __GATHER(Alpha, 3)
 };
 //: Texture{1D,2D,3D,Cube}{,Array}
 template <class T = float4> struct $0 : __texture<T, __axes_$1 + __layers_$2> {};
@@ -104,7 +119,11 @@ template <class T> struct $0 : __structured<__global T> {};
     void Store##count(uint at, Words value) { Store<Words>(at, value); }
 #define __INTERLOCKED(name) \
     void Interlocked##name(uint at, uint value) { __atomic_##name(word(at), value); } \
-    void Interlocked##name(uint at, uint value, out uint old) { old = __atomic_##name(word(at), value); }
+    void Interlocked##name(uint at, uint value, out uint old) { old = __atomic_##name(word(at), value); } \
+    void Interlocked##name##64(uint at, uint64_t value) { __atomic_##name((__global uint64_t*)word(at), value); } \
+    void Interlocked##name##64(uint at, uint64_t value, out uint64_t old) { \
+        old = __atomic_##name((__global uint64_t*)word(at), value); \
+    }
 template <class Byte> struct __addressed {
     Byte* data;
     __global uint* word(uint at) { return (__global uint*)(data + at); }

@@ -43,6 +43,11 @@ impl<'a> Lowerer<'a> {
                 }
             }
         }
+        // A header's function with semantics is more likely a helper.
+        let is_own = |(function, _): &(Id<'a, Function<'a>>, _)| function.decl.name.span.file == FileId::MAIN;
+        if found.iter().any(is_own) {
+            found.retain(|it| is_own(it) || it.0.decl.specifiers.has("numthreads") || self.is_asked_for(it.0));
+        }
         let has_any = found.iter().any(|(_, stage)| stage.is_ok());
         for (function, stage) in found {
             let span = function.decl.name.span;
@@ -80,9 +85,14 @@ impl<'a> Lowerer<'a> {
         let is_other = |(_, endings, marks): &&(_, &[&str], &[&str])| {
             ending.is_some_and(|ending| endings.contains(&ending)) || mentions(marks)
         };
+        let has_size = |global: &Id<'a, Variable<'a>>| {
+            global.decl.specifiers.attributes.iter().any(|it| it.name.starts_with("local_size_"))
+        };
         match ending {
             _ if let Some((stage, ..)) = OTHER_GLSL_STAGES.iter().find(is_other) => Err(stage),
-            _ if mentions(&["local_size_x", "local_size_x_id", "gl_GlobalInvocationID"]) => Ok(ShaderStage::Compute),
+            _ if self.shader.globals.iter().any(has_size) || mentions(&["gl_GlobalInvocationID"]) => {
+                Ok(ShaderStage::Compute)
+            }
             _ if mentions(&["gl_Position"]) => Ok(ShaderStage::Vertex),
             Some("comp") => Ok(ShaderStage::Compute),
             Some("vert") => Ok(ShaderStage::Vertex),
@@ -100,6 +110,11 @@ impl<'a> Lowerer<'a> {
         pairs.filter(|pair| pair[1].text == sym::L_PAREN).map(|pair| pair[0].text).collect()
     }
 
+    fn is_asked_for(&self, function: Id<'a, Function<'a>>) -> bool {
+        let name = self.word(function.decl.name.last.word);
+        name == "main" || self.setting.options.kernel.as_deref() == Some(name)
+    }
+
     /// `None` for a function that is no entry point.
     fn hlsl_stage(&mut self, function: Id<'a, Function<'a>>, called: &FxHashSet<Symbol>) -> Option<Staging> {
         let (decl, word) = (function.decl, function.decl.name.last.word);
@@ -110,7 +125,7 @@ impl<'a> Lowerer<'a> {
             None | Some(ExprKind::String(b"compute" | b"pixel" | b"vertex")) => {}
             Some(_) => return Some(Err("ray tracing, mesh or node")),
         }
-        let is_named = self.word(word) == "main" || self.setting.options.kernel.as_deref() == Some(self.word(word));
+        let is_named = self.is_asked_for(function);
         match () {
             () if has("maxvertexcount") => return Some(Err("geometry")),
             () if has("domain") => return Some(Err("tessellation")),
