@@ -3,8 +3,8 @@
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{EntitySet, SecondaryMap};
 
 use crate::ir::*;
 
@@ -23,7 +23,8 @@ pub struct Body {
     pub held_copies: Vec<Inst>,
     /// The one pass that hoists whole arms of branches has run, as it does before any loop is unrolled.
     pub has_speculated: bool,
-    pub has_unrolled: bool,
+    /// The instructions of the loops that were unrolled in this function, and their copies.
+    pub unrolled: EntitySet<Inst>,
     /// The scope depth of the variable that gave each value its name.
     depths: SecondaryMap<Value, u32>,
     replacements: SecondaryMap<Value, PackedOption<Value>>,
@@ -53,7 +54,7 @@ impl Body {
             function,
             held_copies: Vec::new(),
             has_speculated: false,
-            has_unrolled: false,
+            unrolled: EntitySet::new(),
             depths,
             replacements,
             replaced: 0,

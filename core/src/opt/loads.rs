@@ -10,12 +10,13 @@ use smallvec::SmallVec;
 
 use super::body::Body;
 use super::promote::reinterpretation;
-use crate::analysis::alias::{Aliases, Place};
+use crate::analysis::alias::{Aliases, Place, Root};
 use crate::ir::*;
 
 /// Writes that are looked past.
 const SCAN: usize = 200;
-/// `memdep-block-scan-limit`: the instructions that GVN looks back over. Only it runs after loops are unrolled.
+/// `memdep-block-scan-limit`: the instructions that GVN looks back over. Only it runs after a function's loops are
+/// unrolled. What was straight before that, as an inlined callee's loops are, has met EarlyCSE, which has no such limit.
 const GVN_SCAN: usize = 100;
 
 /// What a place held at some point.
@@ -26,6 +27,7 @@ struct Known {
     /// The writes before that point, and the instructions.
     writes: usize,
     position: usize,
+    is_unrolled: bool,
 }
 
 struct Forwarder<'a> {
@@ -39,6 +41,8 @@ struct Forwarder<'a> {
     writes: Vec<Place>,
     /// The writes up to the end of each block.
     writes_through: SecondaryMap<Block, usize>,
+    /// The `__restrict__` arguments that the kernel only reads. Not even a barrier changes what they point to.
+    tables: Vec<Root>,
     /// By pointer, offset and size.
     known: FxHashMap<(Value, i32, u32), Known>,
     /// Reads of images, by operation and arguments.
@@ -52,10 +56,18 @@ pub fn run(body: &mut Body, module: &Module, kernel: Option<&Kernel>) -> bool {
     let cfg = Cfg::of(body);
     let (loops, aliases) = (Loops::new(&cfg), Aliases::new(module, body, kernel));
     let (mut writes, mut writes_through, mut writes_after) = (Vec::new(), cfg.side_table(), Vec::new());
+    let params = (0..).zip(kernel.iter().flat_map(|it| &it.params)).filter(|(_, param)| param.restrict);
+    let mut tables: Vec<Root> =
+        params.map(|(index, _)| Root::Param(index)).filter(|&it| !aliases.has_escaped(it)).collect();
     for &block in &loops.layout {
         for &inst in body.blocks[block].insts.iter().filter(|&&inst| module.effects(body.insts[inst].op).writes) {
             let touches = aliases.touches(module, body, &body.insts[inst]);
+            let before = writes.len();
             writes.extend(touches.iter().filter(|touch| touch.writes).map(|touch| touch.place));
+            if !matches!(body.insts[inst].op, Op::Barrier | Op::Fence) {
+                tables
+                    .retain(|&table| writes[before..].iter().all(|write| write.root.is_some_and(|root| root != table)));
+            }
             writes_after.push((inst, writes.len()));
         }
         writes_through[block] = writes.len();
@@ -69,6 +81,7 @@ pub fn run(body: &mut Body, module: &Module, kernel: Option<&Kernel>) -> bool {
         across_blocks: loops.all.values().all(|data| data.natural),
         writes,
         writes_through,
+        tables,
         known: FxHashMap::default(),
         texels: FxHashMap::default(),
         position: 0,
@@ -93,13 +106,14 @@ impl Forwarder<'_> {
     fn visit(&mut self, inst: Inst, block: Block, writes: usize, insts: &mut Vec<Inst>) {
         self.body.resolve_inst(inst);
         self.position += 1;
-        let position = self.position;
-        let (data, here) = (&self.body.insts[inst], |value| Known { value, block, writes, position });
+        let (position, is_unrolled) = (self.position, self.body.unrolled.contains(inst));
+        let (data, here) = (&self.body.insts[inst], |value| Known { value, block, writes, position, is_unrolled });
         let (op, origin) = (data.op, data.origin);
         let earlier: Option<Args> = match op {
             Op::Load(Access { offset, volatile: false }) => {
                 let place = self.place(inst);
-                let held = |key| self.known.get(&key).filter(|known| self.still_holds(known, place, block, writes));
+                let held =
+                    |key| self.known.get(&key).filter(|known| self.still_holds(known, place, inst, block, writes));
                 let earlier: Option<Args> =
                     self.keys(inst, offset).map(|(key, _)| held(key).map(|known| known.value)).collect();
                 if earlier.is_none() {
@@ -116,8 +130,10 @@ impl Forwarder<'_> {
             }
             Op::Image { .. } if !data.results.is_empty() => {
                 let key = (op, data.args.clone());
-                let earlier =
-                    self.texels.get(&key).filter(|(_, known)| self.still_holds(known, Place::IMAGES, block, writes));
+                let earlier = self
+                    .texels
+                    .get(&key)
+                    .filter(|(_, known)| self.still_holds(known, Place::IMAGES, inst, block, writes));
                 let ty = |&value: &Value| self.body.ty(value);
                 let earlier = earlier.map(|&(earlier, _)| self.body.insts[earlier].results.clone());
                 let earlier = earlier.filter(|results| results.iter().map(ty).eq(data.results.iter().map(ty)));
@@ -152,7 +168,7 @@ impl Forwarder<'_> {
         })
     }
 
-    fn still_holds(&self, known: &Known, place: Place, block: Block, writes: usize) -> bool {
+    fn still_holds(&self, known: &Known, place: Place, load: Inst, block: Block, writes: usize) -> bool {
         if known.block != block && !(self.across_blocks && self.dominators.dominates(known.block, block)) {
             return false;
         }
@@ -161,10 +177,11 @@ impl Forwarder<'_> {
         let between = &self.writes[known.writes..end];
         // Instruction selection still finds what is in LDS.
         let is_far = known.block == block && self.position - known.position > GVN_SCAN && place.space != Space::Shared;
-        if self.body.has_unrolled && is_far && !between.is_empty() {
+        if (known.is_unrolled || self.body.unrolled.contains(load)) && is_far && !between.is_empty() {
             return false;
         }
         place.space == Space::Constant
+            || place.root.is_some_and(|root| self.tables.contains(&root))
             || between.len() <= SCAN && !between.iter().any(|&write| self.aliases.may_alias(write, place))
     }
 

@@ -144,11 +144,14 @@ fn run(
     let insts = |id| loops.blocks(id).iter().map(|&block| body.blocks[block].insts.len()).sum::<usize>();
     let added = chosen.iter().map(|&(id, _, copies)| insts(id) * copies as usize).sum();
     body.reserve(added);
-    let mut duplicator = Duplicator::new(body);
+    let (mut duplicator, written) = (Duplicator::new(body), body.insts.len());
     for (&(id, plan, copies), preheader) in chosen.iter().zip(preheaders) {
         apply(body, &mut duplicator, loops.blocks(id), preheader, plan, copies);
     }
-    body.has_unrolled = true;
+    let Body { function, unrolled, .. } = body;
+    let originals =
+        chosen.iter().flat_map(|&(id, ..)| loops.blocks(id)).flat_map(|&block| &function.blocks[block].insts);
+    unrolled.extend(function.insts.keys().skip(written).chain(originals.copied()));
     body.verify("unrolling");
     true
 }

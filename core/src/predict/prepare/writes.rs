@@ -17,7 +17,9 @@ impl Writes {
             return;
         }
         for touch in aliases.touches(module, function, inst).iter().filter(|touch| touch.writes) {
-            let write = (touch.place.whole(), alias_type(function, inst));
+            // A barrier leaves alone what lies behind a `__restrict__` argument.
+            let place = if matches!(inst.op, Op::Barrier | Op::Fence) { Place::REACHABLE } else { touch.place.whole() };
+            let write = (place, alias_type(function, inst));
             if self.0.len() == TRACKED {
                 self.0[0] = (Place::EVERYTHING, None);
             } else if !self.0.contains(&write) {
