@@ -6,7 +6,8 @@ use crate::ir::*;
 /// A conditional branch, with its handling of the execution mask.
 pub const BRANCH: u32 = 5;
 
-/// Library functions are inlined before loops are measured, so they count at about their body's size.
+/// Library functions are inlined before loops are measured, so they count at their body's size, as
+/// `opt -passes='print<cost-model>' -cost-kind=code-size` gives it.
 fn of_math(function: Math, ty: Type, approximate: bool) -> u32 {
     use Math::*;
     let (single, double) = match function {
@@ -14,12 +15,22 @@ fn of_math(function: Math, ty: Type, approximate: bool) -> u32 {
         Exp2 if approximate => (1, 2),
         _ if approximate => (2, 2),
         Round | Sqrt => (2, 2),
-        Rsqrt => (7, 14),
-        Exp | Exp2 | Exp10 | Log | Log2 | Log10 => (2, 70),
-        Cbrt | Hypot | Expm1 | Tanh | Atan | Asin | Acos => (30, 90),
-        SinPi | CosPi | Atan2 | Erf | Fmod => (50, 130),
-        Sinh | Cosh | Asinh | Acosh | Atanh | Log1p | Erfc => (110, 250),
-        Sin | Cos | Tan | Pow | Gamma | LogGamma => (190, 330),
+        Rsqrt => (6, 8),
+        Exp | Exp2 | Exp10 => (2, 22),
+        Log | Log2 | Log10 => (2, 80),
+        Cbrt | Hypot => (15, 28),
+        Expm1 => (24, 29),
+        Atan => (16, 42),
+        Asin | Acos => (18, 72),
+        Tanh => (22, 143),
+        Erf | Erfc => (30, 72),
+        SinPi | CosPi | Atan2 => (44, 50),
+        Fmod => (63, 77),
+        Sinh | Cosh | Log1p => (104, 121),
+        Asinh | Acosh | Atanh => (125, 155),
+        Pow => (146, 180),
+        Sin | Cos | Tan => (270, 140),
+        Gamma | LogGamma => (320, 444),
     };
     if ty == Type::F64 { double } else { single }
 }
