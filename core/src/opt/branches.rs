@@ -18,6 +18,8 @@ pub struct Graph<'a> {
     headers: EntitySet<Block>,
     /// For a parameter: whether something other than its own block's exit uses it.
     used_widely: SecondaryMap<Value, bool>,
+    /// How often each value was read when the pass began.
+    pub uses: SecondaryMap<Value, u32>,
 }
 
 /// Says whether there is now more to fold.
@@ -58,18 +60,22 @@ pub fn run(body: &mut Body, cfg: &Cfg, module: &Module) -> bool {
 impl<'a> Graph<'a> {
     fn new(body: &'a mut Body, module: &'a Module, cfg: &Cfg) -> Graph<'a> {
         let (mut ways_in, mut headers) = (cfg.side_table(), EntitySet::new());
-        let mut used_widely = side_table(body.values.len());
+        let (mut used_widely, mut uses) = (side_table(body.values.len()), side_table(body.values.len()));
         let has_params = cfg.order[1..].iter().any(|&block| !body.blocks[block].params.is_empty());
         for &block in &cfg.order {
             ways_in[block] = cfg.predecessors(block).len().max(1) as u32;
             headers.extend(cfg.is_header(block).then_some(block));
             for &inst in body.blocks[block].insts.iter().take_while(|_| has_params) {
-                body.insts[inst].args.iter().for_each(|&arg| used_widely[body.resolve(arg)] = true);
+                for arg in body.insts[inst].args.iter().map(|&arg| body.resolve(arg)) {
+                    (used_widely[arg], uses[arg]) = (true, uses[arg] + 1);
+                }
             }
-            let in_exit = body.blocks[block].exit.args().map(|arg| body.resolve(arg));
-            in_exit.filter(|&arg| body.def(arg) != Def::Param(block)).for_each(|arg| used_widely[arg] = true);
+            for arg in body.blocks[block].exit.args().map(|arg| body.resolve(arg)) {
+                used_widely[arg] |= body.def(arg) != Def::Param(block);
+                uses[arg] += 1;
+            }
         }
-        Graph { body, module, ways_in, headers, used_widely }
+        Graph { body, module, ways_in, headers, used_widely, uses }
     }
 
     /// Gives `block` a new exit, and forgets the blocks that only the old one led to.

@@ -3,6 +3,8 @@
 //! The bounds are those of LLVM's SpeculativeExecution, which runs on targets with divergent
 //! branches, and of simplifycfg's folding of two-entry phis and of branches to a common destination.
 
+use smallvec::SmallVec;
+
 use super::branches::Graph;
 use super::cost;
 use crate::ir::*;
@@ -12,6 +14,8 @@ const ARM_COST: u32 = 7;
 const LATE_ARM_COST: u32 = 4;
 /// The selects that may stand for one branch.
 const SELECTS: usize = 3;
+/// Instructions above a branch that are looked at for what sinks into an arm, which keeps the pass linear.
+const SUNK_FROM: usize = 48;
 /// What a second test may cost, its comparison included.
 const TEST_COST: u32 = 3;
 
@@ -24,6 +28,37 @@ impl Graph<'_> {
         self.ways_in[edge.to] == 1
             && block.params.is_empty()
             && costs.try_fold(budget, |left, cost| left.checked_sub(cost?)).is_some()
+    }
+
+    /// Whether `arm` is still cheap with all that only it reads, which InstCombine has by then sunk into it from `block`.
+    fn stays_cheap(&self, block: Block, arm: Block, budget: u32) -> bool {
+        let (body, own) = (&*self.body, &self.body.blocks[arm]);
+        if own.insts.is_empty() {
+            return true;
+        }
+        let operands = |&inst: &Inst| body.insts[inst].args.iter().map(|&arg| body.resolve(arg));
+        let mut reads: SmallVec<[Value; 32]> = own.insts.iter().flat_map(operands).collect();
+        let price = |inst: Inst| cost::to_speculate(body, self.module, &body.insts[inst]);
+        let (mut left, mut is_written) =
+            (budget - own.insts.iter().filter_map(|&inst| price(inst)).sum::<u32>(), false);
+        for inst in body.blocks[block].insts.iter().rev().take(SUNK_FROM) {
+            let InstData { op, results, .. } = &body.insts[*inst];
+            let effects = self.module.effects(*op);
+            is_written |= effects.writes;
+            let is_its_own = |it: &Value| {
+                self.uses[*it] > 0 && reads.iter().filter(|&read| read == it).count() == self.uses[*it] as usize
+            };
+            if effects.is_removable()
+                && !effects.convergent
+                && !(effects.reads && is_written)
+                && results.iter().any(is_its_own)
+            {
+                let Some(rest) = price(*inst).and_then(|cost| left.checked_sub(cost)) else { return false };
+                left = rest;
+                reads.extend(operands(inst));
+            }
+        }
+        true
     }
 
     fn hoist(&mut self, arm: Block, into: Block) {
@@ -47,7 +82,9 @@ impl Graph<'_> {
         let Exit::Branch(condition, edges) = &self.body.blocks[block].exit else { return false };
         let budget = if self.body.has_speculated { LATE_ARM_COST } else { ARM_COST };
         let ends = edges.each_ref().map(|edge| match &self.body.blocks[edge.to].exit {
-            Exit::Jump(next) if self.can_speculate(edge, budget) => (Some(edge.to), next),
+            Exit::Jump(next) if self.can_speculate(edge, budget) && self.stays_cheap(block, edge.to, budget) => {
+                (Some(edge.to), next)
+            }
             _ => (None, edge),
         });
         let [(_, yes), (_, no)] = ends;

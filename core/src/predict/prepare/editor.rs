@@ -136,6 +136,11 @@ impl<'a> Editor<'a> {
         self.available.get(&expression(op, args, ty)).copied().filter(|&value| self.is_available(value))
     }
 
+    /// Lets `result` be found as what it was written as, though it is now computed otherwise.
+    pub fn remember(&mut self, op: Op, args: &[Value], result: Value) {
+        self.available.insert(expression(op, args, self.function.ty(result)), result);
+    }
+
     pub fn is_available(&self, value: Value) -> bool {
         self.defined_in[value].is_some_and(|block| self.structure.dominators.dominates(block, self.block))
     }

@@ -5,6 +5,7 @@
 mod angles;
 mod bits;
 mod editor;
+mod indices;
 mod invariants;
 mod merge;
 mod neighbours;
@@ -28,6 +29,7 @@ use crate::target::Target;
 /// Those that not every compiler has.
 #[derive(Clone, Copy)]
 pub struct Passes {
+    /// It splits the sums in indices, and derives one address from another.
     pub derives_neighbours: bool,
     pub pairs_floats: bool,
 }
@@ -102,6 +104,12 @@ impl<'a> Unit<'a> {
     /// Runs the passes, and gives what is then known about pointers and integers.
     pub fn prepare(&mut self) -> (Aliases, Bits) {
         let Unit { compiler, target, .. } = *self;
+        if compiler.passes.derives_neighbours {
+            indices::split(self);
+        }
+        if strides::has_steps_to_hoist(self) {
+            Editor::walk(self, |_, _| {});
+        }
         let (mut strides, mut angles) = (strides::Strides::new(self), angles::Angles::default());
         let mut neighbours = neighbours::Neighbours::default();
         let mut editor = Editor::walk(self, |editor, inst| {
@@ -115,6 +123,7 @@ impl<'a> Unit<'a> {
         strides.finish(&mut editor);
         let bits = editor.bits;
         let aliases = Aliases::new(self.module, &self.function, self.kernel);
+        sink::members_apart(self);
         sink::towards_uses(self, &aliases);
         merge::neighbours(self, &aliases, &bits);
         sink::towards_uses(self, &aliases);

@@ -86,5 +86,6 @@ fn derive_address(editor: &mut Editor, inst: Inst) -> Option<()> {
     let rest = widen.map_or(rest, |op| editor.value(op, &[rest], Type::I64));
     let rest = editor.value(scale, &[rest, size], Type::I64);
     editor.function.insts[inst].args.copy_from_slice(&[earlier, rest]);
+    editor.remember(Op::Offset, &[pointer, bytes], editor.function.insts[inst].results[0]);
     Some(())
 }

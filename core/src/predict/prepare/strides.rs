@@ -184,3 +184,17 @@ fn counter(editor: &mut Editor, id: Loop, value: Value) -> Option<Stride> {
     let counts = increment.args.contains(&value) && editor.is_invariant(id, step);
     counts.then_some(Stride { within: id, start, step, exact: increment.flags.no_signed_wrap, derived: false })
 }
+
+/// Whether a counter may go up by a value that its loop still computes, as in `i += gridDim.x * blockDim.x`. Such a step
+/// comes after the counter's uses, so it has to be hoisted before they are looked at.
+pub fn has_steps_to_hoist(Unit { function, structure, .. }: &Unit) -> bool {
+    let steps_by_result = |latch: Block, header: Block| {
+        let edges = function.blocks[latch].exit.edges().iter().filter(|edge| edge.to == header);
+        edges.flat_map(|edge| function.blocks[header].params.iter().zip(&edge.args)).any(|(param, &next)| {
+            let terms = function.operands::<2>(next, Op::Binary(Binary::Add)).or(function.operands(next, Op::Offset));
+            terms.is_some_and(|terms| terms.contains(param) && terms.iter().any(|&it| function.producer(it).is_some()))
+        })
+    };
+    let mut headers = structure.loops.all.iter().filter(|&(id, _)| structure.is_innermost(id)).map(|(_, it)| it.header);
+    headers.any(|header| structure.cfg.predecessors(header).iter().any(|&latch| steps_by_result(latch, header)))
+}
