@@ -22,6 +22,8 @@ pub struct Unrolling {
     pub shared: u64,
     /// Added for each branch on a value that the loop carries.
     pub branch_bonus: u64,
+    /// Up to so many trips, what folds away in the copies is found out, and raises the threshold.
+    pub analysed_trips: u32,
     /// The sizes of loops are taken at this percentage, to see what comes of a close call going the other way.
     pub size_percent: u64,
 }
@@ -46,14 +48,14 @@ impl Unrolling {
         shared: 1000,
         // `amdgpu-unroll-threshold-if`
         branch_bonus: 200,
+        // `unroll-max-iteration-count-to-analyze`
+        analysed_trips: 10,
         size_percent: 100,
     };
 }
 
 /// `MaxPercentThresholdBoost`: a loop of few trips, in which much folds away, may measure this many times its threshold.
 const MOST_BOOST: u64 = 4;
-/// `unroll-max-iteration-count-to-analyze`
-const ANALYSED_TRIPS: u32 = 10;
 /// `DefaultUnrollRuntimeCount` and `unroll-max-upperbound`
 const DEFAULT_COPIES: u32 = 8;
 
@@ -99,7 +101,7 @@ impl Candidate<'_> {
             Unroll::Unstated => self.threshold(),
         };
         let plain = unrolled.saturating_mul(100) / threshold;
-        let analysed = if measure.has_small_block { SMALL_BLOCK as u32 } else { ANALYSED_TRIPS };
+        let analysed = self.limits.analysed_trips.max(if measure.has_small_block { SMALL_BLOCK as u32 } else { 0 });
         if measure.has_inner_loop || trips > analysed {
             return plain;
         }

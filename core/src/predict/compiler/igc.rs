@@ -19,10 +19,10 @@ use crate::predict::range::Spread;
 use crate::predict::{Backend, Budget, Callees, Compiled, Prediction, library};
 use crate::target::{Target, Xe};
 
-/// IGC prints no count of registers to fit anything on. It is built on LLVM, and is taken to unroll as that does.
+/// IGC prints no count of registers to fit anything on.
 pub static IGC: Compiler = Compiler {
     name: "IGC",
-    unrolling: Unrolling { vector_dwords: 0, ..Unrolling::AMDGPU },
+    unrolling: UNROLLING,
     bounds_ids_early: true,
     usual_bound: |_| Target::MAX_WORKGROUP,
     waves: ptxas::waves,
@@ -42,6 +42,19 @@ pub static IGC: Compiler = Compiler {
     spread: SPREAD,
     rough_spread: SPREAD,
     back_end,
+};
+
+/// `GetLoopUnrollThreshold`, as its OpenCL driver has it.
+const UNROLL_THRESHOLD: u64 = 1280;
+
+/// One threshold for every loop. The rest are the defaults of LLVM, which it is built on.
+const UNROLLING: Unrolling = Unrolling {
+    full: UNROLL_THRESHOLD,
+    private: UNROLL_THRESHOLD,
+    shared: UNROLL_THRESHOLD,
+    branch_bonus: 0,
+    vector_dwords: 0,
+    ..Unrolling::AMDGPU
 };
 
 const SPREAD: Spread = Spread { percent: [85, 115], extra: 0 };

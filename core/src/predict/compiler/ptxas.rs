@@ -1,4 +1,5 @@
-//! NVIDIA's `ptxas`, behind NVVM. Neither is public, so each number here is fitted on tests/vendors/nvidia.jsonl.
+//! NVIDIA's `ptxas`, behind NVVM. Neither is public, so each number here is fitted: on tests/vendors/nvidia.jsonl, unless
+//! it says otherwise.
 //!
 //! It keeps some registers for itself, and unrolls short loops to overlap their loads, as far as that costs no warp.
 
@@ -13,7 +14,7 @@ use crate::target::Target;
 
 pub static PTXAS: Compiler = Compiler {
     name: "ptxas",
-    unrolling: Unrolling { vector_dwords: 0, ..Unrolling::AMDGPU },
+    unrolling: NVVM,
     bounds_ids_early: true,
     usual_bound: |_| Target::MAX_WORKGROUP,
     waves,
@@ -34,6 +35,22 @@ pub static PTXAS: Compiler = Compiler {
     spread: SPREAD,
     rough_spread: SPREAD,
     back_end,
+};
+
+/// Fitted on the PTX of NVRTC 12.9: the trips at which single loops stop being unrolled, and sweeps of loop nests. It
+/// counts only what is left once the counter has folded away, and gives LDS and branches no bonus.
+const NVVM: Unrolling = Unrolling {
+    full: 140,
+    partial: 150,
+    pragma: 32 * 1024,
+    private: 1800,
+    private_bytes: 1024,
+    vector_dwords: 0,
+    vector_budget: 0,
+    shared: 140,
+    branch_bonus: 0,
+    analysed_trips: 1000,
+    size_percent: 100,
 };
 
 const SPREAD: Spread = Spread { percent: [75, 140], extra: 0 };
