@@ -55,10 +55,21 @@ pub enum Effect {
     Ordered,
     /// As `Ordered`, and waits for the loads in flight.
     Fence,
+    /// As `Ordered`, and a part in the copies from global memory to LDS that pass no register.
+    Async(Async),
     /// The scheduler moves nothing across it.
     Boundary,
     /// A boundary that overwrites VGPRs: so many from the first, or all that the ABI lets it.
     Call(Option<u16>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Async {
+    Copy,
+    /// Closes a group of copies.
+    Commit,
+    /// Until only so many of the latest groups are in flight; with none, for every copy.
+    Wait(u16),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

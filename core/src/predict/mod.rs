@@ -30,6 +30,7 @@ use self::code::{Code, Effect, Step};
 pub use self::compiler::{Choice, Compiler, Simd, Width};
 pub use self::peak::Peak;
 use self::prepare::Unit;
+use self::range::Spread;
 pub use self::range::{Alternative, Decision};
 use self::schedule::Schedule;
 pub use self::spill::{LoopReloads, Spill};
@@ -45,6 +46,8 @@ use crate::target::{Agprs, Target};
 
 /// From so many VGPRs that meet after a branch in a loop, LLVM may fail to coalesce them. Fitted on tests/accuracy.
 const MANY_JOINED: u32 = 16;
+/// `CSR_AMDGPU_SGPRs`: what survives a call lies above these, which the ABI and the stack pointers take.
+const CALL_SGPRS: u32 = 34;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prediction {
@@ -199,11 +202,9 @@ impl Compiled {
         let Backend { compiler, target, budget, .. } = *backend;
         let (steps, most): (Vec<Step>, Demand) = (code.steps().collect(), liveness.peak());
         let calls = code.instrs.values().any(|instr| matches!(instr.effect, Effect::Call(_)));
-        let masks = |step: &Step| code.blocks[step.block].saved_masks * target.lane_mask_sgprs();
-        let live_sgprs = (0..).zip(&steps).map(|(index, step)| liveness.demand(index).sgprs + masks(step)).max();
-        // About a mask's worth is lost to the gaps between tuples.
         let wanted_sgprs = if target.gpu.has_sgprs() {
-            (live_sgprs.unwrap_or(0) + target.lane_mask_sgprs()).max(target.gpu.fewest_sgprs)
+            let own = allocate::sgprs(code, liveness, &steps, target, storage.scratch_bytes > 0);
+            (own + if calls { CALL_SGPRS } else { 0 }).max(target.gpu.fewest_sgprs)
         } else {
             0
         };
@@ -229,12 +230,16 @@ impl Compiled {
         let peak = Peak::new(code, liveness, &steps, vgprs + agprs);
         let instructions = (0..).zip(&steps).filter(|(_, step)| step.instr.is_some());
         let curve: Vec<_> = instructions.map(|(index, &step)| (code.origin(step), liveness.demand(index))).collect();
-        let spread =
-            if self.is_paired || code.has_stand_ins || calls { compiler.rough_spread } else { compiler.spread };
+        let spread = match (code.has_stand_ins || calls, self.is_paired) {
+            (true, _) => compiler.rough_spread,
+            (false, true) => Spread::PAIRED,
+            (false, false) => compiler.spread,
+        };
+        let eager = if compiler.scheduler.is_modelled { self.schedule.eager(most.vgprs).min(demand) } else { 0 };
         let mut prediction = Prediction {
             compiler: compiler.name,
             vgprs,
-            vgprs_range: spread.around(demand, room),
+            vgprs_range: spread.around_schedule(demand, eager, room),
             alternatives: Vec::new(),
             is_paired: self.is_paired,
             agprs,
@@ -256,9 +261,11 @@ impl Compiled {
         };
         if compiler.scheduler.is_modelled && !calls {
             self.schedule.bound_range(&mut prediction, most.vgprs, room);
-            if let Some((origin, dwords)) = code.widest_join_in_loop().filter(|&(_, dwords)| dwords >= MANY_JOINED) {
-                prediction.allow_for(Decision::Copies(origin), [vgprs, spread.around(demand + dwords, room)[1]]);
-            }
+        }
+        if let Some((origin, dwords)) =
+            code.widest_join_in_loop().filter(|&(_, dwords)| dwords >= MANY_JOINED && !calls)
+        {
+            prediction.allow_for(Decision::Copies(origin), [vgprs, spread.around(demand + dwords, room)[1]]);
         }
         prediction
     }

@@ -1,7 +1,8 @@
 //! How far the compiler's count may lie from the model's.
 //!
 //! Where a decision is near its threshold, it is worked out the other way too, and the range takes in both outcomes.
-//! Around each lies a spread, for what the model misses even where it decides as the compiler does.
+//! Around each lies a spread, for what the model misses even where it decides as the compiler does. That is lopsided:
+//! the compiler seldom needs much less than the order of the source does, and seldom issues loads earlier than the model.
 
 use super::Prediction;
 use crate::ir::Origin;
@@ -15,10 +16,24 @@ pub struct Spread {
     pub extra: u32,
 }
 
+/// The same ends for the registers that only an eager order takes. Fitted as LLVM's spreads are.
+const EAGER_PERCENT: [u32; 2] = [66, 100];
+
 impl Spread {
+    /// For a kernel with floats in pairs, which mostly take more copies than the model's. Fitted as LLVM's spreads are.
+    pub(super) const PAIRED: Spread = Spread { percent: [80, 136], extra: 2 };
+
     /// No count is above `room`.
     pub fn around(self, vgprs: u32, room: u32) -> [u32; 2] {
-        let [low, high] = self.percent.map(|percent| vgprs.saturating_mul(percent));
+        self.around_schedule(vgprs, 0, room)
+    }
+
+    /// As `around`, where the order of the source would take `eager` fewer.
+    pub fn around_schedule(self, vgprs: u32, eager: u32, room: u32) -> [u32; 2] {
+        let end = |end: usize| {
+            (vgprs - eager).saturating_mul(self.percent[end]).saturating_add(eager.saturating_mul(EAGER_PERCENT[end]))
+        };
+        let [low, high] = [0, 1].map(end);
         [low / 100, high.div_ceil(100) + if vgprs > 0 { self.extra } else { 0 }].map(|end| end.min(room))
     }
 }
@@ -61,5 +76,6 @@ mod tests {
             [0, 50, 120, 300].map(|vgprs| spread.around(vgprs, 128)),
             [[0, 0], [45, 57], [108, 128], [128, 128]]
         );
+        assert_eq!(spread.around_schedule(100, 50, 128), [78, 107]);
     }
 }

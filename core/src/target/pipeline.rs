@@ -30,6 +30,8 @@ pub struct Pipeline {
     pub wide_rotates: bool,
     /// One instruction takes the least of a greatest and a third value, or the other way round.
     pub mixed_extremes: bool,
+    /// A minimum or a maximum needs its operands free of signalling NaNs, which takes an instruction for each.
+    pub quiets_extremes: bool,
     /// Carries and conditions are masks in SGPRs. Writing one takes a second cycle to issue, and the
     /// scheduler keeps its writer next to its reader.
     pub fuses_masks: bool,
@@ -37,6 +39,8 @@ pub struct Pipeline {
     pub narrow_multiply_add: bool,
     /// A kernel starts with its ids in registers. Otherwise an instruction fetches each.
     pub preloads_ids: bool,
+    /// Scratch memory is reached through a descriptor, which a kernel starts with ahead of its other SGPRs.
+    pub scratch_descriptor: bool,
     /// One instruction reads or writes two places in LDS that are not neighbours.
     pub pairs_lds: bool,
 }
@@ -83,9 +87,11 @@ pub const GCN: Pipeline = Pipeline {
     reads_parts: true,
     wide_rotates: false,
     mixed_extremes: false,
+    quiets_extremes: true,
     fuses_masks: true,
     narrow_multiply_add: false,
     preloads_ids: true,
+    scratch_descriptor: true,
     pairs_lds: true,
 };
 pub const CDNA2: Pipeline = Pipeline {
@@ -93,8 +99,13 @@ pub const CDNA2: Pipeline = Pipeline {
     vector_coefficients: true,
     ..GCN
 };
-pub const CDNA3: Pipeline =
-    Pipeline { latency: Latencies { matrix: 4, ..CDNA2.latency }, float_atomics: true, wide_adds: true, ..CDNA2 };
+pub const CDNA3: Pipeline = Pipeline {
+    latency: Latencies { matrix: 4, ..CDNA2.latency },
+    float_atomics: true,
+    wide_adds: true,
+    scratch_descriptor: false,
+    ..CDNA2
+};
 pub const RDNA1: Pipeline = Pipeline {
     latency: Latencies {
         scalar: 2,
@@ -120,6 +131,7 @@ pub const RDNA3: Pipeline = Pipeline {
     early_products: true,
     reads_parts: false,
     mixed_extremes: true,
+    scratch_descriptor: false,
     ..RDNA1
 };
 pub const RDNA4: Pipeline = Pipeline { scattered_coordinates: Some(1), early_products: false, ..RDNA3 };
@@ -130,9 +142,11 @@ pub const NVIDIA: Pipeline = Pipeline {
     scattered_coordinates: None,
     reads_parts: false,
     wide_rotates: true,
+    quiets_extremes: false,
     fuses_masks: false,
     narrow_multiply_add: true,
     preloads_ids: false,
+    scratch_descriptor: false,
     pairs_lds: false,
     ..RDNA1
 };

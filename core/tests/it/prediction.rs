@@ -1,11 +1,11 @@
 //! Each cause that the predictor models, on a kernel that shows it alone.
 
 use wavefit_core::options::Options;
-use wavefit_core::predict::{Home, Prediction};
+use wavefit_core::predict::{Home, Prediction, Stage};
 use wavefit_core::target::GPUS;
 
 use crate::random_kernel::random_kernel;
-use crate::support::analysis_with;
+use crate::support::{analysis_with, for_gpu};
 
 fn predict_with(target: &str, vgpr_budget: Option<u32>, text: &str) -> Prediction {
     let analysis = analysis_with(text, Options { target: Some(target.into()), vgpr_budget, ..Options::default() });
@@ -241,6 +241,142 @@ fn an_address_comes_from_that_of_a_neighbour() {
         p[i] = p[i] + p[j] + p[k] + p[l];
     }";
     assert_eq!(predict("gfx1100", text).vgprs, 8);
+}
+
+/// LLVM 22 takes 37 VGPRs.
+#[test]
+fn the_addresses_of_many_fields_form_one_chain() {
+    let text = "__global__ __launch_bounds__(256) void k(const float* in, float* out, int n) {
+        int at = blockIdx.x * blockDim.x + threadIdx.x;
+        float sum = 0;
+        for (int f = 0; f < 12; f++) sum += in[f * n + at];
+        for (int f = 0; f < 12; f++) out[f * n + at] = in[f * n + at] * sum;
+    }";
+    assert!((35..=39).contains(&predict("gfx1100", text).vgprs));
+}
+
+/// The lines of the kernel's IR as instructions are selected from it: those before its first loop, and the rest.
+fn around_loop_header(text: &str) -> (String, String) {
+    let analysis = analysis_with(text, for_gpu("gfx1100"));
+    let prepared = analysis.emit(&analysis.module.kernels[0], Stage::Prepared);
+    let mut later_blocks = prepared.match_indices("\nblock").skip(1).map(|(at, _)| at + 1);
+    let header = later_blocks.find(|&at| !prepared[at..].lines().next().unwrap().contains("()")).unwrap();
+    (prepared[..header].to_owned(), prepared[header..].to_owned())
+}
+
+#[test]
+fn the_invariant_terms_of_a_wide_index_make_a_base() {
+    let text = "__global__ void k(const float* in, const unsigned* picks, float* out, size_t row, int n) {
+        for (int i = 0; i < n; i++) *out += in[row + picks[i]];
+    }";
+    let (before, after) = around_loop_header(text);
+    assert!(before.contains("offset v0,") && !after.contains("offset v0,"), "{before}{after}");
+}
+
+/// LLVM 22 takes 16 VGPRs, with a pair for the index and another for the offset in bytes.
+#[test]
+fn a_grid_stride_loop_steps_its_offset() {
+    let text = "__global__ void k(const double* a, const double* b, double* out, size_t n) {
+        double sum = 0;
+        for (size_t i = blockIdx.x * 512ul + threadIdx.x; i < n; i += gridDim.x * 512ul) sum += a[i] * b[i];
+        out[threadIdx.x] = sum;
+    }";
+    assert!((15..=17).contains(&predict("gfx942", text).vgprs));
+}
+
+#[test]
+fn a_restricted_table_is_loaded_ahead_of_a_loop_with_barriers() {
+    let hoists = |restrict: &str| {
+        let text = format!(
+            "__global__ void k(const float* {restrict} table, float* out, int n) {{
+                __shared__ float s[256];
+                float x = 0;
+                for (int t = 0; t < n; t++) {{
+                    s[threadIdx.x] = x;
+                    __syncthreads();
+                    x = s[threadIdx.x ^ 1] + table[threadIdx.x];
+                }}
+                out[threadIdx.x] = x;
+            }}"
+        );
+        around_loop_header(&text).0.contains("load")
+    };
+    assert_eq!([hoists("__restrict__"), hoists("")], [true, false]);
+}
+
+#[test]
+fn a_restricted_table_stays_in_registers_across_barriers() {
+    let vgprs = |restrict: &str| {
+        let text = format!(
+            "__device__ float pass(float x, const float* table, float* s) {{
+                for (int i = 0; i < 32; i++) {{
+                    s[threadIdx.x] = x;
+                    __syncthreads();
+                    x = s[threadIdx.x ^ 1] * table[i * 64 + threadIdx.x];
+                }}
+                return x;
+            }}
+            __global__ void k(const float* {restrict} table, float* out) {{
+                __shared__ float s[256];
+                float x = 0;
+                for (int i = 0; i < 4; i++) x += out[i * 64 + threadIdx.x];
+                out[threadIdx.x] = pass(pass(x, table, s), table, s);
+            }}"
+        );
+        predict("gfx1201", &text).vgprs
+    };
+    assert!(vgprs("__restrict__") > 32 && vgprs("") < 16);
+}
+
+/// LLVM 22 waits twice: the division keeps the branch, and the load of `a.w` sinks into it.
+#[test]
+fn what_only_an_arm_reads_sinks_into_it() {
+    let text = "__global__ void k(const float4* p, float* out, float limit) {
+        float4 a = p[threadIdx.x];
+        float r = 0, q = a.x / a.y;
+        if (a.z < limit) r = q * a.w + 1;
+        out[threadIdx.x] = r;
+    }";
+    assert_eq!(predict("gfx1100", text).round_trips(), 2);
+}
+
+/// LLVM 22 takes 73 VGPRs.
+#[test]
+fn a_minimum_reads_a_quiet_copy_of_what_a_loop_carries() {
+    let text = include_str!("../../../tests/accuracy/dynamic_warping.hip");
+    assert!((70..=78).contains(&predict("gfx1100", text).vgprs));
+}
+
+/// LLVM 22 takes 54 SGPRs, though each pointer is read once.
+#[test]
+fn neighbouring_arguments_come_in_one_load() {
+    let each = |form: fn(u32) -> String| (0..14).map(form).collect::<String>();
+    let text = format!(
+        "__global__ void k({}{} int n) {{
+            int at = blockIdx.x * blockDim.x + threadIdx.x;
+            if (at >= n) return;
+            {}
+        }}",
+        each(|i| format!("const float* f{i}, ")),
+        each(|i| format!("float* g{i}, ")),
+        each(|i| format!("g{i}[at] = f{i}[at] * 0.5f;")),
+    );
+    assert!((50..=58).contains(&predict("gfx1100", &text).sgprs));
+}
+
+#[test]
+fn a_loop_keeps_the_constants_of_a_sine_in_sgprs() {
+    let sgprs = |function: &str| {
+        let text = format!(
+            "__global__ void k(float* p, int n) {{
+                float x = p[threadIdx.x];
+                for (int i = 0; i < n; i++) x = {function}(x);
+                p[threadIdx.x] = x;
+            }}"
+        );
+        predict("gfx942", &text).sgprs
+    };
+    assert!(sgprs("sinf") >= sgprs("__sinf") + 12);
 }
 
 #[test]

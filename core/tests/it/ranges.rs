@@ -56,6 +56,18 @@ fn a_loop_is_unrolled_much_further_to_free_an_array_of_up_to_256_dwords() {
     assert_eq!(verdict(reversal(300)).1, 1200);
 }
 
+/// Each range as the percentages of the count by which it reaches below and above it.
+#[test]
+fn a_range_reaches_down_from_loads_issued_early_and_up_from_values_that_must_be_live() {
+    let reach = |text: String| {
+        let analysis = analysis_with(text, for_gpu("gfx1100"));
+        let prediction = analysis.estimate(&analysis.module.kernels[0]).prediction;
+        prediction.vgprs_range.map(|end| 100 * end.abs_diff(prediction.vgprs) / prediction.vgprs)
+    };
+    let (eager, held) = (reach(chain(40)), reach(reversal(60)));
+    assert!(eager[0] > 2 * eager[1] && held[0] < held[1], "{eager:?} {held:?}");
+}
+
 #[test]
 fn every_range_holds_its_figure() {
     for (seed, gpu) in (0..60).zip(["gfx90a", "gfx1100", "sm_90"].iter().cycle()) {

@@ -9,6 +9,7 @@ use wavefit_core::driver::Analysis;
 use wavefit_core::options::Options;
 use wavefit_core::predict::{Choice, Simd};
 use wavefit_core::rewrite::{self, Request};
+use wavefit_core::source::Sources;
 
 use crate::support::analysis_with;
 
@@ -49,6 +50,49 @@ fn registers_stay_near_those_of_ptxas() {
     errors.sort_unstable();
     assert!(errors[errors.len() / 2] <= 13 && errors[errors.len() * 9 / 10] <= 35, "errors in percent: {errors:?}");
     assert!(100 * in_range / errors.len() >= 88, "{in_range} of {} in range", errors.len());
+}
+
+/// NVRTC 12.9 unrolls all 128 trips of this loop, and LLVM 22 for AMD no more than 48.
+#[test]
+fn each_compiler_unrolls_by_its_own_thresholds() {
+    let text = "__global__ void k(float* data) {
+        float* mine = data + threadIdx.x;
+        float sum = 0;
+        for (int i = 0; i < 128; i++) sum = sum * mine[i * 64] + 1.0f;
+        *mine = sum;
+    }";
+    let is_unrolled = |target| {
+        let analysis = analysis_with(text, on(target));
+        analysis.optimize(analysis.kernels()[0]).function.blocks.len() == 1
+    };
+    assert_eq!(["sm_80", "gfx1100"].map(is_unrolled), [true, false]);
+}
+
+#[test]
+fn an_asynchronous_copy_is_a_round_trip_that_ends_at_its_wait() {
+    let trips = |groups_left: u32| {
+        let copy = "cp.async.cg.shared.global [%r1], [%rd1], 16; cp.async.commit_group;";
+        let text = format!(
+            ".version 8.0
+            .target sm_90
+            .address_size 64
+            .shared .align 16 .b8 pool[16];
+            .visible .entry stage(.param .u64 source) {{
+                .reg .b32 %r<2>;
+                .reg .b64 %rd<2>;
+                ld.param.u64 %rd1, [source];
+                mov.u32 %r1, pool;
+                {copy}
+                cp.async.wait_group {groups_left};
+                {copy}
+                cp.async.wait_all;
+                ret;
+            }}"
+        );
+        let analysis = Analysis::new(Sources::new("stage.ptx", text.into_bytes()), Options::default()).unwrap();
+        analysis.estimate(analysis.kernels()[0]).prediction.round_trips()
+    };
+    assert_eq!([trips(0), trips(1)], [2, 1]);
 }
 
 /// One of the OpenCL kernels, at size `n`. A `required` width of zero leaves the choice to the compiler.

@@ -36,9 +36,9 @@ pub static LLVM: Compiler = Compiler {
         overlaps_strands: true,
     },
     scheduler: Scheduler { is_modelled: true, yields_to_memory: true, counts_reserve: false },
-    // Fitted on tests/accuracy.
-    spread: Spread { percent: [88, 110], extra: 3 },
-    rough_spread: Spread { percent: [68, 155], extra: 3 },
+    // Fitted on the sets that docs/accuracy.md calls tuned on.
+    spread: Spread { percent: [90, 116], extra: 2 },
+    rough_spread: Spread { percent: [64, 156], extra: 2 },
     back_end,
 };
 

@@ -35,7 +35,7 @@ pub struct Compiler {
     pub(super) selection: Selection,
     pub(super) scheduler: Scheduler,
     pub(super) spread: Spread,
-    /// That of a kernel with what the model knows least: pairs of floats, long library functions, or calls.
+    /// That of a kernel with what the model knows least: long library functions, or calls.
     pub(super) rough_spread: Spread,
     /// Runs the stages of the back end, in its own order and to its own budget.
     pub(super) back_end: fn(Backend) -> Prediction,

@@ -26,7 +26,10 @@ pub struct Library {
 /// ROCm's device library.
 pub static OCML: Library = Library {
     division: DIVISION,
-    reduction: [Expansion { product_gaps: 5, ..branching(100, 14, 2) }, branching(100, 13, 0)],
+    reduction: [
+        Expansion { product_gaps: 5, scalar_constants: 9, masks: 4, ..branching(100, 14, 2) },
+        branching(100, 13, 0),
+    ],
     math: of_math,
     branches_early: true,
 };
@@ -40,6 +43,9 @@ pub struct Expansion {
     pub product_gaps: u32,
     /// Constants that need registers where an instruction cannot hold them. All calls share them.
     pub coefficients: u32,
+    /// Constants that take SGPRs instead, and the masks that are live at once.
+    pub scalar_constants: u32,
+    pub masks: u32,
     /// It has control flow of its own, which nothing is scheduled across.
     pub branches: bool,
     /// Its instructions one by one, where they are known. The figures above then do not count.
@@ -47,7 +53,16 @@ pub struct Expansion {
 }
 
 const fn straight(instructions: u32, temporaries: u32, coefficients: u32) -> Expansion {
-    Expansion { instructions, temporaries, product_gaps: 0, coefficients, branches: false, recipe: &[] }
+    Expansion {
+        instructions,
+        temporaries,
+        product_gaps: 0,
+        coefficients,
+        scalar_constants: 0,
+        masks: 0,
+        branches: false,
+        recipe: &[],
+    }
 }
 
 const fn branching(instructions: u32, temporaries: u32, coefficients: u32) -> Expansion {

@@ -14,9 +14,27 @@ const FAST_MULTIPLY_BITS: u32 = 24;
 impl Lowering<'_> {
     /// One instruction that gives `inst`'s result from `args`.
     pub(super) fn single(&mut self, latency: u32, inst: &InstData, args: &[Value]) {
-        let sources: SmallVec<[Dwords; 3]> = args.iter().map(|&arg| self.dwords(arg)).collect();
+        let quiets = matches!(inst.op, Op::Binary(Binary::FMin | Binary::FMax)) && self.pipeline.quiets_extremes;
+        let sources: SmallVec<[Dwords; 3]> =
+            args.iter().map(|&arg| if quiets { self.quieted(arg) } else { self.dwords(arg) }).collect();
         let writes = self.define(inst.results[0]);
         self.operate(latency, &writes, &sources);
+    }
+
+    /// A minimum or a maximum wants no signalling NaN, so what no arithmetic in this block has given is copied first.
+    fn quieted(&mut self, value: Value) -> Dwords {
+        let (dwords, sources) = (self.dwords(value), self.registers_of(&[value]));
+        if sources.is_empty()
+            || self.local_producer(value).is_some_and(|it| !matches!(it.op, Op::Load(_) | Op::Lane(_)))
+        {
+            return dwords;
+        }
+        let quiet = self.share(Shared::Quiet(value), &sources, |this| {
+            let copy: Regs = sources.iter().map(|_| this.register(Class::Vector, Role::Temporary)).collect();
+            this.operate(if copy.len() > 1 { this.latency.double } else { this.latency.vector }, &copy, &[dwords]);
+            copy
+        });
+        quiet.into_iter().map(Operand::Reg).collect()
     }
 
     /// `inst` costs nothing: its result is in registers that are there already.

@@ -3,7 +3,7 @@
 
 use super::{Lowering, Regs};
 use crate::ir::*;
-use crate::predict::code::{Class, Effect, Move, Role};
+use crate::predict::code::{Async, Class, Effect, Move, Role};
 
 impl Lowering<'_> {
     fn in_vgprs(&mut self, values: &[Value]) -> Regs {
@@ -23,6 +23,8 @@ impl Lowering<'_> {
             return self.print(inst);
         }
         let effect = if effects.is_removable() && !effects.reads { Effect::None } else { Effect::Ordered };
+        let count = inst.args.first().and_then(|&arg| self.function.as_constant(arg));
+        let effect = asynchronous(name, count).map_or(effect, Effect::Async);
         if kind != OpaqueKind::Asm || spread == Spread::Uniform {
             return self.plain(effect, self.latency.vector, inst);
         }
@@ -68,5 +70,23 @@ impl Lowering<'_> {
             reads.iter().rev().zip(writes.iter().rev()).filter(|(from, _)| self.code.regs[**from].class == class);
         let pins: Vec<_> = sums.map(|(&from, &to)| Move { to, from }).collect();
         self.code.pins.extend(pins);
+    }
+}
+
+/// The part that a PTX instruction has in asynchronous loads, by its name or its intrinsic's, or by an asm's text.
+/// `count` is its first operand, where that is a constant.
+fn asynchronous(text: &str, count: Option<u64>) -> Option<Async> {
+    if text.contains("mbarrier.try_wait") || text.contains("mbarrier.test_wait") {
+        return Some(Async::Wait(0));
+    }
+    let mut words = text.split_once("cp.async.")?.1.split([' ', '\t', '\n', ';']).filter(|word| !word.is_empty());
+    match words.next()? {
+        form if form.starts_with("commit") => Some(Async::Commit),
+        form if form.starts_with("wait") => {
+            let groups = words.next().and_then(|word| word.parse().ok()).or(count).unwrap_or(0);
+            Some(Async::Wait(groups.try_into().unwrap_or(u16::MAX)))
+        }
+        // The destination comes first.
+        form => (form.find("shared")? < form.find("global")?).then_some(Async::Copy),
     }
 }

@@ -141,6 +141,7 @@ impl Lowering<'_> {
         let latency = (latency * SERIAL_PERCENT).div_ceil(100);
         let mut links: Vec<SmallVec<[Reg; 2]>> = Vec::with_capacity(length);
         let mut coefficients = 0..expansion.coefficients;
+        let mut scalars = Regs::new();
         for index in 0..length {
             let is_last = index + 1 == length;
             let mut reads: Regs = if index == 0 || is_last { operands.into() } else { Regs::new() };
@@ -150,6 +151,11 @@ impl Lowering<'_> {
                 && let Some(number) = coefficients.next()
             {
                 reads.extend(self.coefficient(family, ty, number));
+            }
+            if index == 2 {
+                scalars = self.scalars_of(expansion, family, ty);
+            } else if index == length / 2 {
+                reads.append(&mut scalars);
             }
             let writes: SmallVec<[Reg; 2]> = (0..ty.dwords()).map(|_| self.register(class, Role::Temporary)).collect();
             self.tie(&writes);
@@ -161,6 +167,23 @@ impl Lowering<'_> {
             links.push(writes);
         }
         links.pop().into_iter().flatten().collect()
+    }
+
+    /// The SGPRs that an expansion holds in its first half. In a loop its constants are hoisted, and stay live.
+    fn scalars_of(&mut self, expansion: Expansion, family: Op, ty: Type) -> Regs {
+        let mut regs = Regs::new();
+        if expansion.scalar_constants > 0 && !self.pipeline.literals_anywhere && self.home_of(&[]) != self.block {
+            regs = self.share(Shared::Scalars(family, ty), &[], |this| {
+                (0..expansion.scalar_constants).map(|_| this.copy(Class::Scalar, Operand::Literal(0))).collect()
+            });
+        }
+        for _ in 0..expansion.masks {
+            let mask = self.register(Class::Scalar, Role::Temporary);
+            self.code.regs[mask].dwords = self.unit.target.lane_mask_sgprs() as u8;
+            self.emit(Effect::None, self.latency.scalar, &[mask], &[]);
+            regs.push(mask);
+        }
+        regs
     }
 
     fn coefficient(&mut self, family: Op, ty: Type, number: u32) -> Regs {

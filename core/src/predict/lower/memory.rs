@@ -29,13 +29,32 @@ struct Address {
 }
 
 impl Lowering<'_> {
-    /// A kernel's arguments come by scalar loads, each in the block where its uses meet.
+    /// A kernel's arguments come by scalar loads, each in the block where its uses meet. Neighbours share a load.
     pub(super) fn load_arguments(&mut self) {
         let Some(segment) = self.argument_segment else { return };
         let block = self.block;
-        for &(param, _) in self.unit.arguments.iter().filter(|&&(_, home)| home == block) {
-            let writes = self.define(param);
-            self.emit(Effect::None, self.latency.near_memory, &writes, &[segment]);
+        if self.unit.arguments.iter().all(|&(_, home)| home != block) {
+            return;
+        }
+        let (mut runs, mut end) = (Vec::<Regs>::new(), None);
+        let mut homes = self.unit.arguments.iter().peekable();
+        for (&param, data) in self.function.params().iter().zip(self.unit.kernel.iter().flat_map(|it| &it.params)) {
+            if homes.next_if(|it| it.0 == param).is_some_and(|&(_, home)| home == block) {
+                let (regs, after) = (self.define(param), data.offset.saturating_add(self.function.ty(param).bytes()));
+                match runs.last_mut().filter(|_| end == Some(data.offset) && self.unit.target.gpu.has_sgprs()) {
+                    Some(run) => run.extend(regs),
+                    None => runs.push(regs),
+                }
+                end = Some(after);
+            }
+        }
+        for mut rest in runs.iter().map(|run| &run[..]) {
+            while !rest.is_empty() {
+                let writes;
+                (writes, rest) = rest.split_at(WIDEST_SCALAR.min(1 << rest.len().ilog2()));
+                self.tie(writes);
+                self.emit(Effect::None, self.latency.near_memory, writes, &[segment]);
+            }
         }
     }
 

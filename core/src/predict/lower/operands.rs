@@ -42,10 +42,13 @@ pub enum Shared {
     Tuple(Dwords),
     /// One of the constants of an expansion.
     Coefficient(Op, Type, u32),
+    /// All those that it keeps in SGPRs.
+    Scalars(Op, Type),
     Reciprocal(Class, Operand),
     /// The reciprocal of a float's mantissa, and its exponent.
     Divisor(Value),
     Magnitude(Value),
+    Quiet(Value),
     Quotient([Value; 2]),
     Flat(Operand, i32),
     Descriptor(Value, bool),
@@ -112,7 +115,7 @@ impl Lowering<'_> {
         Operand::Reg(self.share(key, sources, |this| make(this).reg().into_iter().collect())[0])
     }
 
-    fn copy(&mut self, class: Class, operand: Operand) -> Reg {
+    pub(super) fn copy(&mut self, class: Class, operand: Operand) -> Reg {
         let copy = self.register(class, if operand.reg().is_some() { Role::Temporary } else { Role::Constant });
         let latency = if class == Class::Scalar { self.latency.scalar } else { self.latency.vector };
         self.emit(Effect::None, latency, &[copy], operand.reg().as_slice());
@@ -243,6 +246,7 @@ impl Lowering<'_> {
             instr
         } else {
             let reads: Regs = operands().filter_map(|operand| operand.reg()).collect();
+            self.tie(writes);
             self.emit(Effect::None, self.latency.scalar, writes, &reads)
         }
     }

@@ -1,5 +1,5 @@
 //! Where the scheduler is on the edge. A register or two decides whether it keeps an eager order or falls back to that
-//! of the source, and the two can differ by a factor. The percentages are fitted on tests/accuracy.
+//! of the source, and the two can differ by a factor. The percentages are fitted as the spreads are.
 
 use super::{Goal, Region};
 use crate::ir::Origin;
@@ -7,11 +7,9 @@ use crate::predict::code::Code;
 use crate::predict::{Decision, Prediction};
 
 /// An order that the model undid may be kept, and end up at this much of what the occupancy allows.
-const KEPT_PERCENT: u32 = 150;
-/// An order that the model kept may be undone, from this much of what the occupancy allows.
-const UNDONE_FROM_PERCENT: u32 = 95;
+const KEPT_PERCENT: u32 = 200;
 /// Up to this much of it, the order of the source fits so well that the scheduler is sure to hold its occupancy.
-const HELD_PERCENT: u32 = 90;
+const HELD_PERCENT: u32 = 92;
 
 pub struct Schedule {
     /// The occupancy that it settled for, and the registers that this allows.
@@ -43,6 +41,11 @@ impl Schedule {
         }
     }
 
+    /// Of so many `live` VGPRs, those that the order of the source would do without.
+    pub fn eager(&self, live: u32) -> u32 {
+        live.saturating_sub(self.as_written)
+    }
+
     /// Narrows or widens the range of a prediction whose schedule has so many VGPRs `live`.
     pub fn bound_range(&self, prediction: &mut Prediction, live: u32, room: u32) {
         let vgprs = prediction.vgprs;
@@ -55,7 +58,8 @@ impl Schedule {
             let high = (undone * KEPT_PERCENT / 100).min(ceiling).max(vgprs);
             prediction.allow_for(Decision::Order(place), [vgprs, high]);
         }
-        let is_near = self.as_written < live && 100 * live >= UNDONE_FROM_PERCENT * self.allowed;
+        // An order that the model kept may be undone where it leaves no register to spare.
+        let is_near = self.as_written < live && live >= self.allowed;
         if let Some(place) = self.fullest.filter(|_| is_near) {
             prediction.allow_for(Decision::Order(place), [fallen_back.min(vgprs), vgprs]);
         }
