@@ -164,6 +164,7 @@ fn back_end(mut backend: Backend) -> Prediction {
     Prediction {
         vgprs: demand.min(grfs),
         vgprs_range: SPREAD.around(demand, grfs),
+        alternatives: Vec::new(),
         vgpr_spills: demand.saturating_sub(grfs),
         scratch_bytes: arrays_bytes.saturating_add(4 * most.vgprs.saturating_sub(lane_room)),
         chain: eager.chain,
