@@ -328,13 +328,12 @@ fn a_restricted_table_stays_in_registers_across_barriers() {
     assert!(vgprs("__restrict__") > 32 && vgprs("") < 16);
 }
 
-/// LLVM 22 waits twice: the division keeps the branch, and the load of `a.w` sinks into it.
+/// LLVM 22 waits twice: the load of `w` sinks into the arm, which so stays a branch.
 #[test]
 fn what_only_an_arm_reads_sinks_into_it() {
-    let text = "__global__ void k(const float4* p, float* out, float limit) {
-        float4 a = p[threadIdx.x];
-        float r = 0, q = a.x / a.y;
-        if (a.z < limit) r = q * a.w + 1;
+    let text = "__global__ void k(const float* p, const float* q, float* out, float limit) {
+        float z = p[threadIdx.x], w = q[threadIdx.x], r = 0;
+        if (z < limit) r = w * w + 1;
         out[threadIdx.x] = r;
     }";
     assert_eq!(predict("gfx1100", text).round_trips(), 2);

@@ -123,7 +123,6 @@ impl<'a> Unit<'a> {
         strides.finish(&mut editor);
         let bits = editor.bits;
         let aliases = Aliases::new(self.module, &self.function, self.kernel);
-        sink::members_apart(self);
         sink::towards_uses(self, &aliases);
         merge::neighbours(self, &aliases, &bits);
         sink::towards_uses(self, &aliases);

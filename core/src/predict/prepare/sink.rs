@@ -10,7 +10,6 @@ use cranelift_entity::SecondaryMap;
 use super::{Structure, Unit, Writes, alias_type};
 use crate::analysis::alias::Aliases;
 use crate::ir::*;
-use crate::options::Language;
 use crate::predict::library;
 
 /// A block's stretches are counted from its end.
@@ -61,33 +60,6 @@ pub fn towards_uses(unit: &mut Unit, aliases: &Aliases) {
     }
     let home = |&param: &Value| Some((param, sinker.outside_loops(unit, Block::ENTRY, sinker.uses[param]?).block));
     unit.arguments = unit.function.params().iter().filter_map(home).collect();
-}
-
-/// Gives each member of a struct its own load, which may sink without the others. Those that stay together are merged
-/// again. The other languages load whole vectors.
-pub fn members_apart(unit: &mut Unit) {
-    let Unit { module, function, structure, .. } = unit;
-    if !matches!(module.language, Language::Hip | Language::Cuda) || structure.loops.layout.len() == 1 {
-        return;
-    }
-    for &block in &structure.loops.layout {
-        for inst in std::mem::take(&mut function.blocks[block].insts) {
-            let InstData { op, ref args, ref results, origin, .. } = function.insts[inst];
-            let is_dwords = || results.len() > 1 && results.iter().all(|&it| function.ty(it).bytes() >= 4);
-            let (Op::Load(Access { mut offset, volatile: false }), true) = (op, is_dwords()) else {
-                function.blocks[block].insts.push(inst);
-                continue;
-            };
-            let pointer = args[0];
-            for member in results.clone() {
-                let load = function.add_inst(Op::Load(Access::at(offset)), Flags::default(), &[pointer], &[], origin);
-                function.insts[load].results.push(member);
-                function.values[member].def = Def::Result(load);
-                function.blocks[block].insts.push(load);
-                offset = offset.wrapping_add(function.ty(member).bytes() as i32);
-            }
-        }
-    }
 }
 
 impl Sinker {
