@@ -5,6 +5,7 @@
 mod angles;
 mod bits;
 mod editor;
+mod indices;
 mod invariants;
 mod merge;
 mod neighbours;
@@ -29,6 +30,7 @@ use crate::target::Target;
 /// Those that not every compiler has.
 #[derive(Clone, Copy)]
 pub struct Passes {
+    /// It splits the sums in indices, and derives one address from another.
     pub derives_neighbours: bool,
     pub pairs_floats: bool,
 }
@@ -103,6 +105,12 @@ impl<'a> Unit<'a> {
     /// Runs the passes, and gives what is then known about pointers and integers.
     pub fn prepare(&mut self) -> (Aliases, Bits) {
         let Unit { compiler, target, .. } = *self;
+        if compiler.passes.derives_neighbours {
+            indices::split(self);
+        }
+        if strides::has_steps_to_hoist(self) {
+            Editor::walk(self, |_, _| {});
+        }
         let (mut strides, mut angles) = (strides::Strides::new(self), angles::Angles::default());
         let mut neighbours = neighbours::Neighbours::default();
         let mut editor = Editor::walk(self, |editor, inst| {
