@@ -57,10 +57,4 @@ impl Cause {
             _ => &[Aim::Registers, Aim::Scratch],
         }
     }
-
-    /// Whether the model can tell what such a step does. A pinned float may change what the compiler
-    /// packs and fuses, and an exact cap takes away any wave that the model failed to foresee.
-    pub fn is_modelled(self) -> bool {
-        !matches!(self, Cause::Carried | Cause::Thrifty | Cause::Batches | Cause::Invariants)
-    }
 }

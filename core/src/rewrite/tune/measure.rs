@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::driver::Analysis;
 use crate::ir::Kernel;
 use crate::options::Options;
+use crate::predict::Prediction;
 use crate::remote::Compiled;
 use crate::report::Figures;
 use crate::report::assembly::Assembly;
@@ -45,6 +46,9 @@ pub struct Measure {
     /// From the model alone: the VGPRs that are wanted with no cap.
     #[serde(skip)]
     pub(super) demand: u32,
+    /// From the model alone: floats go two to an instruction, which makes that figure a rough one.
+    #[serde(skip)]
+    pub(super) is_paired: bool,
     /// From a compiler alone.
     #[serde(skip)]
     pub(super) fused: u32,
@@ -72,6 +76,7 @@ impl Measure {
             waves,
             instructions: 0,
             demand: 0,
+            is_paired: false,
             fused: 0,
         }
     }
@@ -83,10 +88,14 @@ impl Measure {
     pub(super) fn predicted_for(analysis: &Analysis, kernel: &Kernel) -> Measure {
         let estimate = analysis.estimate(kernel);
         let occupancy = estimate.occupancy(analysis.target);
-        let prediction = &estimate.prediction;
+        let Prediction { scratch_bytes, instructions, demand, is_paired, .. } = estimate.prediction;
         let figures = Figures::new(analysis.target, &estimate);
-        let measure = Measure::new(analysis, kernel, figures, &occupancy, prediction.scratch_bytes);
-        Measure { instructions: prediction.instructions, demand: prediction.demand, ..measure }
+        Measure {
+            instructions,
+            demand,
+            is_paired,
+            ..Measure::new(analysis, kernel, figures, &occupancy, scratch_bytes)
+        }
     }
 
     /// It `counts` instructions where it is asked to and the listing is assembly, which takes a reading of that.

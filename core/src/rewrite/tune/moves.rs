@@ -41,6 +41,13 @@ impl Move {
     fn cause(&self) -> Option<Cause> {
         self.stages.last().map(|&(_, cause)| cause)
     }
+
+    /// Whether the model can tell what it does. A pinned float may change what the compiler packs and fuses, and an
+    /// exact cap takes away any wave that the model failed to foresee.
+    fn is_modelled(&self) -> bool {
+        let mut requests = self.stages.iter().flat_map(|(choices, _)| choices);
+        !requests.any(|it| matches!(it, Request::Pin(_) | Request::Cap(Cap { exactly: true, .. })))
+    }
 }
 
 /// At most `most` steps from a variant whose kernels measured `start` at first, and measure `now`.
@@ -55,6 +62,9 @@ pub fn list(
     let is_short = now.iter().any(Measure::is_short_of_registers);
     let waits = now.iter().any(|it| it.figures.round_trips > 1);
     moves.all_caps(analysis, start, now);
+    if judge == Judge::Model {
+        (moves.keeping, moves.raising) = (None, None);
+    }
     if now.iter().any(|it| it.scratch_bytes > 0) {
         moves.each_of(analysis, Request::Blend(Blend::default()), Cause::Scratch);
     }
@@ -75,7 +85,7 @@ pub fn list(
         moves.add(Request::Sink(Sink::default()), Cause::IdleLoads);
         moves.add(Request::Split(Split::default()), Cause::WideFetch);
     }
-    moves.found.retain(|it| judge == Judge::Compiler || it.stages.iter().all(|(_, cause)| cause.is_modelled()));
+    moves.found.retain(|it| judge == Judge::Compiler || it.is_modelled());
     // A long run of fetches has no other cure, so its steps come first.
     let (mut found, others): (Vec<Move>, Vec<Move>) =
         moves.found.into_iter().partition(|it| it.cause() == Some(Cause::LongRun));

@@ -1,16 +1,21 @@
 //! Which variants are worth suggesting, and in what order.
 
-use super::{Draft, Judge, Measure, Taken, Tuner, Variant};
+use super::{Cause, Draft, Judge, Measure, Taken, Tuner, Variant};
 use crate::check::{self, KernelVerdict, Verdict};
 use crate::rewrite::Request;
 
 /// Suggestions in the list.
 const FINALISTS: usize = 4;
 
-/// Without a compiler, a change counts only beyond the model's usual error: round trips must fall to
-/// this percentage, and VGPRs must lie this percentage inside the step for the waves that are at stake.
+/// Without a compiler, round trips must fall to this percentage to count.
 const SURE_TRIPS_PERCENT: u32 = 75;
-const SURE_VGPRS_PERCENT: u32 = 6;
+/// How far the VGPRs must lie inside a step of waves, in percent, for those waves to count as kept or gained.
+/// Two versions of a kernel share most of the model's error, so this is less than its spread.
+const SURE_VGPRS_PERCENT: u32 = 2;
+/// The same for a choice among variants, and under a cap, where each register too many spills.
+const ROOMY_VGPRS_PERCENT: u32 = 6;
+/// The same where floats are paired. Any edit may shift the pairs, so the versions share none of the model's rough spread.
+const PAIRED_VGPRS_PERCENT: u32 = 55;
 /// Round trips that fall by this factor outweigh the few spills or the wave that the error could cost.
 const LARGE_GAIN: u32 = 8;
 
@@ -30,7 +35,8 @@ impl Tuner {
         winners.sort_by(|&a, &b| worth(b).total_cmp(&worth(a)));
         // By the model's word alone, one that leaves room for its error comes before one that does not.
         if self.judge == Judge::Model {
-            winners.sort_by_key(|&index| (!self.is_safe(index), !self.has_room(&self.variants[index].predicted)));
+            let has_room = |index: usize| self.has_room(&self.variants[index].predicted);
+            winners.sort_by_key(|&index| (!self.is_safe(index), !has_room(index), self.rests_on_batches(index)));
         }
         let mut found: Vec<usize> = Vec::new();
         for index in winners {
@@ -65,7 +71,7 @@ impl Tuner {
         };
         let is_better = pairs().any(|(old, new)| new.is_better_than(old)) && !pairs().any(loses);
         let is_beyond_error = || match self.is_safe(index) {
-            true => pairs().any(|(old, new)| Tuner::surely_gains(old, new)),
+            true => pairs().any(|(old, new)| Tuner::surely_gains(old, new) || self.fits_more_waves(old, new)),
             false => pairs().all(|(old, new)| LARGE_GAIN * new.figures.round_trips.max(1) <= old.figures.round_trips),
         };
         is_better && (self.judge == Judge::Compiler || is_beyond_error())
@@ -75,28 +81,108 @@ impl Tuner {
     fn is_safe(&self, index: usize) -> bool {
         let Variant { draft: Draft { steps, .. }, predicted, .. } = &self.variants[index];
         let asked = |step: &Taken| if let Request::Cap(cap) = &step.request { cap.waves } else { None };
-        steps.iter().filter_map(asked).all(|waves| predicted.iter().all(|new| self.surely_fits(new, waves)))
-            && self.variants[0].predicted.iter().zip(predicted).all(|(old, new)| self.surely_keeps(old, new))
+        let holds = |(old, new): (&Measure, &Measure)| {
+            let is_paired = old.is_paired || new.is_paired;
+            let under_cap = if is_paired { PAIRED_VGPRS_PERCENT } else { ROOMY_VGPRS_PERCENT };
+            let keeps_waves = match is_paired {
+                _ if new == old => true,
+                true => self.fits(new, old.waves.max(old.figures.waves_range[1]), PAIRED_VGPRS_PERCENT),
+                false => new.demand <= old.demand || self.fits(new, old.waves, SURE_VGPRS_PERCENT),
+            };
+            keeps_waves && steps.iter().filter_map(asked).all(|waves| self.fits(new, waves, under_cap))
+        };
+        let is_capped = steps.iter().any(|step| asked(step).is_some());
+        self.variants[0].predicted.iter().zip(predicted).all(holds) && !(is_capped && self.rests_on_batches(index))
     }
 
-    /// Whether the VGPRs allow `waves` even if the model is somewhat low.
-    fn surely_fits(&self, measure: &Measure, waves: u32) -> bool {
-        measure.demand * (100 + SURE_VGPRS_PERCENT) <= 100 * self.original.target.registers_for_waves(waves)
+    /// Whether it parts a loop into batches, and gains only by the registers that this saves. That is the least sure of
+    /// gains: a barrier holds the loads in place, but the optimiser may sink their uses past it.
+    fn rests_on_batches(&self, index: usize) -> bool {
+        let Variant { draft, predicted, .. } = &self.variants[index];
+        let mut pairs = self.variants[0].predicted.iter().zip(predicted);
+        draft.steps.iter().any(|step| step.cause == Cause::Batches) && !pairs.any(|(old, new)| saves_trips(old, new))
     }
 
-    /// Whether every kernel surely keeps the waves that it had.
+    /// Whether the VGPRs allow `waves` even if the model is low by `percent`.
+    fn fits(&self, measure: &Measure, waves: u32, percent: u32) -> bool {
+        measure.demand * (100 + percent) <= 100 * self.original.target.registers_for_waves(waves)
+    }
+
+    /// Whether every kernel keeps the waves that it had, with room to spare.
     pub(super) fn has_room(&self, predicted: &[Measure]) -> bool {
-        self.variants[0].predicted.iter().zip(predicted).all(|(old, new)| self.surely_fits(new, old.waves))
+        let mut pairs = self.variants[0].predicted.iter().zip(predicted);
+        pairs.all(|(old, new)| self.fits(new, old.waves, ROOMY_VGPRS_PERCENT))
+    }
+
+    /// Such a gain may lie within the range of the prediction. Where it fails, a safe variant seldom loses anything.
+    fn fits_more_waves(&self, before: &Measure, after: &Measure) -> bool {
+        after.waves > before.waves && self.fits(after, before.waves + 1, SURE_VGPRS_PERCENT)
     }
 
     pub(super) fn surely_gains(before: &Measure, after: &Measure) -> bool {
-        let (old, new) = (before.figures, after.figures);
-        100 * new.round_trips <= SURE_TRIPS_PERCENT * old.round_trips && new.round_trips < old.round_trips
-            || new.surely_has_more_waves(old)
+        saves_trips(before, after)
+            || after.figures.surely_has_more_waves(before.figures)
             || after.scratch_bytes == 0 && before.scratch_bytes > 0
     }
+}
 
-    fn surely_keeps(&self, before: &Measure, after: &Measure) -> bool {
-        after.demand <= before.demand || self.surely_fits(after, before.waves)
+fn saves_trips(before: &Measure, after: &Measure) -> bool {
+    let [old, new] = [before, after].map(|it| it.figures.round_trips);
+    100 * new <= SURE_TRIPS_PERCENT * old && new < old
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::driver::Analysis;
+    use crate::options::Options;
+    use crate::report::Figures;
+    use crate::rewrite::{Barrier, Cap};
+    use crate::source::Sources;
+
+    /// The causes of its steps, its VGPRs and its round trips.
+    type Priced<'a> = (&'a [Cause], u32, u32);
+
+    /// The place of the model's choice in `all`, whose first is the input. Each has a range of a wave either way.
+    fn choice(all: &[Priced], is_paired: bool) -> Option<usize> {
+        let options = Options { target: Some("gfx90a".to_owned()), ..Options::default() };
+        let input = Analysis::new(Sources::new("k.hip", "__global__ void k() {}"), options).unwrap();
+        let mut tuner = Tuner::new(&input, Judge::Model).unwrap();
+        let blank = tuner.variants.remove(0).predicted[0];
+        for &(causes, vgprs, round_trips) in all {
+            let waves = input.target.waves_for_registers(vgprs);
+            let step = |&cause: &Cause| {
+                let request = match cause {
+                    Cause::Lavish => Request::Cap(Cap { waves: Some(waves), ..Cap::default() }),
+                    _ => Request::Barrier(Barrier::default()),
+                };
+                Taken { request, summary: String::new(), cause, before: Default::default() }
+            };
+            let index = tuner.enter(Draft { steps: causes.iter().map(step).collect(), ..Draft::default() }, &input);
+            let waves_range = [waves - 1, waves + 1];
+            let figures = Figures { vgprs, waves_per_simd: waves, waves_range, vgpr_spills: 0, round_trips };
+            tuner.variants[index].predicted = vec![Measure { figures, waves, demand: vgprs, is_paired, ..blank }];
+        }
+        tuner.finalists().first().copied()
+    }
+
+    #[test]
+    fn a_wave_within_the_range_counts_unless_it_is_at_the_very_edge() {
+        let with = |vgprs| choice(&[(&[], 110, 4), (&[Cause::Overlap], vgprs, 4)], false);
+        assert_eq!([with(93), with(96)], [Some(1), None]);
+    }
+
+    #[test]
+    fn paired_floats_need_far_more_room() {
+        let with = |vgprs, is_paired| choice(&[(&[], 110, 4), (&[Cause::LateLoads], vgprs, 2)], is_paired);
+        assert_eq!([with(100, false), with(100, true), with(60, true)], [Some(1), None, Some(1)]);
+    }
+
+    #[test]
+    fn waves_from_batches_come_last_and_bear_no_cap() {
+        let with = |trips| choice(&[(&[], 110, 4), (&[Cause::Batches], 70, trips), (&[Cause::Overlap], 90, 4)], false);
+        assert_eq!([with(4), with(2)], [Some(2), Some(1)]);
+        let after = |causes: &[Cause]| choice(&[(&[], 110, 4), (causes, 85, 4)], false);
+        assert_eq!([after(&[Cause::Batches]), after(&[Cause::Batches, Cause::Lavish])], [Some(1), None]);
     }
 }
