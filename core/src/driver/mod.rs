@@ -259,6 +259,19 @@ impl Analysis {
         picked.iter().map(|picked| &self.module.kernels[picked.index]).collect()
     }
 
+    /// Narrows those to the ones that `keep` passes, by their index in the module.
+    pub fn retain_kernels(&mut self, keep: impl Fn(usize) -> bool) {
+        if let Input::Source(picked) = &mut self.input {
+            picked.retain(|picked| keep(picked.index));
+            self.footprints.take();
+        }
+    }
+
+    /// Whether the kernel at this index in the module is among them.
+    pub fn picks(&self, index: usize) -> bool {
+        matches!(&self.input, Input::Source(picked) if picked.iter().any(|it| it.index == index))
+    }
+
     /// Those kernels, then the functions that they call or take the address of.
     pub fn reached(&self) -> Vec<FuncId> {
         self.module.reached_from(&self.kernels().iter().map(|kernel| kernel.function).collect::<Vec<_>>())

@@ -162,7 +162,7 @@ fn compiled_kernel<'a>(compiled: &'a Compiled, symbol: &str, name: &str) -> Resu
     compiled.kernel(symbol, name).ok_or_else(|| match compiled.diagnostics.iter().find(|message| message.is_error()) {
         Some(error) => {
             let place = error.place().map(|place| place + ": ").unwrap_or_default();
-            format!("`{name}` does not compile ({place}{}); --kernel chooses another", error.message)
+            format!("`{name}` does not compile ({place}{})", error.message)
         }
         None => format!("the compiler's output has no `{name}`"),
     })

@@ -168,6 +168,23 @@ fn one_instance_of_a_template_in_a_header_is_tuned() {
     assert_eq!(best.read(&input).unwrap().report().kernels[0].round_trips, 1);
 }
 
+#[test]
+fn the_model_tries_batches_but_no_pin_and_no_exact_cap() {
+    let commands: Vec<String> = predicted(&analysis(KERNEL)).trials.into_iter().flat_map(|it| it.commands).collect();
+    let has = |part: &str| commands.iter().any(|it| it.contains(part));
+    assert!(has("--every 2") && !has("pin") && !has("--exactly"), "{commands:?}");
+}
+
+#[test]
+fn a_kernel_that_does_not_compile_is_left_out_and_the_others_are_tuned() {
+    // The script's output only ever has `k`.
+    let input = analysis(format!("{KERNEL}__global__ void other(float* p) {{ *p = 0; }}\n").as_str());
+    let tuning = tune_with(&input, Judge::Compiler, |text| [8, if is_hoisted(text) { 1 } else { 4 }, 0]);
+    assert_eq!(tuning.limits[0], "the compiler's output has no `other`, so it is left out");
+    let best = &tuning.suggestions[0];
+    assert!(best.is_confirmed() && matches!(&best.kernels[..], [only] if only.kernel == "k"), "{best:?}");
+}
+
 /// The lines of the advice on `topic`, as they would read.
 fn advised(text: &str, topic: Topic) -> Vec<String> {
     let advice = predicted(&analysis_with(text, for_gpu("gfx90a"))).advice;

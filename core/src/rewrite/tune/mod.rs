@@ -34,7 +34,7 @@ use self::measure::Standing;
 use self::moves::Move;
 pub use self::outcome::{Comparison, NewFile, Step, Suggestion, Trial, Tuning};
 use self::texts::Texts;
-use super::{Refusal, Request, check_is_as_written};
+use super::{Refusal, Request, check_is_as_written, compiled_kernel};
 use crate::check::KernelVerdict;
 use crate::driver::Analysis;
 use crate::remote::{Compiled, Program, Progress};
@@ -128,6 +128,8 @@ pub struct Tuner {
     fresh: Vec<usize>,
     awaited: Vec<usize>,
     compiler: Option<String>,
+    /// For each kernel that the compiler rejects in the input, a sentence that says so.
+    left_out: Vec<String>,
 }
 
 impl Tuner {
@@ -157,6 +159,7 @@ impl Tuner {
             fresh: Vec::new(),
             awaited: Vec::new(),
             compiler: None,
+            left_out: Vec::new(),
         };
         tuner.enter(Draft::default(), &original);
         tuner.size = search::size_of(&original, &tuner.variants[0].predicted);
@@ -204,6 +207,9 @@ impl Tuner {
             // Advice may change the rounding, and says so.
             let is_advice = self.phase == Phase::Advice;
             let measured = result.and_then(|compiled| {
+                if index == 0 {
+                    self.keep_to_kernels_of(&compiled)?;
+                }
                 let measures = Measure::compiled(&self.original, &compiled, is_advice || index == 0)?;
                 self.compiler = Some(compiled.compiler);
                 let fusion = |all: &[Measure]| all.iter().map(|it| it.fused).collect::<Vec<_>>();
@@ -216,6 +222,26 @@ impl Tuner {
             });
             self.variants[index].compiled = Some(measured);
         }
+    }
+
+    /// Goes on without the kernels that did not compile, where any other did.
+    fn keep_to_kernels_of(&mut self, compiled: &Compiled) -> Result<(), String> {
+        let module = &self.original.module;
+        let find = |index: usize| {
+            let kernel = &module.kernels[index];
+            compiled_kernel(compiled, &kernel.symbol, &module.functions[kernel.function].name)
+        };
+        let picked = (0..module.kernels.len()).filter(|&index| self.original.picks(index));
+        let failures: Vec<String> = picked.filter_map(|index| find(index).err()).collect();
+        if (1..self.original.kernels().len()).contains(&failures.len()) {
+            let mut rest = self.original.with_options(self.original.options.clone())?;
+            rest.retain_kernels(|index| find(index).is_ok());
+            self.left_out = failures.into_iter().map(|why| why + ", so it is left out").collect();
+            self.variants[0].predicted = Measure::predicted(&rest);
+            self.size = search::size_of(&rest, &self.variants[0].predicted);
+            self.original = Rc::new(rest);
+        }
+        Ok(())
     }
 
     /// The variants that steps have led to, and the input.

@@ -20,7 +20,7 @@ use crate::target::{Resource, Target};
 pub struct Tuning {
     /// The judge, with its version; absent where the figures are predicted.
     pub compiler: Option<String>,
-    /// What holds each kernel back, in a sentence.
+    /// What holds each kernel back, or why it is left out, in a sentence.
     pub limits: Vec<String>,
     /// The best first.
     pub suggestions: Vec<Suggestion>,
@@ -130,7 +130,7 @@ impl Tuner {
         let limit = |(name, measure): (&String, &Measure)| limit(name, measure, self.original.target);
         Ok(Tuning {
             compiler: self.compiler.clone(),
-            limits: self.names().iter().zip(before).map(limit).collect(),
+            limits: self.left_out.iter().cloned().chain(self.names().iter().zip(before).map(limit)).collect(),
             suggestions: self.finalists().into_iter().map(|index| self.suggestion(index)).collect(),
             advice: self.advice(),
             trials: self.variants[self.searched()].iter().map(trial).collect(),

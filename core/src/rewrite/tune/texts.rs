@@ -36,7 +36,8 @@ impl Texts {
             Some(sources.as_ref().unwrap_or(&input.sources).with_text(file, text.to_vec()))
         };
         let Some(sources) = self.changed().fold(None, change) else { return Some(input.clone()) };
-        let analysis = Analysis::new(sources, input.options.clone()).ok()?;
+        let mut analysis = Analysis::new(sources, input.options.clone()).ok()?;
+        analysis.retain_kernels(|index| input.picks(index));
         analysis.module.diagnostics.iter().all(|it| it.severity != Severity::Error).then(|| Rc::new(analysis))
     }
 
