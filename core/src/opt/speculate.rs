@@ -33,7 +33,8 @@ impl Graph<'_> {
     /// Whether `arm` is still cheap with all that only it reads, which InstCombine has by then sunk into it from `block`.
     fn stays_cheap(&self, block: Block, arm: Block, budget: u32) -> bool {
         let (body, own) = (&*self.body, &self.body.blocks[arm]);
-        if own.insts.is_empty() {
+        // NIR makes its selects first, and sinks afterwards.
+        if own.insts.is_empty() || self.module.language.is_shader() {
             return true;
         }
         let operands = |&inst: &Inst| body.insts[inst].args.iter().map(|&arg| body.resolve(arg));

@@ -351,7 +351,7 @@ mod tests {
     use super::*;
 
     fn spellings(text: &[u8]) -> Vec<String> {
-        let mut symbols = crate::front::c::token::symbols(false);
+        let mut symbols = crate::front::c::token::symbols(crate::front::c::dialect::Dialect::Cpp);
         let tokens = lex(text, FileId::MAIN, &mut symbols);
         tokens.iter().map(|token| symbols[token.text].to_owned()).collect()
     }

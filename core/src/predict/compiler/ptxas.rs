@@ -42,6 +42,7 @@ pub static PTXAS: Compiler = Compiler {
 /// Fitted on the PTX of NVRTC 12.9: the trips at which single loops stop being unrolled, and sweeps of loop nests. It
 /// counts only what is left once the counter has folded away, and gives LDS and branches no bonus.
 const NVVM: Unrolling = Unrolling {
+    iterations: None,
     full: 140,
     partial: 150,
     pragma: 32 * 1024,

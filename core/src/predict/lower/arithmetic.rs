@@ -14,7 +14,9 @@ const FAST_MULTIPLY_BITS: u32 = 24;
 impl Lowering<'_> {
     /// One instruction that gives `inst`'s result from `args`.
     pub(super) fn single(&mut self, latency: u32, inst: &InstData, args: &[Value]) {
-        let quiets = matches!(inst.op, Op::Binary(Binary::FMin | Binary::FMax)) && self.pipeline.quiets_extremes;
+        // A shader runs with the IEEE mode off.
+        let is_ieee = self.pipeline.quiets_extremes && !self.unit.module.language.is_shader();
+        let quiets = is_ieee && matches!(inst.op, Op::Binary(Binary::FMin | Binary::FMax));
         let sources: SmallVec<[Dwords; 3]> =
             args.iter().map(|&arg| if quiets { self.quieted(arg) } else { self.dwords(arg) }).collect();
         let writes = self.define(inst.results[0]);

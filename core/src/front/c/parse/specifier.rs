@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
             })
     }
 
-    /// At the name of a constructor, a destructor or a conversion.
+    /// At the name of a constructor, a destructor, a conversion or a deduction guide.
     fn at_untyped_declarator(&mut self, context: Context) -> bool {
         let class = match context {
             Context::Class(class) => class,
@@ -176,7 +176,8 @@ impl<'a> Parser<'a> {
             let Ok(name) = parser.name(true) else { return false };
             let own = name.qualifiers.last().map(|part| part.word).or(class) == Some(name.last.word);
             let takes_parameters = parser.at(sym::L_PAREN) && !matches!(parser.peek(1), sym::STAR | sym::AMP);
-            own && takes_parameters || matches!(name.last.word, sym::DESTRUCTOR | sym::OPERATOR)
+            takes_parameters && (own || class.is_none() && parser.skip_brackets() && parser.at(sym::ARROW))
+                || matches!(name.last.word, sym::DESTRUCTOR | sym::OPERATOR)
         })
     }
 

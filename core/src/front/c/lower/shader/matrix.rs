@@ -42,7 +42,7 @@ impl<'a> Lowerer<'a> {
         Ok(lanes.chunks(minor.unwrap_or(lanes.len())).map(Args::from_slice).collect())
     }
 
-    fn from_columns(&mut self, columns: Vec<Args>, element: Scalar, span: Span) -> Operand<'a> {
+    fn join_columns(&mut self, columns: Vec<Args>, element: Scalar, span: Span) -> Operand<'a> {
         let (style, lanes) = (Style::Matrix { minor: columns[0].len() as u16 }, Args::from_vec(columns.concat()));
         self.vector_from_lanes(Vector { element, length: lanes.len() as u16, style }, lanes, span)
     }
@@ -75,7 +75,7 @@ impl<'a> Lowerer<'a> {
         let mut column = |column: &Args| rows.iter().filter_map(|row| self.dot(row, column, element)).collect();
         let columns: Vec<Args> = right.iter().map(&mut column).collect();
         Ok(match (first, second) {
-            (true, true) => self.from_columns(columns, element, span),
+            (true, true) => self.join_columns(columns, element, span),
             (false, false) => Operand::single(element, columns[0][0], span),
             _ => {
                 let lanes = Args::from_vec(columns.concat());
@@ -91,7 +91,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn transposed(&mut self, matrix: Operand<'a>, span: Span) -> Fallible<'a, Operand<'a>> {
         let element = self.lane_of(matrix.ty, span)?;
         let columns = self.columns(matrix, element)?;
-        Ok(self.from_columns(transpose(&columns), element, span))
+        Ok(self.join_columns(transpose(&columns), element, span))
     }
 
     /// A vector or a matrix as one of another size. A matrix grows by the identity's elements.
