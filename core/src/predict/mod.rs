@@ -139,6 +139,8 @@ struct Compiled {
     /// What LLVM's scheduler settled for.
     schedule: Option<Schedule>,
     is_paired: bool,
+    /// The allocator moves values together before it spills one.
+    closes_gaps: bool,
 }
 
 impl Backend<'_> {
@@ -195,7 +197,7 @@ impl Backend<'_> {
             }
         }
         let vgprs = allocate::vgprs(&code, &liveness, target.gpu.aligned_tuples).max(widened.vgprs(&code, &liveness));
-        Compiled { code, storage, liveness, vgprs, schedule: Some(schedule), is_paired }
+        Compiled { code, storage, liveness, vgprs, schedule: Some(schedule), is_paired, closes_gaps: false }
     }
 }
 
@@ -208,6 +210,7 @@ impl Compiled {
         let calls = code.instrs.values().any(|instr| matches!(instr.effect, Effect::Call(_)));
         let wanted_sgprs = if target.gpu.has_sgprs() {
             let own = allocate::sgprs(code, liveness, &steps, target, storage.scratch_bytes > 0);
+            let own = if self.closes_gaps { own.min(most.sgprs.max(target.gpu.addressable_sgprs)) } else { own };
             (own + if calls { CALL_SGPRS } else { 0 }).max(target.gpu.fewest_sgprs)
         } else {
             0

@@ -93,8 +93,15 @@ fn back_end(backend: Backend) -> Prediction {
     let scheduled = |demand: u32, spent: u32| demand.saturating_add(spent).min(file.ceiling(demand)).max(demand);
     let low = file.allocated(scheduled(low, peak.saturating_sub(demand) / 2), reach / 2);
     let high = file.allocated(scheduled(high, spent.saturating_add(HEADROOM / 2)), 2 * reach);
-    let compiled =
-        Compiled { vgprs: file.allocated(peak, reach), code, storage, liveness, schedule: None, is_paired: false };
+    let compiled = Compiled {
+        vgprs: file.allocated(peak, reach),
+        code,
+        storage,
+        liveness,
+        schedule: None,
+        is_paired: false,
+        closes_gaps: true,
+    };
     let prediction = compiled.fit(&backend, Callees::default());
     let vgprs_range = [low.min(prediction.vgprs), high.min(budget.registers).max(prediction.vgprs)];
     Prediction { unscheduled: Some(demand), vgprs_range, ..prediction }
