@@ -16,10 +16,10 @@ fn kernel(arguments: &str, text: &str) -> Value {
 #[test]
 fn unsure_waves_are_a_range_with_the_decision_that_is_open() {
     let unsure = kernel("--target gfx942", GATES);
-    assert_eq!(unsure["waves_range"], json!([4, 8]));
+    assert_eq!(unsure["waves_range"], json!([5, 8]));
     assert_eq!(unsure["open_decisions"][0], "whether the loop on line 11 is unrolled");
     let text = wavefit("analyze - --target gfx942", GATES).1;
-    assert!(text.contains("4 to 8 waves: it depends on whether the loop on line 11 is unrolled"), "{text}");
+    assert!(text.contains("5 to 8 waves: it depends on whether the loop on line 11 is unrolled"), "{text}");
 
     let sure = kernel("--target gfx942", COPY);
     assert_eq!((&sure["waves_range"], &sure["open_decisions"]), (&json!([8, 8]), &Value::Null));
@@ -47,7 +47,7 @@ fn each_stage_prints_the_kernel_in_its_own_form() {
 #[test]
 fn a_failed_gate_gives_the_range_of_a_prediction() {
     let (status, _, errors) = wavefit("analyze - --target gfx942 --min-waves 8", GATES);
-    assert!(status == 1 && errors.contains("has 7 waves (predicted; 4 to 8 are likely)"), "{errors}");
+    assert!(status == 1 && errors.contains("has 7 waves (predicted; 5 to 8 are likely)"), "{errors}");
 }
 
 #[test]
