@@ -27,4 +27,5 @@ test("every tab of a shader opens, and another vendor's GPU has no prediction", 
   }
   await app.gpu.selectOption("sm_86");
   await expect(app.headline).toContainText("no prediction for a shader on sm_86");
+  await expect(app.gpu).toHaveValue("sm_86");
 });

@@ -116,12 +116,13 @@ test("a step is planned again after every key, also where the plan stays the sam
   await app.tab("Output");
   await app.editSource();
   await app.page.keyboard.press("ControlOrMeta+End");
+  await app.page.keyboard.type("\n\n// ");
+  // The second key is to come between the drawing of the first one's plan and its being taken in.
   const browser = await app.page.context().newCDPSession(app.page);
-  await browser.send("Emulation.setCPUThrottlingRate", { rate: 4 });
-  for (const delay of [0, 20, 40, 60, 80, 120, 160]) {
-    await app.page.keyboard.type("// a", { delay });
-    await expect(app.panel).toContainText("its statement is no longer in the text");
+  await browser.send("Emulation.setCPUThrottlingRate", { rate: 8 });
+  for (let delay = 30; delay < 130; delay += 4) {
+    await app.page.keyboard.type("aa", { delay });
     await app.settle();
-    await expect(app.panel).not.toContainText("Planning to");
+    await expect(app.panel).toContainText("its statement is no longer in the text");
   }
 });

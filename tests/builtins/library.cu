@@ -26,6 +26,7 @@ __global__ void traits(char* failed) {
     CHECK(is_same_v<void_t<int>, void> && is_same_v<decltype(declval<Derived>().x), int> && is_same_v<add_pointer<int>::type, int*>);
     CHECK(is_same_v<remove_cvref<const int&>::type, decay<int>::type> && is_same_v<make_signed<unsigned>::type, int>);
     CHECK(is_same_v<type_identity<short>::type, underlying_type<Colour>::type> && is_same_v<remove_extent_t<int[2]>, int>);
+    CHECK(is_same_v<__underlying_type(Colour), short> && __is_trivially_copyable(Derived));
     CHECK(CUDART_VERSION >= 12000);
     CHECK(is_unsigned_v<bool> && is_signed_v<float> && !is_arithmetic_v<__half> && is_class_v<float2> && is_pointer_v<int*>);
     CHECK(conjunction_v<true_type, bool_constant<true>> && disjunction_v<false_type, true_type> && negation_v<false_type>);

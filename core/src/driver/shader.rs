@@ -58,12 +58,12 @@ impl Analysis {
     /// What a shader's figures take for granted.
     pub(crate) fn shader_defaults(&self, kernel: &Kernel) -> Vec<String> {
         let Some(stage) = kernel.stage else { return Vec::new() };
-        let read =
-            format!("read as a {} shader; the figures are RADV's, and AMD's Windows driver differs", stage.word());
+        let read = format!("read as a {} shader; AMD's Windows driver differs from RADV", stage.word());
+        let greedy = "ACO takes more VGPRs than it needs where that costs no wave, so few are left to spare".to_owned();
         let own = wave_size(kernel.bounds);
         let is_overruled = self.options.wave.is_none() && self.target.gpu.has_modes && own != self.target.wave;
         let wave =
             is_overruled.then(|| format!("RADV would run this entry point in waves of {own}; --kernel picks it alone"));
-        [read].into_iter().chain(wave).collect()
+        [read, greedy].into_iter().chain(wave).collect()
     }
 }

@@ -44,11 +44,15 @@ pub fn Toolbar() -> Html {
     }
 }
 
-/// The subject's. Until the worker has heard of a choice, the menus go on showing that choice.
+/// The subject's. Until the worker has heard of a choice, the menus go on showing that choice. So they do where
+/// a shader has no prediction for it.
 fn target(page: &Page, subject: &Subject) -> Option<Target> {
     let options = &page.workspace.options;
     let is_heard = subject.overview.as_ref().is_some_and(|it| it.asked_for == (options.target.clone(), options.wave));
-    if is_heard { Some(subject.target()) } else { Target::from_options(options).ok() }
+    let (asked, is_shader) =
+        (Target::from_options(options).ok(), subject.overview.as_ref().is_some_and(|it| it.language.is_shader()));
+    let is_unpredicted = is_shader && asked.is_some_and(|target| !target.gpu.is_amd());
+    if is_heard && !is_unpredicted { Some(subject.target()) } else { asked }
 }
 
 fn gpu_choice(gpu: &Gpu) -> [String; 3] {
